@@ -1,10 +1,12 @@
 //! A batch optimizer for game shader caches.
 
 mod error;
+#[doc(hidden)]
+pub mod formats;
 mod shader;
 
 pub use error::{Error, ErrorKind, Place, Result};
 pub use shader::{
-    Counts, Digest, Emit, Format, Hashes, Info, Optimized, Optimizer, Options, Outcome, Part, Pass, Passes, Signature,
-    Stage, Statistics, Step, Strip, Timing, Verdict,
+    Counts, Digest, Emit, Format, Hashes, Info, MAX_SHADER_BYTES, Optimized, Optimizer, Options, Outcome, Part, Pass,
+    Passes, Signature, Stage, Statistics, Step, Strip, Timing, Verdict, may_be_shader,
 };

@@ -1,10 +1,11 @@
 //! The entry point for one shader: bytes and options in, bytes and statistics out.
 
+mod format;
 mod options;
 mod outcome;
 
-use std::fmt;
-
+pub use crate::formats::container::{Digest, Signature};
+pub use format::{Format, MAX_SHADER_BYTES, may_be_shader};
 pub use options::{Emit, Options, Passes, Strip};
 pub use outcome::{Counts, Hashes, Optimized, Outcome, Statistics, Step, Timing, Verdict};
 
@@ -31,36 +32,6 @@ impl Pass {
     }
 }
 
-/// Sixteen bytes of hash. Displays as 32 hex digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Digest(pub [u8; 16]);
-
-impl fmt::Display for Digest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:032x}", u128::from_be_bytes(self.0))
-    }
-}
-
-/// How a file holds its shader. Has `name()`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Format {
-    /// DXIL in a container.
-    Dxil,
-    /// Shader model 5 or before, in a container.
-    Dxbc,
-    /// Bare LLVM bitcode.
-    Bitcode,
-    /// LLVM's text form.
-    Text,
-}
-
-impl Format {
-    /// A lower-case word.
-    pub fn name(self) -> &'static str {
-        ["dxil", "dxbc", "bitcode", "text"][self as usize]
-    }
-}
-
 /// A shader stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Stage;
@@ -69,26 +40,6 @@ impl Stage {
     /// A lower-case word.
     pub fn name(self) -> &'static str {
         "pixel"
-    }
-}
-
-/// What a container's digest says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Signature {
-    /// It matches.
-    Signed,
-    /// It is zero.
-    Unsigned,
-    /// It is a marker that asks the runtime not to check.
-    Bypass,
-    /// It matches nothing.
-    Wrong,
-}
-
-impl Signature {
-    /// A lower-case word.
-    pub fn name(self) -> &'static str {
-        ["signed", "unsigned", "bypass", "wrong"][self as usize]
     }
 }
 
@@ -141,6 +92,9 @@ impl Optimizer {
     pub fn set_timed(&mut self, timed: bool) {
         self.timed = timed;
     }
+
+    /// Sets whether the functions of a large module are spread over the current rayon pool. They are by default.
+    pub fn set_parallel(&mut self, _parallel: bool) {}
 
     /// Optimizes one shader. After an error, the input is what to ship.
     pub fn optimize<'a>(&'a mut self, input: &'a [u8], _options: &Options) -> Result<Optimized<'a>> {

@@ -1,0 +1,56 @@
+//! Writes a container part by part.
+
+use super::{COUNT_AT, HEADER_SIZE, MAGIC, ProgramVersion, SIZE_AT, Tag, VERSION_AT, tag};
+
+/// Writes an unsigned container into a buffer.
+#[derive(Debug)]
+pub struct Writer<'o> {
+    out: &'o mut Vec<u8>,
+    written: usize,
+    count: usize,
+}
+
+impl<'o> Writer<'o> {
+    /// Starts a container of exactly `count` parts, in place of whatever `out` holds.
+    pub fn new(out: &'o mut Vec<u8>, count: usize) -> Self {
+        out.clear();
+        out.extend_from_slice(MAGIC);
+        out.resize(HEADER_SIZE + 4 * count, 0);
+        let mut writer = Self { out, written: 0, count };
+        writer.set_word(VERSION_AT, 1);
+        writer.set_word(COUNT_AT, count);
+        writer
+    }
+
+    /// Adds a part.
+    pub fn part(&mut self, tag: Tag, data: &[u8]) {
+        self.part_with(tag, |out| out.extend_from_slice(data));
+    }
+
+    /// Adds the `DXIL` part.
+    pub fn program(&mut self, version: ProgramVersion, bitcode: &[u8]) {
+        self.part_with(tag::PROGRAM, |out| version.write(bitcode, out));
+    }
+
+    /// Adds a part whose contents `fill` appends to the buffer.
+    pub fn part_with(&mut self, tag: Tag, fill: impl FnOnce(&mut Vec<u8>)) {
+        assert!(self.written < self.count, "the table of parts is full");
+        self.set_word(HEADER_SIZE + 4 * self.written, self.out.len());
+        self.written += 1;
+        self.out.extend_from_slice([tag, [0; 4]].as_flattened());
+        let start = self.out.len();
+        fill(self.out);
+        self.set_word(start - 4, self.out.len() - start);
+    }
+
+    /// Completes the header, all but its digest.
+    pub fn finish(mut self) {
+        assert_eq!(self.written, self.count, "the table of parts is not full");
+        self.set_word(SIZE_AT, self.out.len());
+    }
+
+    fn set_word(&mut self, at: usize, value: usize) {
+        let value = u32::try_from(value).expect("the limit on file size keeps a container under 4 GB");
+        self.out[at..at + 4].copy_from_slice(&value.to_le_bytes());
+    }
+}

@@ -1,0 +1,3 @@
+//! Readers and writers. They meet only in the IR.
+
+pub mod container;

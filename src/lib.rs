@@ -1,8 +1,14 @@
 //! A batch optimizer for game shader caches.
 
+#[doc(hidden)]
+pub mod analysis;
+#[doc(hidden)]
+pub mod arena;
 mod error;
 #[doc(hidden)]
 pub mod formats;
+#[doc(hidden)]
+pub mod ir;
 mod shader;
 
 pub use error::{Error, ErrorKind, Place, Result};

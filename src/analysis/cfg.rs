@@ -1,0 +1,64 @@
+//! The control-flow graph: predecessors, and an order to visit blocks in.
+
+use crate::arena::List;
+use crate::ir::{Block, Body, Groups, PostOrder, Table};
+
+/// The edges of a body, as they were when this was made.
+pub struct Cfg<'a> {
+    predecessors: Groups<'a, Block, Block>,
+    order: List<'a, Block>,
+    ranks: Table<'a, Block, u32>,
+}
+
+impl<'a> Cfg<'a> {
+    /// The graph of `body`.
+    pub fn of(body: &Body<'a>) -> Self {
+        let edges = body.blocks().flat_map(|from| body.successors(from).iter().map(move |&to| (to, from)));
+        let predecessors = Groups::new(body.arena, body.block_count(), edges);
+
+        // Taking the last successor first keeps a well-ordered body in the order that it has.
+        let mut walk = PostOrder::new(body.arena, body.block_count());
+        walk.visit(Block::ENTRY, |block, n| body.successors(block).iter().nth_back(n).copied());
+        let mut order = walk.order;
+        order.reverse();
+        let mut ranks = body.block_table(u32::MAX);
+        order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank as u32);
+        Self { predecessors, order, ranks }
+    }
+
+    /// The blocks that jump to `block`, once for each edge and in rising order. Some may be unreachable.
+    #[inline]
+    pub fn predecessors(&self, block: Block) -> &[Block] {
+        &self.predecessors[block]
+    }
+
+    /// The reachable blocks in reverse post-order: each comes after its dominators.
+    #[inline]
+    pub fn order(&self) -> &[Block] {
+        &self.order
+    }
+
+    /// The position of `block` in [`Self::order`]; `u32::MAX` if it is unreachable.
+    #[inline]
+    pub fn rank(&self, block: Block) -> u32 {
+        self.ranks[block]
+    }
+
+    /// Whether some path leads from the entry to `block`.
+    #[inline]
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.ranks[block] != u32::MAX
+    }
+
+    /// Whether every block is reachable.
+    #[inline]
+    pub fn is_all_reachable(&self) -> bool {
+        self.order.len() == self.ranks.len()
+    }
+
+    /// Whether the edge between two reachable blocks closes a cycle.
+    #[inline]
+    pub fn is_back_edge(&self, from: Block, to: Block) -> bool {
+        self.ranks[to] <= self.ranks[from]
+    }
+}

@@ -1,0 +1,48 @@
+//! Who uses each value, as flat arrays that are built when a pass needs them.
+
+use std::ops::Index;
+
+use crate::ir::{Body, Groups, Value};
+
+/// One operand of one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Use {
+    /// The instruction.
+    pub user: Value,
+    /// Which of its operands.
+    pub index: u32,
+}
+
+/// The uses of each value by instructions, in their order, as they were when this was made.
+pub struct Uses<'a>(Groups<'a, Value, Use>);
+
+impl<'a> Uses<'a> {
+    /// The uses of all values.
+    pub fn of(body: &Body<'a>) -> Self {
+        Self::of_some(body, |_| true)
+    }
+
+    /// The uses of the values that `is_wanted` accepts; the others seem to have none.
+    pub fn of_some(body: &Body<'a>, is_wanted: impl Fn(Value) -> bool) -> Self {
+        let mut uses = body.arena.list();
+        for block in body.blocks() {
+            for &user in body.insts(block) {
+                for (index, &operand) in body.operands(user).iter().enumerate() {
+                    if is_wanted(operand) {
+                        uses.push((operand, Use { user, index: index as u32 }));
+                    }
+                }
+            }
+        }
+        Self(Groups::new(body.arena, body.count(), uses.iter().copied()))
+    }
+}
+
+impl Index<Value> for Uses<'_> {
+    type Output = [Use];
+
+    #[inline]
+    fn index(&self, value: Value) -> &[Use] {
+        &self.0[value]
+    }
+}

@@ -1,0 +1,120 @@
+//! The IR verifier. Passes assume all of this, and must leave it true:
+//!
+//! - A body is committed, has a block, and nothing jumps to its entry.
+//! - A block is phis, then other instructions, then exactly one terminator. No instruction stands twice.
+//! - A phi has one edge for each edge into its block, and edges from one block bring one value.
+//! - An operand is an argument, a constant, or an instruction in a block; in reachable code it dominates its use.
+//! - Operands and results have the types that their instruction asks for.
+//! - Nothing live names a removed global.
+
+mod typing;
+
+use super::{Cfg, Dominators};
+use crate::error::{Error, Result};
+use crate::ir::{Block, Body, GlobalKind, Module, Op, Table, Value};
+
+/// Checks every function and constant of `module`. The error, of kind `Damaged`, names the function, the
+/// instruction and the rule.
+pub fn verify(module: &Module<'_>) -> Result<()> {
+    let constants = &module.constants;
+    for constant in constants.ids().filter(|&constant| !constants.operands(constant).is_empty()) {
+        typing::check_expression(module, constants, constant)
+            .map_err(|rule| Error::damaged(format!("a constant {}: {rule}", constants.op(constant).name())))?;
+    }
+    for global in module.globals.items() {
+        if global.initializer().is_some_and(|initializer| constants.ty(initializer) != global.ty) {
+            return Err(Error::damaged(format!("@{} has an initializer of another type", global.name.escape_ascii())));
+        }
+    }
+    module.bodies.iter().try_for_each(|body| verify_body(module, body))
+}
+
+/// Checks one function.
+pub fn verify_body(module: &Module<'_>, body: &Body<'_>) -> Result<()> {
+    check(module, body).map_err(|(culprit, rule)| {
+        let function = module.globals[body.function].name.escape_ascii();
+        let place = match body.all_insts().position(|inst| inst == culprit) {
+            Some(position) => format!(", instruction {position} ({})", body.op(culprit).name()),
+            None => String::new(),
+        };
+        Error::damaged(format!("in @{function}{place}: {rule}"))
+    })
+}
+
+/// What breaks a rule, and the rule.
+type Checked = std::result::Result<(), (Value, &'static str)>;
+
+#[inline]
+fn require(holds: bool, culprit: Value, rule: &'static str) -> Checked {
+    if holds { Ok(()) } else { Err((culprit, rule)) }
+}
+
+fn check(module: &Module<'_>, body: &Body<'_>) -> Checked {
+    require(body.block_count() > 0, Value::NONE, "a function has no block")?;
+    let mut places = body.side_table((Block::NONE, 0));
+    body.blocks().try_for_each(|block| check_shape(body, block, &mut places))?;
+
+    let cfg = Cfg::of(body);
+    require(cfg.predecessors(Block::ENTRY).is_empty(), Value::NONE, "a block jumps to the entry")?;
+    let dominators = Dominators::of(body, &cfg);
+    let mut edges = body.arena.list();
+    for block in body.blocks() {
+        for (position, &inst) in body.insts(block).iter().enumerate() {
+            let is_phi = body.op(inst) == Op::Phi;
+            if is_phi {
+                require(body.targets(inst).len() == body.operands(inst).len(), inst, "a phi lacks a block or a value")?;
+                edges.clear();
+                edges.extend(body.incoming(inst));
+                edges.sort_unstable();
+                let sources = edges.iter().map(|(from, _)| from);
+                require(sources.eq(cfg.predecessors(block)), inst, "a phi's edges are not its block's")?;
+                let is_consistent = edges.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1 == pair[1].1);
+                require(is_consistent, inst, "a phi has two values for one block")?;
+            }
+            for (index, &operand) in body.operands(inst).iter().enumerate() {
+                let (home, defined_at) = places[operand];
+                if home == Block::NONE {
+                    check_unplaced(module, body, operand).map_err(|rule| (inst, rule))?;
+                    continue;
+                }
+                let (user_block, used_at) =
+                    if is_phi { (body.targets(inst)[index], usize::MAX) } else { (block, position) };
+                let is_available = match home == user_block {
+                    true => (defined_at as usize) < used_at,
+                    false => dominators.dominates(home, user_block),
+                };
+                require(is_available || !cfg.is_reachable(user_block), inst, "an operand does not dominate its use")?;
+            }
+            typing::check_instruction(module, body, inst).map_err(|rule| (inst, rule))?;
+        }
+    }
+    Ok(())
+}
+
+fn check_shape(body: &Body<'_>, block: Block, places: &mut Table<'_, Value, (Block, u32)>) -> Checked {
+    let (insts, phi_count) = (body.insts(block), body.phis(block).len());
+    require(!insts.is_empty(), Value::NONE, "a block is empty")?;
+    for (position, &inst) in insts.iter().enumerate() {
+        let op = body.op(inst);
+        require(body.is_instruction(inst), inst, "a block holds what is no instruction")?;
+        require(places[inst].0 == Block::NONE, inst, "an instruction stands twice")?;
+        require(op != Op::Phi || position < phi_count, inst, "a phi follows another instruction")?;
+        require(op.is_terminator() == (position + 1 == insts.len()), inst, "a block must end at its only terminator")?;
+        places[inst] = (block, position as u32);
+    }
+    let is_inside = body.successors(block).iter().all(|target| (target.0 as usize) < body.block_count());
+    require(is_inside, body.terminator(block), "a jump leads out of the function")
+}
+
+#[inline]
+fn check_unplaced(module: &Module<'_>, body: &Body<'_>, operand: Value) -> typing::Checked {
+    match body.op(operand) {
+        Op::Scalar | Op::Undef | Op::Argument | Op::MetadataValue | Op::MetadataList => Ok(()),
+        _ if !body.is_constant(operand) => Err("an operand stands in no block"),
+        _ => match body.as_global(operand).map(|global| &module.globals[global]) {
+            Some(global) if global.kind == GlobalKind::Removed => Err("an operand is a removed global"),
+            Some(global) if global.pointer != body.ty(operand) => Err("a global's address has another type"),
+            _ => typing::check_expression(module, body, operand),
+        },
+    }
+}

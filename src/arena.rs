@@ -1,0 +1,105 @@
+//! The memory that one shader lives in, and the collections that draw on it.
+
+use std::alloc::Layout;
+use std::ptr::NonNull;
+
+use allocator_api2::alloc::{AllocError, Allocator};
+use thread_local::ThreadLocal;
+
+/// With one alignment for all, there is no padding, so tables dropped in reverse order give their memory back.
+type Bump = bumpalo::Bump<16>;
+
+/// An arena that has grown past this is freed rather than reused, so one huge shader does not pin its memory.
+const RETAINED_BYTES: usize = 24 << 20;
+
+/// A growable list in an [`Arena`].
+pub type List<'a, T> = allocator_api2::vec::Vec<T, &'a Arena>;
+
+/// A hash map in an [`Arena`]. Its order is arbitrary: never let it reach the output.
+pub type Map<'a, K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState, &'a Arena>;
+
+/// Bump memory for one shader at a time.
+///
+/// Each thread that allocates gets a bump of its own, so the functions of one module can be worked on in parallel
+/// without a lock.
+#[derive(Default)]
+pub struct Arena {
+    bumps: ThreadLocal<Bump>,
+}
+
+impl Arena {
+    #[inline]
+    fn bump(&self) -> &Bump {
+        self.bumps.get_or(Bump::with_min_align)
+    }
+
+    /// Forgets everything that was allocated, and keeps the memory for the next shader.
+    pub fn reset(&mut self) {
+        for bump in &mut self.bumps {
+            if bump.allocated_bytes() > RETAINED_BYTES {
+                *bump = Bump::with_min_align();
+            }
+            bump.reset();
+        }
+    }
+
+    /// An empty list.
+    #[inline]
+    pub fn list<T>(&self) -> List<'_, T> {
+        List::new_in(self)
+    }
+
+    /// An empty list with room for `capacity` items.
+    #[inline]
+    pub fn list_for<T>(&self, capacity: usize) -> List<'_, T> {
+        List::with_capacity_in(capacity, self)
+    }
+
+    /// A list of `len` copies of `item`.
+    #[inline]
+    pub fn filled<T: Copy>(&self, item: T, len: usize) -> List<'_, T> {
+        let mut list = self.list_for(len);
+        list.resize(len, item);
+        list
+    }
+
+    /// A list of what `items` yields.
+    #[inline]
+    pub fn collect<T>(&self, items: impl IntoIterator<Item = T>) -> List<'_, T> {
+        let mut list = self.list();
+        list.extend(items);
+        list
+    }
+
+    /// An empty map.
+    pub fn map<K, V>(&self) -> Map<'_, K, V> {
+        Map::with_hasher_in(Default::default(), self)
+    }
+
+    /// A copy of `items` that lives as long as the arena.
+    #[inline]
+    pub fn copy<T: Copy>(&self, items: &[T]) -> &[T] {
+        self.bump().alloc_slice_copy(items)
+    }
+
+    /// A slice of what `items` yields, which lives as long as the arena.
+    #[inline]
+    pub fn slice<T>(&self, items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> &[T] {
+        self.bump().alloc_slice_fill_iter(items)
+    }
+}
+
+// SAFETY: memory comes from a bump that the arena owns, and lasts until `reset`, which needs exclusive access. A bump
+// takes a block back only if it is the last one that it gave out, so handing it another thread's block does nothing.
+unsafe impl Allocator for Arena {
+    #[inline]
+    fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        self.bump().allocate(layout)
+    }
+
+    #[inline]
+    unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
+        // SAFETY: the caller no longer uses the block.
+        unsafe { self.bump().deallocate(block, layout) }
+    }
+}

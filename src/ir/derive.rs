@@ -1,0 +1,34 @@
+//! The result types that follow from operands, which no file states.
+
+use super::{Module, Type, TypeId, Types, Value, Values};
+
+impl Values<'_> {
+    /// What a `getelementptr` over `source` with these indices points to, if they stay within its types.
+    pub fn indexed_type(&self, types: &Types<'_>, source: TypeId, indices: &[Value]) -> Option<TypeId> {
+        indices.iter().skip(1).try_fold(source, |ty, &index| match types[ty] {
+            Type::Struct { .. } => types.member(ty, self.bits(index)?),
+            _ => types.member(ty, 0),
+        })
+    }
+}
+
+impl Module<'_> {
+    /// The type of a `getelementptr` over `source` whose operands, rows of `values`, are a base and indices.
+    pub fn gep_type(&mut self, values: &Values<'_>, source: TypeId, operands: &[Value]) -> Option<TypeId> {
+        let (&base, indices) = operands.split_first()?;
+        let element = values.indexed_type(&self.types, source, indices)?;
+        let pointer = self.pointer_type(element, self.types.space(self.types.lane(values.ty(base)))?);
+        Some(operands.iter().fold(pointer, |ty, &operand| self.types.shaped_like(ty, values.ty(operand))))
+    }
+}
+
+impl Types<'_> {
+    /// `lane`, or a vector of it if `model` is a vector: the result of comparing two `model`s, for one.
+    #[inline]
+    pub fn shaped_like(&mut self, lane: TypeId, model: TypeId) -> TypeId {
+        match self[model] {
+            Type::Vector { len, .. } => self.intern(Type::Vector { element: self.lane(lane), len }),
+            _ => lane,
+        }
+    }
+}

@@ -1,0 +1,377 @@
+//! The value table: parallel columns, with all operand lists in one pool.
+
+use std::ops::Range;
+
+use super::constants::Interner;
+use super::{Detail, DxOp, Flags, GlobalId, MdId, Op, Table, TypeId, define_id};
+use crate::arena::{Arena, List};
+
+define_id! {
+    /// A row of a [`Values`] table. It means nothing in any other table.
+    pub Value
+}
+
+/// A value without its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Row {
+    /// The kind.
+    pub op: Op,
+    /// The type of the result.
+    pub ty: TypeId,
+    /// Promises and modifiers.
+    pub flags: Flags,
+    /// What else the kind needs.
+    pub detail: Detail,
+}
+
+impl Row {
+    /// A row without flags or detail.
+    #[inline]
+    pub fn new(op: Op, ty: TypeId) -> Self {
+        Self { op, ty, flags: Flags::empty(), detail: Detail(0) }
+    }
+
+    /// A new call of a DXIL operation.
+    #[inline]
+    pub fn dx(op: DxOp, ty: TypeId) -> Self {
+        Self::new(Op::Dx, ty).with(op)
+    }
+
+    /// This row with `detail`.
+    #[inline]
+    pub fn with(self, detail: impl Into<Detail>) -> Self {
+        Self { detail: detail.into(), ..self }
+    }
+
+    /// This row with `flags` added.
+    #[inline]
+    pub fn flagged(self, flags: Flags) -> Self {
+        Self { flags: self.flags | flags, ..self }
+    }
+}
+
+/// A run of a pool.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Span {
+    /// Appends `items` to `pool`.
+    #[inline]
+    pub fn of<T: Copy>(items: &[T], pool: &mut List<'_, T>) -> Self {
+        let start = pool.len() as u32;
+        pool.extend_from_slice(items);
+        Self { start, len: items.len() as u32 }
+    }
+
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+impl From<Span> for Detail {
+    #[inline]
+    fn from(span: Span) -> Self {
+        Self::from_halves(span.start, span.len)
+    }
+}
+
+impl From<Detail> for Span {
+    #[inline]
+    fn from(detail: Detail) -> Self {
+        let (start, len) = detail.halves();
+        Self { start, len }
+    }
+}
+
+/// The values of one function, or the constants of a module.
+#[derive(Clone)]
+pub struct Values<'a> {
+    /// Where the table lives; side tables go there too.
+    pub arena: &'a Arena,
+    ops: Table<'a, Value, Op>,
+    types: Table<'a, Value, TypeId>,
+    flags: Table<'a, Value, Flags>,
+    details: Table<'a, Value, Detail>,
+    spans: Table<'a, Value, Span>,
+    pool: List<'a, Value>,
+    paths: List<'a, u32>,
+    pub(super) interner: Interner<'a>,
+}
+
+/// The indices that need no room of their own in the pool of paths.
+const SHORT_PATHS: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+impl<'a> Values<'a> {
+    /// An empty table.
+    pub fn new(arena: &'a Arena) -> Self {
+        Self {
+            arena,
+            ops: Table::new(arena),
+            types: Table::new(arena),
+            flags: Table::new(arena),
+            details: Table::new(arena),
+            spans: Table::new(arena),
+            pool: arena.list(),
+            paths: arena.list(),
+            interner: Interner::new(arena),
+        }
+    }
+
+    /// Makes room for about `rows` more values.
+    pub fn reserve(&mut self, rows: usize) {
+        self.ops.reserve(rows);
+        self.types.reserve(rows);
+        self.flags.reserve(rows);
+        self.details.reserve(rows);
+        self.spans.reserve(rows);
+        self.pool.reserve(rows * 5 / 2);
+    }
+
+    /// The number of rows, dead ones included: the length of a side table.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.ops.len()
+    }
+
+    /// All rows, dead ones included. The iterator does not borrow the table.
+    #[inline]
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = Value> + Clone + use<> {
+        (0..self.count() as u32).map(Value)
+    }
+
+    /// The kind of every row, in the order of their ids.
+    #[inline]
+    pub fn ops(&self) -> &[Op] {
+        self.ops.items()
+    }
+
+    /// The rows of kind `op`, in the order of their ids. This reads one byte for each row.
+    #[inline]
+    pub fn rows_of(&self, op: Op) -> impl Iterator<Item = Value> + Clone {
+        memchr::memchr_iter(op as u8, bytemuck::cast_slice(self.ops())).map(|index| Value(index as u32))
+    }
+
+    /// A side table with `item` for every row.
+    #[inline]
+    pub fn side_table<T: Copy>(&self, item: T) -> Table<'a, Value, T> {
+        Table::filled(self.arena, item, self.count())
+    }
+
+    /// Adds a row, which stands in no block yet. Constants are made by [`Self::constant`].
+    #[inline]
+    pub fn add(&mut self, row: Row, operands: &[Value]) -> Value {
+        self.spans.push(Span::of(operands, &mut self.pool));
+        self.types.push(row.ty);
+        self.flags.push(row.flags);
+        self.details.push(row.detail);
+        self.ops.push(row.op)
+    }
+
+    /// Makes `value` another instruction, in its place and with its users.
+    pub fn rewrite(&mut self, value: Value, row: Row, operands: &[Value]) {
+        self.set_row(value, row);
+        self.set_operands(value, operands);
+    }
+
+    /// All of `value` but its operands.
+    #[inline]
+    pub fn row(&self, value: Value) -> Row {
+        Row { op: self.op(value), ty: self.ty(value), flags: self.flags(value), detail: self.detail(value) }
+    }
+
+    /// Changes all of `value` but its operands.
+    #[inline]
+    pub fn set_row(&mut self, value: Value, row: Row) {
+        self.ops[value] = row.op;
+        self.types[value] = row.ty;
+        self.flags[value] = row.flags;
+        self.details[value] = row.detail;
+    }
+
+    /// The kind of `value`.
+    #[inline]
+    pub fn op(&self, value: Value) -> Op {
+        self.ops[value]
+    }
+
+    #[inline]
+    pub(super) fn set_op(&mut self, value: Value, op: Op) {
+        self.ops[value] = op;
+    }
+
+    /// The type of `value`.
+    #[inline]
+    pub fn ty(&self, value: Value) -> TypeId {
+        self.types[value]
+    }
+
+    /// Changes the type of `value`.
+    #[inline]
+    pub fn set_ty(&mut self, value: Value, ty: TypeId) {
+        self.types[value] = ty;
+    }
+
+    /// The flags of `value`.
+    #[inline]
+    pub fn flags(&self, value: Value) -> Flags {
+        self.flags[value]
+    }
+
+    /// Changes the flags of `value`.
+    #[inline]
+    pub fn set_flags(&mut self, value: Value, flags: Flags) {
+        self.flags[value] = flags;
+    }
+
+    /// The detail of `value`.
+    #[inline]
+    pub fn detail(&self, value: Value) -> Detail {
+        self.details[value]
+    }
+
+    /// Changes the detail of `value`.
+    #[inline]
+    pub fn set_detail(&mut self, value: Value, detail: impl Into<Detail>) {
+        self.details[value] = detail.into();
+    }
+
+    /// The operands of `value`.
+    #[inline]
+    pub fn operands(&self, value: Value) -> &[Value] {
+        &self.pool[self.spans[value].range()]
+    }
+
+    /// Operand `index` of `value`.
+    #[inline]
+    pub fn operand(&self, value: Value, index: usize) -> Value {
+        debug_assert!(index < self.spans[value].len as usize);
+        self.pool[self.spans[value].start as usize + index]
+    }
+
+    /// The first `N` operands of `value`.
+    #[inline]
+    pub fn first_operands<const N: usize>(&self, value: Value) -> [Value; N] {
+        std::array::from_fn(|index| self.operand(value, index))
+    }
+
+    /// The operands of `value`, to change.
+    #[inline]
+    pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
+        &mut self.pool[self.spans[value].range()]
+    }
+
+    /// Gives `value` other operands, and any number of them.
+    pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
+        if operands.len() <= self.spans[value].len as usize {
+            self.truncate_operands(value, operands.len());
+            self.operands_mut(value).copy_from_slice(operands);
+        } else {
+            self.spans[value] = Span::of(operands, &mut self.pool);
+        }
+    }
+
+    pub(super) fn truncate_operands(&mut self, value: Value, len: usize) {
+        self.spans[value].len = len as u32;
+    }
+
+    /// The detail of an `extractvalue` or `insertvalue` at `path`.
+    #[inline]
+    pub fn add_path(&mut self, path: &[u32]) -> Detail {
+        match *path {
+            [index] if (index as usize) < SHORT_PATHS.len() => Detail(index.into()),
+            _ => Span::of(path, &mut self.paths).into(),
+        }
+    }
+
+    /// The indices of an `extractvalue` or `insertvalue`.
+    #[inline]
+    pub fn path(&self, value: Value) -> &[u32] {
+        match Span::from(self.detail(value)) {
+            Span { start, len: 0 } => &SHORT_PATHS[start as usize..][..1],
+            span => &self.paths[span.range()],
+        }
+    }
+
+    /// The operation that `value` calls, if it is a call of a known DXIL operation.
+    #[inline]
+    pub fn dx_op(&self, value: Value) -> Option<DxOp> {
+        (self.op(value) == Op::Dx).then(|| self.detail(value).dx().op)
+    }
+
+    /// The global whose address `value` is.
+    #[inline]
+    pub fn as_global(&self, value: Value) -> Option<GlobalId> {
+        (self.op(value) == Op::Global).then(|| GlobalId(self.detail(value).0 as u32))
+    }
+
+    /// The module's metadata that `value` stands for.
+    #[inline]
+    pub fn as_metadata(&self, value: Value) -> Option<MdId> {
+        (self.op(value) == Op::Metadata).then(|| MdId(self.detail(value).0 as u32))
+    }
+
+    /// The function that `value` calls, if it is a direct call that is no [`Op::Dx`].
+    #[inline]
+    pub fn callee(&self, value: Value) -> Option<GlobalId> {
+        if self.op(value) != Op::Call {
+            return None;
+        }
+        self.as_global(*self.operands(value).last()?)
+    }
+
+    /// The arguments of a call, without its callee or DXIL opcode.
+    #[inline]
+    pub fn call_arguments(&self, call: Value) -> &[Value] {
+        let operands = self.operands(call);
+        &operands[..operands.len() - usize::from(self.op(call) == Op::Call)]
+    }
+
+    /// Whether `value` is a live instruction, and not a constant expression.
+    #[inline]
+    pub fn is_instruction(&self, value: Value) -> bool {
+        self.op(value).is_instruction() && !self.is_constant(value)
+    }
+
+    /// What `value` has been replaced by, or else `value` itself.
+    #[inline]
+    pub fn resolve(&mut self, value: Value) -> Value {
+        if self.op(value) == Op::Forward { self.follow(value) } else { value }
+    }
+
+    /// Follows forwards to their end, and shortens the way for the next time.
+    fn follow(&mut self, start: Value) -> Value {
+        let mut end = start;
+        while self.op(end) == Op::Forward {
+            end = Value(self.detail(end).0 as u32);
+        }
+        let mut step = start;
+        while step != end {
+            step = Value(std::mem::replace(&mut self.details[step], Detail(end.0.into())).0 as u32);
+        }
+        end
+    }
+
+    /// Brings the operands of `value` up to date with all replacements so far.
+    #[inline]
+    pub fn resolve_operands(&mut self, value: Value) {
+        self.resolve_pool(self.spans[value].range());
+    }
+
+    pub(super) fn resolve_all_operands(&mut self) {
+        self.resolve_pool(0..self.pool.len());
+    }
+
+    #[inline]
+    fn resolve_pool(&mut self, range: Range<usize>) {
+        for slot in range {
+            let operand = self.pool[slot];
+            if self.op(operand) == Op::Forward {
+                self.pool[slot] = self.follow(operand);
+            }
+        }
+    }
+}

@@ -4,6 +4,8 @@
 pub mod analysis;
 #[doc(hidden)]
 pub mod arena;
+#[doc(hidden)]
+pub mod dxil;
 mod error;
 #[doc(hidden)]
 pub mod formats;

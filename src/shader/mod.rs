@@ -4,6 +4,7 @@ mod format;
 mod options;
 mod outcome;
 
+pub use crate::dxil::Stage;
 pub use crate::formats::container::{Digest, Signature};
 pub use format::{Format, MAX_SHADER_BYTES, may_be_shader};
 pub use options::{Emit, Options, Passes, Strip};
@@ -29,17 +30,6 @@ impl Pass {
     /// What it does, in one line.
     pub fn summary(self) -> &'static str {
         self.0
-    }
-}
-
-/// A shader stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Stage;
-
-impl Stage {
-    /// A lower-case word.
-    pub fn name(self) -> &'static str {
-        "pixel"
     }
 }
 

@@ -1,0 +1,233 @@
+//! The resources that a module declares, and what a handle stands for.
+
+use super::description::Record;
+use crate::ir::{Body, DxOp, GlobalId, MAX_NESTING, Module, Op, Table, Type, TypeId, Types, Value};
+
+/// A class of resources. The discriminants are DXIL's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "Direct3D's own names")]
+pub enum ResourceClass {
+    Srv,
+    Uav,
+    ConstantBuffer,
+    Sampler,
+}
+
+impl ResourceClass {
+    const ALL: [Self; 4] = [Self::Srv, Self::Uav, Self::ConstantBuffer, Self::Sampler];
+
+    /// The class with this number.
+    pub fn from_code(code: u64) -> Option<Self> {
+        Self::ALL.get(usize::try_from(code).ok()?).copied()
+    }
+}
+
+/// The shape of a resource, by DXIL's number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shape(pub u8);
+
+#[expect(missing_docs, reason = "Direct3D's own names")]
+impl Shape {
+    pub const TYPED_BUFFER: Self = Self(10);
+    pub const RAW_BUFFER: Self = Self(11);
+    pub const STRUCTURED_BUFFER: Self = Self(12);
+    pub const CONSTANT_BUFFER: Self = Self(13);
+    pub const SAMPLER: Self = Self(14);
+}
+
+impl Shape {
+    /// Whether this is a texture or a typed buffer.
+    pub fn is_typed(self) -> bool {
+        (1..=Self::TYPED_BUFFER.0).contains(&self.0)
+    }
+
+    /// Whether this is `Texture2DMS` or an array of them.
+    pub fn is_multisampled(self) -> bool {
+        matches!(self.0, 3 | 8)
+    }
+
+    /// For a texture, how many coordinates and how many offsets it takes.
+    pub fn texture_axes(self) -> Option<(usize, usize)> {
+        const AXES: [(usize, usize); 9] = [(1, 1), (2, 2), (2, 2), (3, 3), (3, 0), (2, 1), (3, 2), (3, 2), (4, 0)];
+        AXES.get(usize::from(self.0).wrapping_sub(1)).copied()
+    }
+}
+
+/// What is known of the resource behind a handle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Properties {
+    /// Its class.
+    pub class: ResourceClass,
+    /// Its shape.
+    pub shape: Shape,
+    /// The components of a typed resource's element, or the bytes of a constant buffer.
+    pub size: u32,
+}
+
+impl Properties {
+    /// Decodes the two words of an `annotateHandle`.
+    fn from_annotation(basic: u64, extra: u64) -> Self {
+        const IS_UAV: u64 = 1 << 12;
+        let shape = Shape(basic as u8);
+        let class = match shape {
+            Shape::CONSTANT_BUFFER => ResourceClass::ConstantBuffer,
+            Shape::SAMPLER => ResourceClass::Sampler,
+            _ if basic & IS_UAV != 0 => ResourceClass::Uav,
+            _ => ResourceClass::Srv,
+        };
+        Self { class, shape, size: if shape.is_typed() { extra >> 8 & 0xff } else { extra } as u32 }
+    }
+}
+
+/// A declared range of resources.
+#[derive(Clone, Copy, Debug)]
+pub struct Resource {
+    /// What they are.
+    pub properties: Properties,
+    /// In a library, the global that stands for them.
+    pub global: Option<GlobalId>,
+    /// Their register space.
+    pub space: u32,
+    /// Their first register.
+    pub first: u32,
+    /// Their number; `u32::MAX` if it is unbounded.
+    pub count: u32,
+    /// Whether this is a rasterizer-ordered view.
+    pub is_ordered: bool,
+}
+
+impl Resource {
+    fn read(record: Record<'_, '_>, class: ResourceClass) -> Self {
+        let (module, constants) = (record.module, &record.module.constants);
+        let symbol = module.metadata.constant(record.item(1));
+        let shape = match class {
+            ResourceClass::ConstantBuffer => Shape::CONSTANT_BUFFER,
+            ResourceClass::Sampler => Shape::SAMPLER,
+            ResourceClass::Srv | ResourceClass::Uav => Shape(record.number(6) as u8),
+        };
+        let size = match class {
+            ResourceClass::ConstantBuffer => record.number(6),
+            _ if !shape.is_typed() => 0,
+            _ => symbol.and_then(|symbol| element_components(&module.types, constants.ty(symbol))).unwrap_or(0),
+        };
+        // From shader model 6.6 the global is a handle, and a cast of it gives the type that it had in HLSL.
+        let uncast = |symbol| if constants.op(symbol) == Op::Bitcast { constants.operand(symbol, 0) } else { symbol };
+        Self {
+            properties: Properties { class, shape, size },
+            global: symbol.and_then(|symbol| constants.as_global(uncast(symbol))),
+            space: record.number(3),
+            first: record.number(4),
+            count: record.number(5),
+            is_ordered: class == ResourceClass::Uav && record.number(9) != 0,
+        }
+    }
+
+    /// Their last register.
+    pub fn last(&self) -> u32 {
+        if self.count == u32::MAX { u32::MAX } else { self.first.wrapping_add(self.count).wrapping_sub(1) }
+    }
+}
+
+/// The components of the element of a typed resource, or of an array of them, that `pointer` points to.
+fn element_components(types: &Types<'_>, pointer: TypeId) -> Option<u32> {
+    let mut ty = types.pointee(pointer)?;
+    while let Type::Array { element, .. } = types[ty] {
+        ty = element;
+    }
+    Some(components(types, types.member(ty, 0)?, &mut { MAX_NESTING }))
+}
+
+/// An element has at most four components, so a small `budget` of types to visit is enough.
+fn components(types: &Types<'_>, ty: TypeId, budget: &mut usize) -> u32 {
+    let Some(left) = budget.checked_sub(1) else { return 0 };
+    *budget = left;
+    match types[ty] {
+        Type::Vector { len, .. } => len,
+        Type::Array { element, len } => components(types, element, budget).wrapping_mul(len as u32),
+        Type::Struct { fields, .. } => {
+            fields.iter().take(left).fold(0, |sum, &field| sum.wrapping_add(components(types, field, budget)))
+        }
+        _ => 1,
+    }
+}
+
+/// The resources that a module declares.
+#[derive(Clone, Copy, Debug)]
+pub struct Resources<'a> {
+    classes: [&'a [Resource]; 4],
+    /// For each global, the resource that it stands for.
+    by_global: &'a [Option<&'a Resource>],
+}
+
+impl<'a> Resources<'a> {
+    /// The resources of `module`.
+    pub fn of(module: &Module<'a>) -> Self {
+        let lists = Record::named(module, "dx.resources").record(0);
+        let classes = ResourceClass::ALL.map(|class| {
+            module.arena.slice(lists.record(class as usize).records().map(|record| Resource::read(record, class)))
+        });
+        let mut by_global = module.arena.list();
+        for resource in classes.into_iter().flatten() {
+            if let Some(global) = resource.global {
+                by_global.resize(module.globals.len(), None);
+                by_global[global.0 as usize] = Some(resource);
+            }
+        }
+        Self { classes, by_global: by_global.leak() }
+    }
+
+    /// The resources of one class, in the order of their ids.
+    pub fn of_class(&self, class: ResourceClass) -> &'a [Resource] {
+        self.classes[class as usize]
+    }
+
+    /// The range that a `createHandle` names.
+    pub fn created_by(&self, body: &Body<'_>, call: Value) -> Option<&'a Resource> {
+        let class = ResourceClass::from_code(body.bits(body.operand(call, 0))?)?;
+        self.of_class(class).get(usize::try_from(body.bits(body.operand(call, 1))?).ok()?)
+    }
+
+    /// The resource whose global a `createHandleForLib` loads directly.
+    pub(super) fn loaded_by(&self, body: &Body<'_>, call: Value) -> Option<&'a Resource> {
+        let load = Some(body.operand(call, 0)).filter(|&load| body.op(load) == Op::Load)?;
+        *self.by_global.get(body.as_global(body.operand(load, 0))?.0 as usize)?
+    }
+
+    /// What the call that made `handle` says of its resource.
+    pub fn behind(&self, body: &Body<'_>, handle: Value) -> Option<Properties> {
+        match body.dx_op(handle)? {
+            DxOp::CREATE_HANDLE => Some(self.created_by(body, handle)?.properties),
+            DxOp::CREATE_HANDLE_FOR_LIB => Some(self.loaded_by(body, handle)?.properties),
+            DxOp::ANNOTATE_HANDLE => {
+                let [basic, extra] = struct_words(body, body.operand(handle, 1))?;
+                Some(Properties::from_annotation(basic, extra))
+            }
+            _ => None,
+        }
+    }
+
+    /// For each global, its position in the runtime data's table of resources, if it stands for one.
+    pub(super) fn table_positions(&self, module: &Module<'a>) -> Table<'a, GlobalId, Option<u32>> {
+        use ResourceClass::{ConstantBuffer, Sampler, Srv, Uav};
+        let mut positions = Table::filled(module.arena, None, module.globals.len());
+        let in_order = [ConstantBuffer, Sampler, Srv, Uav].into_iter().flat_map(|class| self.of_class(class));
+        for (position, resource) in (0..).zip(in_order) {
+            if let Some(global) = resource.global {
+                positions[global] = Some(position);
+            }
+        }
+        positions
+    }
+}
+
+/// The members of a constant struct of `N` integers, such as a binding or a handle's properties.
+pub(super) fn struct_words<const N: usize>(body: &Body<'_>, constant: Value) -> Option<[u64; N]> {
+    match body.op(constant) {
+        Op::Zero => Some([0; N]),
+        Op::Aggregate => {
+            let members: [Value; N] = body.operands(constant).try_into().ok()?;
+            Some(members.map(|member| body.bits(member).unwrap_or(0)))
+        }
+        _ => None,
+    }
+}

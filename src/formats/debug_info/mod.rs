@@ -1,0 +1,211 @@
+//! The one schema of debug-info nodes, which bitcode and text share.
+//!
+//! A node is held as its bitcode record. The schema says which fields refer to other metadata, and what the text
+//! form calls them.
+
+mod table;
+
+use crate::arena::{Arena, List};
+use crate::error::{Error, Result};
+use crate::ir::{Dialect, Field, MdId};
+
+/// The record code of `DILocation`.
+pub const LOCATION: u32 = 7;
+/// The record code of `DIExpression`.
+pub const EXPRESSION: u32 = 29;
+
+/// A list of names for numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Names {
+    Tag,
+    Encoding,
+    Language,
+    Virtuality,
+    Convention,
+    Emission,
+    NameTable,
+    Checksum,
+    Macro,
+    Flags,
+    SubprogramFlags,
+}
+
+/// What a field holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Any metadata, or null.
+    Node,
+    /// Metadata that is never null, whose id a record holds without the bias of one.
+    Scope,
+    /// A string; null is the empty one.
+    Text,
+    /// A node, or a constant that text shows as a bare number.
+    Bound,
+    /// A number; or a [`Self::Bound`], if this bit of the first field is set.
+    Size(u8),
+    Unsigned,
+    Signed,
+    /// A signed number with its sign in the lowest bit.
+    Rotated,
+    /// One more than a number, or 0 for none.
+    Optional,
+    Bool,
+    /// This bit of the first field.
+    Bit(u8),
+    /// A number with a name.
+    Named(Names),
+    /// Bits with names.
+    Bits(Names),
+    /// The value of a modern enumerator. Its width is field 1.
+    Wide,
+    /// All further fields: the operations of an expression.
+    Operations,
+    /// All further fields: nodes.
+    Nodes,
+    /// Something that the text form here has no spelling for, unless it is the default.
+    Unspelled,
+}
+
+/// One field of a kind of node.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slot {
+    pub name: &'static str,
+    /// Its position in the record.
+    pub at: usize,
+    pub kind: Kind,
+    /// Whether text shows it even at its default.
+    pub is_always_shown: bool,
+    pub default: u64,
+    /// The first LLVM that has it; 0 if all of its dialect do.
+    pub since: u8,
+}
+
+/// One kind of node.
+#[derive(Debug)]
+pub(super) struct Schema {
+    pub code: u32,
+    pub name: &'static str,
+    /// The bits of the first field that name the record's layout.
+    pub header: u64,
+    /// The fields, in the order of the text form.
+    pub slots: &'static [Slot],
+    /// Bit `n` says that field `n` is a reference. The top bit stands for all later fields too.
+    references: u64,
+    /// The same for fields that are references only if `size_bit` is set in the first field.
+    sizes: u64,
+    size_bit: u64,
+    /// The bits of the first field that are not part of `header`.
+    free_bits: u64,
+    longest: usize,
+}
+
+impl Schema {
+    const fn new(code: u32, name: &'static str, header: u64, slots: &'static [Slot]) -> Self {
+        let mut schema =
+            Self { code, name, header, slots, references: 0, sizes: 0, size_bit: 0, free_bits: 1, longest: 1 };
+        let mut index = 0;
+        while index < slots.len() {
+            let Slot { at, kind, .. } = slots[index];
+            match kind {
+                Kind::Node | Kind::Scope | Kind::Text | Kind::Bound => schema.references |= 1 << at,
+                Kind::Nodes => schema.references |= u64::MAX << at,
+                Kind::Size(bit) => (schema.sizes, schema.size_bit) = (schema.sizes | 1 << at, 1 << bit),
+                Kind::Bit(bit) => schema.free_bits |= 1 << bit,
+                _ => {}
+            }
+            if matches!(kind, Kind::Operations | Kind::Nodes | Kind::Wide) {
+                schema.longest = usize::MAX;
+            } else if at >= schema.longest {
+                schema.longest = at + 1;
+            }
+            index += 1;
+        }
+        schema.free_bits |= schema.size_bit;
+        schema
+    }
+
+    fn all(dialect: Dialect) -> impl Iterator<Item = &'static Self> {
+        let own = if dialect == Dialect::Dxil { table::DXIL } else { table::MODERN };
+        own.iter().chain(table::SHARED)
+    }
+
+    /// The kind of node with this record code.
+    pub fn of_code(dialect: Dialect, code: u32) -> Result<&'static Self> {
+        let found = Self::all(dialect).find(|schema| schema.code == code);
+        found.ok_or_else(|| Error::unsupported(format!("metadata record {code}")))
+    }
+
+    /// The kind of node that text calls `name`.
+    pub fn of_name(dialect: Dialect, name: &[u8]) -> Option<&'static Self> {
+        Self::all(dialect).find(|schema| schema.name.as_bytes() == name)
+    }
+}
+
+/// The fields of a debug-info record. References are the file's ids, which the caller must check.
+pub fn decode<'a>(dialect: Dialect, code: u32, record: &[u64], arena: &'a Arena) -> Result<&'a [Field]> {
+    let schema = Schema::of_code(dialect, code)?;
+    let Some(&first) = record.first() else { return Err(Error::damaged("an empty debug-info record")) };
+    if first & !schema.free_bits != schema.header || record.len() > schema.longest {
+        return Err(Error::unsupported(format!("an unknown layout of {}", schema.name)));
+    }
+    let references = schema.references | if first & schema.size_bit != 0 { schema.sizes } else { 0 };
+    Ok(arena.slice(record.iter().enumerate().map(|(at, &number)| {
+        if references >> at.min(63) & 1 == 0 {
+            return Field::Number(number);
+        }
+        // An id too large to hold stays too large, and does not become null.
+        let id = number.checked_sub(bias(code, at)).map(|id| MdId(id.min(u64::from(u32::MAX - 1)) as u32));
+        Field::Reference(id.unwrap_or(MdId::NONE))
+    })))
+}
+
+/// Appends the record of a node to `record`. `number` gives the id that a node has in the file, from 0.
+pub fn encode(code: u32, fields: &[Field], number: impl Fn(MdId) -> u64, record: &mut List<'_, u64>) {
+    record.extend(fields.iter().enumerate().map(|(at, &field)| match field {
+        Field::Number(value) => value,
+        Field::Reference(id) => id.some().map_or(0, |id| number(id) + bias(code, at)),
+    }));
+}
+
+/// Whether a node stays apart from an equal one.
+pub fn is_distinct(fields: &[Field]) -> bool {
+    matches!(fields.first(), Some(Field::Number(first)) if first & 1 != 0)
+}
+
+/// Records hold one more than an id, so that 0 is null; but the scope of a location is never null.
+fn bias(code: u32, at: usize) -> u64 {
+    u64::from((code, at) != (LOCATION, 3))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ErrorKind;
+
+    #[test]
+    fn references_lose_their_bias_and_get_it_back() {
+        let arena = Arena::default();
+        let record = [1, 10, 4, 0, 0];
+        let fields = decode(Dialect::Dxil, LOCATION, &record, &arena).unwrap();
+        assert_eq!(fields[3..], [Field::Reference(MdId(0)), Field::Reference(MdId::NONE)]);
+        assert!(is_distinct(fields));
+        let mut written = arena.list();
+        encode(LOCATION, fields, |id| id.0.into(), &mut written);
+        assert_eq!(written[..], record);
+    }
+
+    #[test]
+    fn a_size_is_a_reference_only_if_the_record_says_so() {
+        let arena = Arena::default();
+        let size = |first| decode(Dialect::Llvm(22), 15, &[first, 36, 1, 8, 0, 5, 0], &arena).unwrap()[3];
+        assert_eq!([size(0), size(2)], [Field::Number(8), Field::Reference(MdId(7))]);
+    }
+
+    #[test]
+    fn an_unknown_tail_or_layout_is_not_guessed_at() {
+        let arena = Arena::default();
+        for record in [&[0, 1, 2, 3][..], &[8, 1, 2]] {
+            assert_eq!(decode(Dialect::Dxil, 16, record, &arena).unwrap_err().kind(), ErrorKind::Unsupported);
+        }
+    }
+}

@@ -11,6 +11,8 @@ mod error;
 pub mod formats;
 #[doc(hidden)]
 pub mod ir;
+#[doc(hidden)]
+pub mod semantics;
 mod shader;
 
 pub use error::{Error, ErrorKind, Place, Result};

@@ -1,0 +1,175 @@
+//! DXIL's arithmetic operations, as the DXIL specification defines them.
+
+use super::float::{self, apply};
+use super::{Intrinsic, binary, cast, from_f64, is_nan, is_portable, saturating_cast, to_f64};
+use crate::ir::Scalar::{Double, Float, Half};
+use crate::ir::{DxOp, Op, Scalar};
+
+const I8: Scalar = Scalar::Int(8);
+const I32: Scalar = Scalar::Int(32);
+/// What a search for a bit, and a division by zero, give when there is no answer.
+const ALL_ONES: u64 = u32::MAX as u64;
+
+/// The result of an arithmetic operation: one value, or the members of a struct. `None` for any other operation.
+/// `args` follow the opcode, and `overload` is the type in the declaration's name, if there is one.
+#[inline]
+pub fn dx(op: DxOp, overload: Scalar, args: &[u64]) -> Option<[u64; 4]> {
+    let pair = |first: u64, second: u64| Some([first & ALL_ONES, second & ALL_ONES, 0, 0]);
+    let halves = |product: u64| pair(product >> 32, product);
+    match (op, args) {
+        (DxOp::IMUL, &[a, b]) => halves((I32.signed(a) * I32.signed(b)) as u64),
+        (DxOp::UMUL, &[a, b]) => halves(a.wrapping_mul(b)),
+        (DxOp::UDIV, &[a, b]) => pair(a.checked_div(b).unwrap_or(ALL_ONES), a.checked_rem(b).unwrap_or(ALL_ONES)),
+        (DxOp::UADDC, &[a, b]) => pair(a.wrapping_add(b), a.wrapping_add(b) >> 32),
+        (DxOp::USUBB, &[a, b]) => pair(a.wrapping_sub(b), (a < b).into()),
+        (DxOp::SPLIT_DOUBLE, &[a]) => pair(a, a >> 32),
+        (DxOp::UNPACK_4X8, &[mode, packed]) => {
+            Some(bytes(packed).map(|byte| if mode == 0 { byte } else { I8.signed(byte) as u64 & overload.mask() }))
+        }
+        _ => Some([single(op, overload, args)?, 0, 0, 0]),
+    }
+}
+
+fn bytes(packed: u64) -> [u64; 4] {
+    (packed as u32).to_le_bytes().map(u64::from)
+}
+
+/// The intrinsic that means the same as `op`.
+#[inline]
+fn intrinsic(op: DxOp) -> Option<Intrinsic> {
+    Some(match op {
+        DxOp::FABS => Intrinsic::FAbs,
+        DxOp::COS => Intrinsic::Cos,
+        DxOp::SIN => Intrinsic::Sin,
+        DxOp::TAN => Intrinsic::Tan,
+        DxOp::ACOS => Intrinsic::Acos,
+        DxOp::ASIN => Intrinsic::Asin,
+        DxOp::ATAN => Intrinsic::Atan,
+        DxOp::HCOS => Intrinsic::Cosh,
+        DxOp::HSIN => Intrinsic::Sinh,
+        DxOp::HTAN => Intrinsic::Tanh,
+        DxOp::EXP => Intrinsic::Exp2,
+        DxOp::LOG => Intrinsic::Log2,
+        DxOp::SQRT => Intrinsic::Sqrt,
+        DxOp::ROUND_NEAREST => Intrinsic::RoundEven,
+        DxOp::ROUND_DOWN => Intrinsic::Floor,
+        DxOp::ROUND_UP => Intrinsic::Ceil,
+        DxOp::ROUND_TOWARD_ZERO => Intrinsic::Trunc,
+        DxOp::BFREV => Intrinsic::BitReverse,
+        DxOp::COUNTBITS => Intrinsic::CountOnes,
+        DxOp::FMAX => Intrinsic::MaxNum,
+        DxOp::FMIN => Intrinsic::MinNum,
+        DxOp::IMAX => Intrinsic::SMax,
+        DxOp::IMIN => Intrinsic::SMin,
+        DxOp::UMAX => Intrinsic::UMax,
+        DxOp::UMIN => Intrinsic::UMin,
+        DxOp::FMAD => Intrinsic::FMulAdd,
+        DxOp::FMA => Intrinsic::Fma,
+        _ => return None,
+    })
+}
+
+#[inline]
+fn single(op: DxOp, ty: Scalar, args: &[u64]) -> Option<u64> {
+    if let Some(intrinsic) = intrinsic(op) {
+        return Some(intrinsic.apply(ty, args)?[0]);
+    }
+    let from_top = |bits: u64| if bits == 0 { ALL_ONES } else { (bits.leading_zeros() - (64 - ty.bits())).into() };
+    let byte_pairs = |a, b| bytes(a).into_iter().zip(bytes(b));
+    Some(match (op, args) {
+        (DxOp::SATURATE, &[a]) => float::extreme(ty, false, float::extreme(ty, true, a, 0), from_f64(ty, 1.0)),
+        (DxOp::IS_NAN, &[a]) => is_nan(ty, a).into(),
+        (DxOp::IS_INF, &[a]) => to_f64(ty, a).is_infinite().into(),
+        (DxOp::IS_FINITE, &[a]) => to_f64(ty, a).is_finite().into(),
+        (DxOp::IS_NORMAL, &[a]) => (![0, float::infinity(ty)].contains(&(a & float::infinity(ty)))).into(),
+        (DxOp::FRC, &[a]) => {
+            // The fraction of a tiny negative number would round up to 1.
+            let fraction = apply(ty, [a], |[a]| a - a.floor());
+            fraction - u64::from(fraction == from_f64(ty, 1.0))
+        }
+        (DxOp::RSQRT, &[a]) => apply(ty, [a], |[a]| a.sqrt().recip()),
+        (DxOp::FIRSTBIT_LO, &[0]) => ALL_ONES,
+        (DxOp::FIRSTBIT_LO, &[a]) => a.trailing_zeros().into(),
+        (DxOp::FIRSTBIT_HI, &[a]) => from_top(a),
+        (DxOp::FIRSTBIT_SIGNED_HI, &[a]) => from_top(if ty.signed(a) < 0 { a ^ ty.mask() } else { a }),
+        (DxOp::IMAD | DxOp::UMAD, &[a, b, c]) => a.wrapping_mul(b).wrapping_add(c) & ty.mask(),
+        (DxOp::MSAD, &[reference, source, sum]) => {
+            let differences = byte_pairs(reference, source).filter(|&(a, _)| a != 0).map(|(a, b)| a.abs_diff(b));
+            differences.fold(sum, u64::saturating_add).min(ALL_ONES)
+        }
+        (DxOp::IBFE | DxOp::UBFE, &[width, offset, source]) => match (width & 31).min(32 - (offset & 31)) {
+            0 => 0,
+            width if op == DxOp::IBFE => Scalar::Int(width as u8).signed(source >> (offset & 31)) as u64 & ALL_ONES,
+            width => source >> (offset & 31) & Scalar::Int(width as u8).mask(),
+        },
+        (DxOp::BFI, &[width, offset, field, base]) => {
+            let mask = ((1 << (width & 31)) - 1) << (offset & 31) & ALL_ONES;
+            field << (offset & 31) & mask | base & !mask
+        }
+        (DxOp::DOT2 | DxOp::DOT3 | DxOp::DOT4 | DxOp::FDOT, _) => {
+            let (left, right) = args.split_at(args.len() / 2);
+            let mut products = left.iter().zip(right).map(|(&a, &b)| binary(Op::FMul, ty, a, b));
+            let first = products.next()??;
+            products.try_fold(first, |sum, product| binary(Op::FAdd, ty, sum, product?))?
+        }
+        (DxOp::DOT2_ADD_HALF, &[sum, ax, ay, bx, by]) => {
+            let widened = [ax, ay, bx, by].map(|half| from_f64(Float, to_f64(Half, half)));
+            binary(Op::FAdd, Float, sum, single(DxOp::DOT2, Float, &widened)?)?
+        }
+        (DxOp::DOT4_ADD_I8_PACKED, &[sum, a, b]) => {
+            byte_pairs(a, b).map(|(a, b)| (I8.signed(a) * I8.signed(b)) as u64).fold(sum, u64::wrapping_add) & ALL_ONES
+        }
+        (DxOp::DOT4_ADD_U8_PACKED, &[sum, a, b]) => {
+            byte_pairs(a, b).map(|(a, b)| a * b).fold(sum, u64::wrapping_add) & ALL_ONES
+        }
+        (DxOp::PACK_4X8, &[mode, x, y, z, w]) => u32::from_le_bytes([x, y, z, w].map(|part| match mode {
+            0 => part as u8,
+            1 => ty.signed(part).clamp(0, 255) as u8,
+            _ => ty.signed(part).clamp(-128, 127) as u8,
+        }))
+        .into(),
+        (DxOp::MAKE_DOUBLE, &[low, high]) => high << 32 | low,
+        (DxOp::LEGACY_F32_TO_F16, &[a]) => {
+            // Direct3D narrows toward zero.
+            let nearest = from_f64(Half, to_f64(Float, a));
+            nearest - u64::from(to_f64(Half, nearest).abs() > to_f64(Float, a).abs())
+        }
+        (DxOp::LEGACY_F16_TO_F32, &[a]) => cast(Op::FpExt, Half, Float, a & Half.mask())?,
+        (DxOp::LEGACY_DOUBLE_TO_FLOAT, &[a]) => cast(Op::FpTrunc, Double, Float, a)?,
+        (DxOp::LEGACY_DOUBLE_TO_SINT32, &[a]) => saturating_cast(Double, I32, true, a),
+        (DxOp::LEGACY_DOUBLE_TO_UINT32, &[a]) => saturating_cast(Double, I32, false, a),
+        _ => return None,
+    })
+}
+
+/// Whether every GPU gives the bits that [`dx`] does, special operands aside: [`dx_fold`] knows those.
+pub fn dx_is_exact(op: DxOp) -> bool {
+    let is_within = |first, last| (first..=last).contains(&op);
+    is_within(DxOp::FABS, DxOp::IS_NORMAL)
+        || is_within(DxOp::ROUND_NEAREST, DxOp::USUBB)
+        || is_within(DxOp::IMAD, DxOp::BFI)
+        || is_within(DxOp::MAKE_DOUBLE, DxOp::SPLIT_DOUBLE)
+        || is_within(DxOp::LEGACY_F32_TO_F16, DxOp::LEGACY_F16_TO_F32)
+        || is_within(DxOp::DOT4_ADD_I8_PACKED, DxOp::DOT4_ADD_U8_PACKED)
+        || is_within(DxOp::UNPACK_4X8, DxOp::PACK_4X8)
+}
+
+/// The result of [`dx`], if every GPU gives these bits for these arguments. Minimum precision is the caller's concern.
+pub fn dx_fold(op: DxOp, overload: Scalar, args: &[u64]) -> Option<[u64; 4]> {
+    if !dx_is_exact(op) {
+        return None;
+    }
+    let result = dx(op, overload, args)?;
+    let is_certain = match (op, args) {
+        (DxOp::MAKE_DOUBLE | DxOp::SPLIT_DOUBLE | DxOp::IS_NAN | DxOp::IS_INF | DxOp::IS_FINITE, _) => true,
+        // GPUs differ in how they round this, and in which of two zeros they pick.
+        (DxOp::LEGACY_F32_TO_F16, &[a]) => is_portable(Half, result[0]) && to_f64(Half, result[0]) == to_f64(Float, a),
+        (DxOp::FMAX | DxOp::FMIN, &[a, b]) if a != b && float::magnitude(overload, a | b) == 0 => false,
+        (DxOp::SATURATE, &[a]) if a == overload.sign_bit() => false,
+        (DxOp::LEGACY_F16_TO_F32, &[a]) => is_portable(Half, a & Half.mask()),
+        // A sum that overflows may wrap or saturate.
+        (DxOp::MSAD, _) => result[0] != ALL_ONES,
+        _ => args.iter().all(|&bits| is_portable(overload, bits)),
+    };
+    is_certain.then_some(result)
+}

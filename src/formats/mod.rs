@@ -1,4 +1,6 @@
 //! Readers and writers. They meet only in the IR.
 
+pub mod bitcode;
+pub mod bitstream;
 pub mod container;
 pub mod debug_info;

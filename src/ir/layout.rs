@@ -110,6 +110,7 @@ impl<'a> Layout<'a> {
             Type::Half | Type::BFloat => self.natural(b'f', 16),
             Type::Float => self.natural(b'f', 32),
             Type::Double => self.natural(b'f', 64),
+            Type::WideFloat(_) => self.natural(b'f', 128),
             Type::Pointer { space, .. } => self.pointer_rule(space),
             Type::Target { .. } => self.pointer_rule(0),
             Type::Vector { element, len } => {

@@ -228,6 +228,11 @@ impl<'a> Module<'a> {
         self.dialect == Dialect::Dxil
     }
 
+    /// Whether there is enough code, in enough functions, to pay for sharing them out among threads.
+    pub fn is_worth_threads(&self) -> bool {
+        self.bodies.len() > 1 && self.bodies.iter().map(|body| body.count()).sum::<usize>() > 20_000
+    }
+
     /// The form that a pointer to `pointee` has in this module.
     #[inline]
     pub fn pointer_form(&self, pointee: TypeId, space: u32) -> Type<'a> {

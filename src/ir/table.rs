@@ -20,6 +20,7 @@ macro_rules! define_id {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $visibility struct $name(pub u32);
 
+        #[allow(dead_code, reason = "not every kind of id has empty entries")]
         impl $name {
             /// No id: what an empty table entry holds.
             pub const NONE: Self = Self(u32::MAX);

@@ -23,6 +23,8 @@ pub enum Type<'a> {
     BFloat,
     Float,
     Double,
+    /// `x86_fp80`, `fp128` or `ppc_fp128`, by its record code. It has no constants and no arithmetic here.
+    WideFloat(u8),
     /// An integer of this many bits.
     Int(u32),
     /// An opaque pointer has no pointee.

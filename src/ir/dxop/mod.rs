@@ -6,7 +6,7 @@ mod table;
 
 pub use recognize::DxRecognizer;
 
-use super::TypeId;
+use super::{Id, TypeId};
 
 /// The opcode of a DXIL operation that the table knows. A call with any other opcode stays a plain call, which may
 /// do anything.
@@ -71,7 +71,6 @@ pub enum Declared {
 bitflags::bitflags! {
     /// A set of shader stages. Bit `n` is DXIL's shader kind `n`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    #[expect(missing_docs, reason = "the names say it")]
     pub struct Stages: u16 {
         const PIXEL = 1;
         const VERTEX = 1 << 1;
@@ -133,7 +132,22 @@ pub struct DxInfo {
     pub stages: Stages,
 }
 
+impl Id for DxOp {
+    #[inline]
+    fn new(index: usize) -> Self {
+        Self(index as u16)
+    }
+
+    #[inline]
+    fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
 impl DxOp {
+    /// One more than the highest opcode: the length of a table with an entry for each.
+    pub const COUNT: usize = 312;
+
     /// The operation with this opcode, if the table has it.
     #[inline]
     pub fn from_code(code: u64) -> Option<Self> {

@@ -24,8 +24,8 @@ macro_rules! operations {
             $(#[doc = concat!("`dx.op.", $class, "` with opcode ", $code)] pub const $name: Self = Self($code);)*
         }
 
-        pub(super) static TABLE: [Option<DxInfo>; 312] = {
-            let mut table = [None; 312];
+        pub(super) static TABLE: [Option<DxInfo>; DxOp::COUNT] = {
+            let mut table = [None; DxOp::COUNT];
             $(table[$code] = Some(DxInfo {
                 name: stringify!($name),
                 class: $class,

@@ -1,0 +1,287 @@
+//! Reads the body of a function: its blocks, value numbers, names and attachments.
+
+use super::constants::ConstantReader;
+use super::{Fields, Reader, malformed, missing, numbered, unknown};
+use crate::arena::List;
+use crate::error::{Error, Result};
+use crate::formats::bitcode::codes::{block, inst, metadata, symbol};
+use crate::formats::bitstream::{BlockInfo, Entry, Record, SubBlock};
+use crate::ir::{Block, Body, DxRecognizer, GlobalId, GlobalKind, Location, MdId, Op, Row, Type, TypeId, Value};
+
+/// Reads one function after another, reusing its tables.
+pub(super) struct FunctionReader<'r, 'a> {
+    pub file: &'r mut Reader<'a>,
+    pub body: Body<'a>,
+    /// The row of each value number. The module's values have none until this function uses them.
+    pub numbers: List<'a, Value>,
+    /// The module's value numbers that have a row, and must lose it before the next function.
+    imported: List<'a, u32>,
+    /// Operands that name a later value: the user, the operand's position, and the value's number.
+    pub early_inputs: List<'a, (Value, u32, u32)>,
+    /// Stand-ins for later values whose type was needed at once, and the numbers of those values.
+    stand_ins: List<'a, (Value, u32)>,
+    /// The function's own metadata, whose numbers follow the module's.
+    local_metadata: List<'a, Value>,
+    /// All instructions so far; those from `block_start` on are the current block's.
+    insts: List<'a, Value>,
+    block_start: usize,
+    block_count: usize,
+    location: Option<Location>,
+    pub recognizer: DxRecognizer,
+    /// Room for the operands and targets of one instruction.
+    pub operands: List<'a, Value>,
+    pub targets: List<'a, Block>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn read_bodies(&mut self, blocks: &[SubBlock<'a>], info: &BlockInfo<'a>) -> Result<()> {
+        let (arena, globals) = (self.module.arena, &self.module.globals);
+        let is_defined = |&id: &GlobalId| matches!(globals[id].kind, GlobalKind::Function { is_defined: true, .. });
+        let functions = arena.collect(globals.ids().filter(is_defined));
+        if functions.len() != blocks.len() {
+            return Err(Error::damaged(format!("{} functions have {} bodies", functions.len(), blocks.len())));
+        }
+        let mut reader = FunctionReader::new(self);
+        for (&function, block) in functions.iter().zip(blocks) {
+            let body = reader.read(function, block, info).map_err(|error| error.at(block.place()))?;
+            reader.file.module.bodies.push(body);
+        }
+        Ok(())
+    }
+}
+
+impl<'r, 'a> FunctionReader<'r, 'a> {
+    fn new(file: &'r mut Reader<'a>) -> Self {
+        let arena = file.module.arena;
+        Self {
+            body: Body::new(arena, GlobalId::NONE, &[]),
+            numbers: arena.filled(Value::NONE, file.values.len()),
+            imported: arena.list_for(64),
+            early_inputs: arena.list(),
+            stand_ins: arena.list(),
+            local_metadata: arena.list(),
+            insts: arena.list(),
+            block_start: 0,
+            block_count: 0,
+            location: None,
+            recognizer: DxRecognizer::default(),
+            operands: arena.list_for(32),
+            targets: arena.list_for(8),
+            file,
+        }
+    }
+
+    fn read(&mut self, function: GlobalId, block: &SubBlock<'a>, info: &BlockInfo<'a>) -> Result<Body<'a>> {
+        let module = &self.file.module;
+        let Type::Function { parameters, .. } = module.types[module.globals[function].ty] else {
+            return Err(malformed("a function's type"));
+        };
+        self.body = Body::new(module.arena, function, parameters);
+        // An instruction takes about seven bytes, and passes add a few.
+        let expected = block.size() / 5 + 32;
+        self.body.reserve(expected);
+        self.numbers.reserve(expected);
+        self.insts.reserve(expected);
+        self.numbers.extend(self.body.arguments());
+
+        block.read(info, |entry| match entry {
+            Entry::Record(record) => self.read_record(record, block),
+            Entry::Block(inner) => self.read_inner_block(&inner, info),
+        })?;
+        self.finish()
+    }
+
+    #[inline(always)]
+    fn read_record(&mut self, record: Record<'_, 'a>, block: &SubBlock<'a>) -> Result<()> {
+        let mut fields = Fields::of(record);
+        let inst = match record.code {
+            inst::BLOCK_COUNT => {
+                // A block takes at least a few bits.
+                self.block_count = fields.next()?.min(block.size() as u64 * 8) as usize;
+                return Ok(());
+            }
+            inst::LOCATION | inst::SAME_LOCATION => return self.read_location(record),
+            code => self.read_instruction(code, fields)?,
+        };
+        self.insts.push(inst);
+        if self.body.ty(inst) != TypeId::VOID {
+            self.numbers.push(inst);
+        } else if self.body.op(inst).is_terminator() {
+            let block = self.body.add_block();
+            self.body.insts_mut(block).extend_from_slice(&self.insts[self.block_start..]);
+            self.block_start = self.insts.len();
+        }
+        Ok(())
+    }
+
+    /// Adds an instruction that has no record, and so no number, of its own.
+    pub(super) fn add_unnumbered(&mut self, row: Row, operands: &[Value]) -> Value {
+        let inst = self.body.add(row, operands);
+        self.insts.push(inst);
+        inst
+    }
+
+    fn read_location(&mut self, record: Record<'_, 'a>) -> Result<()> {
+        if record.code == inst::LOCATION {
+            let [line, column, scope, inlined_at] = Fields::of(record).take()?;
+            let optional = |number: u64| number.checked_sub(1).map(|number| self.file.metadata(number)).transpose();
+            let inlined_at = optional(inlined_at)?.unwrap_or(MdId::NONE);
+            self.location = optional(scope)?.map(|scope| Location {
+                line: line as u32,
+                column: column as u32,
+                scope,
+                inlined_at,
+                is_implicit: false,
+                atom_group: 0,
+                atom_rank: 0,
+            });
+        }
+        let &inst = self.insts.last().ok_or_else(|| Error::damaged("a location follows no instruction"))?;
+        self.body.notes_mut(inst).location = self.location;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn read_inner_block(&mut self, inner: &SubBlock<'a>, info: &BlockInfo<'a>) -> Result<()> {
+        match inner.id {
+            block::CONSTANTS => {
+                let file = &*self.file;
+                let (types, type_numbers) = (&file.module.types, &file.types);
+                let reader = ConstantReader { types, type_numbers, table: &mut self.body, numbers: &mut self.numbers };
+                reader.read(inner, info, |table, number| {
+                    Ok(table.import(&file.module.constants, file.module_value(number)?))
+                })
+            }
+            block::METADATA => inner.read_records(info, |record| self.read_local_metadata(record)),
+            block::SYMBOLS => inner.read_records(info, |record| self.read_name(record)),
+            block::ATTACHMENTS => inner.read_records(info, |record| self.read_attachments(record)),
+            block::USE_LISTS => Ok(()),
+            other => Err(unknown("block", other)),
+        }
+    }
+
+    fn read_local_metadata(&mut self, record: Record<'_, 'a>) -> Result<()> {
+        if record.code != metadata::VALUE {
+            return Err(unknown("function metadata", record.code));
+        }
+        let [ty, number] = Fields::of(record).take()?;
+        let value = self.absolute(number as u32, self.file.ty(ty)?)?;
+        self.local_metadata.push(self.body.add(Row::new(Op::MetadataValue, TypeId::METADATA), &[value]));
+        Ok(())
+    }
+
+    fn read_name(&mut self, record: Record<'_, 'a>) -> Result<()> {
+        let mut fields = Fields::of(record);
+        let (number, name) = (fields.next()?, fields.text(self.body.arena));
+        if record.code == symbol::BLOCK {
+            if number >= self.body.block_count() as u64 {
+                return Err(missing("block", number));
+            }
+            self.body.set_block_name(Block(number as u32), name);
+        } else if record.code == symbol::VALUE {
+            let value = numbered(&self.numbers, number, "value")?.some().filter(|&value| !self.body.is_constant(value));
+            self.body.notes_mut(value.ok_or_else(|| Error::damaged("a name is given to a constant"))?).name = name;
+        }
+        Ok(())
+    }
+
+    fn read_attachments(&mut self, record: Record<'_, 'a>) -> Result<()> {
+        match (record.code, record.fields) {
+            (metadata::ATTACHMENT, [position, pairs @ ..]) if pairs.len().is_multiple_of(2) => {
+                let inst = numbered(&self.insts, *position, "instruction")?;
+                self.body.notes_mut(inst).attachments = self.file.attachments(pairs)?;
+            }
+            (metadata::ATTACHMENT, pairs) => {
+                self.file.module.globals[self.body.function].attachments = self.file.attachments(pairs)?;
+            }
+            (other, _) => return Err(unknown("attachment record", other)),
+        }
+        Ok(())
+    }
+
+    /// Connects the uses that came before their values, and makes ready for the next function.
+    fn finish(&mut self) -> Result<Body<'a>> {
+        if self.block_count == 0 || self.body.block_count() != self.block_count || self.block_start != self.insts.len()
+        {
+            return Err(Error::damaged("a function does not have the blocks that it declares"));
+        }
+        for (user, index, number) in self.early_inputs.drain(..) {
+            self.body.operands_mut(user)[index as usize] = numbered(&self.numbers, number.into(), "value")?;
+        }
+        for (stand_in, number) in self.stand_ins.drain(..) {
+            let value = numbered(&self.numbers, number.into(), "value")?;
+            if self.body.ty(value) != self.body.ty(stand_in) {
+                return Err(Error::damaged(format!("value {number} is used before it is defined, as another type")));
+            }
+            self.body.replace(stand_in, value);
+        }
+        self.body.commit();
+
+        self.numbers.truncate(self.file.values.len());
+        self.imported.drain(..).for_each(|number| self.numbers[number as usize] = Value::NONE);
+        self.local_metadata.clear();
+        self.insts.clear();
+        (self.block_start, self.block_count, self.location) = (0, 0, None);
+        let next = Body::new(self.body.arena, GlobalId::NONE, &[]);
+        Ok(std::mem::replace(&mut self.body, next))
+    }
+
+    /// The number of the value that lies `distance` before the next one.
+    #[inline(always)]
+    pub(super) fn number_at(&self, distance: u64) -> u32 {
+        (self.numbers.len() as u32).wrapping_sub(distance as u32)
+    }
+
+    /// The value with this number, which has type `ty` if it is not defined yet.
+    #[inline(always)]
+    pub(super) fn absolute(&mut self, number: u32, ty: TypeId) -> Result<Value> {
+        match self.numbers.get(number as usize) {
+            Some(&value) if value != Value::NONE => Ok(value),
+            _ => self.first_use(number, ty),
+        }
+    }
+
+    /// Imports a value of the module, or stands in for a later one.
+    #[inline(never)]
+    fn first_use(&mut self, number: u32, ty: TypeId) -> Result<Value> {
+        let Some(&constant) = self.file.values.get(number as usize) else {
+            let stand_in = self.body.add(Row::new(Op::Removed, ty), &[]);
+            self.stand_ins.push((stand_in, number));
+            return Ok(stand_in);
+        };
+        let value = self.body.import(&self.file.module.constants, constant);
+        self.numbers[number as usize] = value;
+        self.imported.push(number);
+        Ok(value)
+    }
+
+    /// Takes an operand whose type is known.
+    #[inline(always)]
+    pub(super) fn operand(&mut self, fields: &mut Fields<'_>, ty: TypeId) -> Result<Value> {
+        self.absolute(self.number_at(fields.next()?), ty)
+    }
+
+    /// Takes an operand that is followed by its type if it is not defined yet.
+    #[inline(always)]
+    pub(super) fn typed_operand(&mut self, fields: &mut Fields<'_>) -> Result<Value> {
+        let number = self.number_at(fields.next()?);
+        let ty = if (number as usize) < self.numbers.len() { TypeId::VOID } else { self.file.ty(fields.next()?)? };
+        self.absolute(number, ty)
+    }
+
+    /// The metadata with this number, as an operand.
+    pub(super) fn metadata_operand(&mut self, number: u32) -> Result<Value> {
+        match (number as usize).checked_sub(self.file.module.metadata.nodes.len()) {
+            Some(local) => numbered(&self.local_metadata, local as u64, "metadata"),
+            None => Ok(self.body.metadata(MdId(number))),
+        }
+    }
+
+    #[inline]
+    pub(super) fn block(&self, number: u64) -> Result<Block> {
+        if number >= self.block_count as u64 {
+            return Err(missing("block", number));
+        }
+        Ok(Block(number as u32))
+    }
+}

@@ -1,0 +1,362 @@
+//! Reads the record of one instruction.
+
+use super::constants::comparison;
+use super::function::FunctionReader;
+use super::{Fields, malformed, missing, numbered, unknown};
+use crate::error::{Error, Result};
+use crate::formats::bitcode::codes::{ALLOCA_EXPLICIT_TYPE, CASTS, binary_op, call, decode_flags, decode_signed, inst};
+use crate::ir::{
+    Access, Align, Allocation, AttributeList, CallInfo, Detail, Flags, Op, Ordering, RmwOp, Row, TailCall, Type,
+    TypeId, Value,
+};
+
+impl FunctionReader<'_, '_> {
+    /// Adds the instruction to the value table. The common kinds are read here, in the decoder's loop.
+    #[inline(always)]
+    pub(super) fn read_instruction(&mut self, code: u32, mut fields: Fields<'_>) -> Result<Value> {
+        match code {
+            inst::BINARY => {
+                let left = self.typed_operand(&mut fields)?;
+                let ty = self.body.ty(left);
+                let right = self.operand(&mut fields, ty)?;
+                let is_float =
+                    if ty <= TypeId::F64 { ty.is_float() } else { self.file.module.types.has_float_lanes(ty) };
+                let op = binary_op(fields.next()?, is_float).ok_or_else(|| malformed("a binary operation"))?;
+                Ok(self.body.add(Row::new(op, ty).flagged(decode_flags(op, fields.optional())), &[left, right]))
+            }
+            inst::CALL => self.read_call(fields),
+            inst::EXTRACT_VALUE => {
+                let whole = self.typed_operand(&mut fields)?;
+                let (path, ty) = self.read_path(whole, fields)?;
+                Ok(self.body.add(Row::new(Op::ExtractValue, ty).with(path), &[whole]))
+            }
+            inst::CAST => {
+                let source = self.typed_operand(&mut fields)?;
+                let [ty, op] = fields.take()?;
+                let op = numbered(&CASTS, op, "cast")?;
+                Ok(self
+                    .body
+                    .add(Row::new(op, self.file.ty(ty)?).flagged(decode_flags(op, fields.optional())), &[source]))
+            }
+            _ => self.read_less_common(code, fields),
+        }
+    }
+
+    #[inline(never)]
+    fn read_less_common(&mut self, code: u32, mut fields: Fields<'_>) -> Result<Value> {
+        let fields = &mut fields;
+        self.operands.clear();
+        let row = match code {
+            inst::PHI => return self.read_phi(*fields),
+            inst::COMPARE | inst::OLD_COMPARE => {
+                let ty = self.push_typed(fields)?;
+                self.push(fields, ty)?;
+                let row = comparison(fields.next()?, self.file.module.types.shaped_like(TypeId::I1, ty))?;
+                row.flagged(decode_flags(row.op, fields.optional()))
+            }
+            inst::SELECT => {
+                let ty = self.push_typed(fields)?;
+                self.push(fields, ty)?;
+                self.push_typed(fields)?;
+                self.operands.rotate_right(1);
+                Row::new(Op::Select, ty).flagged(decode_flags(Op::Select, fields.optional()))
+            }
+            inst::GEP => {
+                let [is_in_bounds, source] = fields.take()?;
+                while !fields.is_empty() {
+                    self.push_typed(fields)?;
+                }
+                let source = self.file.ty(source)?;
+                let ty = self.file.module.gep_type(&self.body, source, &self.operands);
+                let flags = if is_in_bounds != 0 { Flags::IN_BOUNDS } else { Flags::empty() };
+                Row::new(Op::Gep, ty.ok_or_else(|| malformed("a getelementptr"))?).with(source).flagged(flags)
+            }
+            inst::INSERT_VALUE => {
+                let ty = self.push_typed(fields)?;
+                self.push_typed(fields)?;
+                Row::new(Op::InsertValue, ty).with(self.read_path(self.operands[0], *fields)?.0)
+            }
+            inst::EXTRACT_ELEMENT | inst::INSERT_ELEMENT | inst::SHUFFLE_VECTOR => self.read_vector(code, fields)?,
+            inst::RET | inst::BR | inst::SWITCH | inst::INDIRECT_BR | inst::UNREACHABLE => {
+                self.read_terminator(code, fields)?
+            }
+            _ => self.read_memory(code, fields)?,
+        };
+        Ok(self.body.add(row, &self.operands))
+    }
+
+    /// Takes an operand that states its type if it must, and returns that type.
+    #[inline]
+    fn push_typed(&mut self, fields: &mut Fields<'_>) -> Result<TypeId> {
+        let operand = self.typed_operand(fields)?;
+        self.operands.push(operand);
+        Ok(self.body.ty(operand))
+    }
+
+    #[inline]
+    fn push(&mut self, fields: &mut Fields<'_>, ty: TypeId) -> Result<()> {
+        let operand = self.operand(fields, ty)?;
+        self.operands.push(operand);
+        Ok(())
+    }
+
+    /// The detail for the indices into `whole`, and the type that they lead to.
+    #[inline(always)]
+    fn read_path(&mut self, whole: Value, indices: Fields<'_>) -> Result<(Detail, TypeId)> {
+        let (one, many);
+        let path: &[u32] = if let [index] = *indices.0 {
+            one = [index as u32];
+            &one
+        } else {
+            many = self.body.arena.collect(indices.0.iter().map(|&index| index as u32));
+            &many
+        };
+        let ty = self.file.module.types.member_at(self.body.ty(whole), path).filter(|_| !path.is_empty());
+        Ok((self.body.add_path(path), ty.ok_or_else(|| malformed("an index into an aggregate"))?))
+    }
+
+    #[inline(always)]
+    fn read_call(&mut self, mut fields: Fields<'_>) -> Result<Value> {
+        let [attributes, bits] = fields.take()?;
+        let attributes = self.file.attribute_list(attributes)?;
+        let stated = if bits & call::EXPLICIT_TYPE != 0 { Some(self.file.ty(fields.next()?)?) } else { None };
+        if let Some(operation) = self.read_dx_call(fields, attributes)? {
+            return Ok(operation);
+        }
+        self.read_plain_call(fields, attributes, bits, stated)
+    }
+
+    /// Reads a call as a DXIL operation, if it is one. Neither the callee nor the opcode becomes an operand.
+    #[inline(always)]
+    fn read_dx_call(&mut self, fields: Fields<'_>, attributes: AttributeList) -> Result<Option<Value>> {
+        let &[callee, opcode, ref arguments @ ..] = fields.0 else { return Ok(None) };
+        let module = &self.file.module;
+        let callee =
+            self.file.values.get(self.number_at(callee) as usize).and_then(|&row| module.constants.as_global(row));
+        let Some(callee) = callee else { return Ok(None) };
+        let Type::Function { result, parameters: [TypeId::I32, parameters @ ..], .. } =
+            module.types[module.globals[callee].ty]
+        else {
+            return Ok(None);
+        };
+        let opcode = self.absolute(self.number_at(opcode), TypeId::I32)?;
+        let row = self
+            .body
+            .bits(opcode)
+            .and_then(|code| self.recognizer.row(&self.file.module, callee, code, result, attributes));
+        let Some(row) = row.filter(|_| arguments.len() == parameters.len()) else { return Ok(None) };
+        self.operands.clear();
+        for (&distance, &ty) in arguments.iter().zip(parameters) {
+            let argument = self.absolute(self.number_at(distance), ty)?;
+            self.operands.push(argument);
+        }
+        Ok(Some(self.body.add(row, &self.operands)))
+    }
+
+    #[inline(never)]
+    fn read_plain_call(
+        &mut self,
+        mut fields: Fields<'_>,
+        attributes: AttributeList,
+        bits: u64,
+        stated: Option<TypeId>,
+    ) -> Result<Value> {
+        let callee = self.typed_operand(&mut fields)?;
+        let types = &self.file.module.types;
+        let signature = stated.or(types.pointee(self.body.ty(callee))).unwrap_or(TypeId::VOID);
+        let Type::Function { result, parameters, is_variadic } = types[signature] else {
+            return Err(malformed("a call"));
+        };
+        self.operands.clear();
+        for &ty in parameters {
+            if ty == TypeId::METADATA {
+                let operand = self.metadata_operand(self.number_at(fields.next()?))?;
+                self.operands.push(operand);
+            } else {
+                self.push(&mut fields, ty)?;
+            }
+        }
+        while is_variadic && !fields.is_empty() {
+            self.push_typed(&mut fields)?;
+        }
+        if !fields.is_empty() {
+            return Err(malformed("a call"));
+        }
+        self.operands.push(callee);
+        let tail = match bits {
+            _ if bits & call::MUST_TAIL != 0 => TailCall::Must,
+            _ if bits & call::TAIL != 0 => TailCall::May,
+            _ => TailCall::No,
+        };
+        let info = CallInfo { signature, attributes, convention: (bits >> 1) as u16 & 0x3ff, tail };
+        Ok(self.body.add(Row::new(Op::Call, result).with(info), &self.operands))
+    }
+
+    fn read_phi(&mut self, mut fields: Fields<'_>) -> Result<Value> {
+        let ty = self.file.ty(fields.next()?)?;
+        let first_early = self.early_inputs.len();
+        self.targets.clear();
+        while fields.0.len() >= 2 {
+            let [distance, block] = fields.take()?;
+            self.targets.push(self.block(block)?);
+            let number = self.number_at(decode_signed(distance) as u64);
+            let input = if (number as usize) < self.numbers.len() {
+                self.absolute(number, ty)?
+            } else {
+                self.early_inputs.push((Value::NONE, self.operands.len() as u32, number));
+                Value::NONE
+            };
+            self.operands.push(input);
+        }
+        let targets = self.body.add_targets(&self.targets);
+        let row = Row::new(Op::Phi, ty).with(targets).flagged(decode_flags(Op::Phi, fields.optional()));
+        let phi = self.body.add(row, &self.operands);
+        self.early_inputs[first_early..].iter_mut().for_each(|early| early.0 = phi);
+        Ok(phi)
+    }
+
+    fn read_vector(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<Row> {
+        let vector = self.push_typed(fields)?;
+        let lane = self.file.module.types.lane(vector);
+        if code != inst::EXTRACT_ELEMENT {
+            self.push(fields, if code == inst::INSERT_ELEMENT { lane } else { vector })?;
+        }
+        let last = self.push_typed(fields)?;
+        Ok(match code {
+            inst::EXTRACT_ELEMENT => Row::new(Op::ExtractElement, lane),
+            inst::INSERT_ELEMENT => Row::new(Op::InsertElement, vector),
+            _ => Row::new(Op::ShuffleVector, self.file.module.types.shaped_like(lane, last)),
+        })
+    }
+
+    fn read_terminator(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<Row> {
+        self.targets.clear();
+        let op = match code {
+            inst::RET => {
+                if !fields.is_empty() {
+                    self.push_typed(fields)?;
+                }
+                Op::Ret
+            }
+            inst::BR => {
+                self.targets.push(self.block(fields.next()?)?);
+                if !fields.is_empty() {
+                    self.targets.push(self.block(fields.next()?)?);
+                    self.push(fields, TypeId::I1)?;
+                }
+                Op::Br
+            }
+            inst::SWITCH | inst::INDIRECT_BR => {
+                let ty = self.file.ty(fields.next()?)?;
+                self.push(fields, ty)?;
+                while !fields.is_empty() {
+                    if code == inst::SWITCH && !self.targets.is_empty() {
+                        let case = self.absolute(fields.next()? as u32, ty)?;
+                        self.operands.push(case);
+                    }
+                    self.targets.push(self.block(fields.next()?)?);
+                }
+                if code == inst::SWITCH { Op::Switch } else { Op::IndirectBr }
+            }
+            _ => Op::Unreachable,
+        };
+        Ok(Row::new(op, TypeId::VOID).with(self.body.add_targets(&self.targets)))
+    }
+
+    fn read_memory(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<Row> {
+        Ok(match code {
+            inst::ALLOCA => {
+                let [ty, count_ty, count, bits] = fields.take()?;
+                let count = self.absolute(count as u32, self.file.ty(count_ty)?)?;
+                self.operands.push(count);
+                let ty =
+                    if bits & ALLOCA_EXPLICIT_TYPE != 0 { self.file.ty(ty)? } else { self.pointee(self.file.ty(ty)?)? };
+                if bits & !(ALLOCA_EXPLICIT_TYPE | 31) != 0 {
+                    return Err(Error::unsupported("an inalloca or swifterror stack slot"));
+                }
+                Row::new(Op::Alloca, self.file.module.pointer_type(ty, 0))
+                    .with(Allocation { ty, align: Align(bits as u8 & 31) })
+            }
+            inst::LOAD | inst::ATOMIC_LOAD => {
+                let pointer = self.push_typed(fields)?;
+                let states_type = fields.0.len() % 2 == 1;
+                let ty = if states_type { self.file.ty(fields.next()?)? } else { self.pointee(pointer)? };
+                read_access(Row::new(Op::Load, ty), fields)?
+            }
+            inst::STORE | inst::ATOMIC_STORE => {
+                self.push_typed(fields)?;
+                self.push_typed(fields)?;
+                read_access(Row::new(Op::Store, TypeId::VOID), fields)?
+            }
+            inst::OLD_ATOMIC_RMW => {
+                let pointer = self.push_typed(fields)?;
+                let ty = self.pointee(pointer)?;
+                self.push(fields, ty)?;
+                let [operation, is_volatile] = fields.take()?;
+                let operation = RmwOp::from_code(operation).ok_or_else(|| missing("atomic operation", operation))?;
+                Row::new(Op::AtomicRmw, ty)
+                    .with(Access { operation, ..read_atomic(fields)? })
+                    .flagged(volatile(is_volatile))
+            }
+            inst::CMPXCHG | inst::OLD_CMPXCHG => self.read_compare_exchange(code, fields)?,
+            inst::FENCE => Row::new(Op::Fence, TypeId::VOID).with(read_atomic(fields)?),
+            other => return Err(unknown("instruction", other)),
+        })
+    }
+
+    fn read_compare_exchange(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<Row> {
+        let pointer = self.push_typed(fields)?;
+        if code == inst::CMPXCHG {
+            self.push_typed(fields)?;
+        } else {
+            self.push(fields, self.pointee(pointer)?)?;
+        }
+        let ty = self.body.ty(self.operands[1]);
+        self.push(fields, ty)?;
+        let (flags, access) = (volatile(fields.next()?), read_atomic(fields)?);
+        let failure = match access.ordering {
+            _ if !fields.is_empty() => read_ordering(fields)?,
+            Ordering::RELEASE => Ordering::MONOTONIC,
+            Ordering::ACQUIRE_RELEASE => Ordering::ACQUIRE,
+            same => same,
+        };
+        let pair = Type::Struct { name: None, fields: self.body.arena.copy(&[ty, TypeId::I1]), is_packed: false };
+        let row = Row::new(Op::CmpXchg, self.file.module.types.intern(pair))
+            .with(Access { failure, ..access })
+            .flagged(flags);
+        if !fields.is_empty() {
+            return Ok(row.flagged(if fields.next()? != 0 { Flags::WEAK } else { Flags::empty() }));
+        }
+        // Without the `weak` field, the record means the old instruction, which gave only the value.
+        let operands = [self.operands[0], self.operands[1], self.operands[2]];
+        let pair = self.add_unnumbered(row, &operands);
+        self.operands.clear();
+        self.operands.push(pair);
+        Ok(Row::new(Op::ExtractValue, ty).with(self.body.add_path(&[0])))
+    }
+
+    fn pointee(&self, pointer: TypeId) -> Result<TypeId> {
+        self.file.module.types.pointee(pointer).ok_or_else(|| Error::damaged("an address is no pointer"))
+    }
+}
+
+/// Completes the row of a load or store.
+#[inline]
+fn read_access(row: Row, fields: &mut Fields<'_>) -> Result<Row> {
+    let (align, flags) = (fields.align()?, volatile(fields.next()?));
+    let access = if fields.is_empty() { Access::plain(align) } else { Access { align, ..read_atomic(fields)? } };
+    Ok(row.with(access).flagged(flags))
+}
+
+fn read_atomic(fields: &mut Fields<'_>) -> Result<Access> {
+    Ok(Access { ordering: read_ordering(fields)?, scope: fields.next()?.min(1) as u8, ..Access::plain(Align(0)) })
+}
+
+fn read_ordering(fields: &mut Fields<'_>) -> Result<Ordering> {
+    let code = fields.next()?;
+    Ordering::from_code(code).ok_or_else(|| missing("atomic ordering", code))
+}
+
+fn volatile(field: u64) -> Flags {
+    if field != 0 { Flags::VOLATILE } else { Flags::empty() }
+}

@@ -1,0 +1,130 @@
+//! Writes attributes, the target, and the records and names of globals.
+
+use super::{ModuleWriter, abbreviations};
+use crate::arena::{List, Map};
+use crate::formats::bitcode::codes::{attribute, block, module, symbol};
+use crate::formats::bitstream::Writer;
+use crate::ir::{Attribute, GlobalKind, Name};
+
+impl ModuleWriter<'_, '_> {
+    pub(super) fn write_attributes(&mut self) {
+        let (arena, lists) = (self.module.arena, self.module.attributes.lists());
+        if lists.is_empty() {
+            return;
+        }
+        let (mut numbers, mut fields) = (arena.map(), arena.list_for(16));
+        let block = self.stream.begin_block(block::ATTRIBUTE_GROUPS, 3);
+        for group in lists.iter().flat_map(|groups| *groups) {
+            let (number, is_new) = number_of(&mut numbers, group);
+            if is_new {
+                fields.clear();
+                fields.extend([number, group.slot.into()]);
+                group.attributes.iter().for_each(|attribute| push_attribute(attribute, &mut fields));
+                self.stream.record(attribute::GROUP, &fields);
+            }
+        }
+        self.stream.end_block(block);
+
+        let block = self.stream.begin_block(block::ATTRIBUTE_LISTS, 3);
+        for groups in lists {
+            self.stream.begin_record(attribute::LIST, groups.len());
+            groups.iter().for_each(|group| self.stream.field(numbers[&group]));
+        }
+        self.stream.end_block(block);
+    }
+
+    pub(super) fn write_globals(&mut self) {
+        let (module, numbering, stream) = (self.module, self.numbering, &mut self.stream);
+        let globals = || numbering.globals.iter().map(|&id| &module.globals[id]);
+        let (mut comdats, mut sections) = (module.arena.map(), module.arena.map());
+        for comdat in globals().filter_map(|global| global.comdat) {
+            if number_of(&mut comdats, comdat.name).1 {
+                stream.text_record(module::COMDAT, &[comdat.selection.into(), comdat.name.len() as u64], comdat.name);
+            }
+        }
+        for (code, text) in [(module::TRIPLE, module.triple), (module::DATA_LAYOUT, module.data_layout)] {
+            if !text.is_empty() {
+                stream.text_record(code, &[], text);
+            }
+        }
+        for section in globals().map(|global| global.section).filter(|section| !section.is_empty()) {
+            if number_of(&mut sections, section).1 {
+                stream.text_record(module::SECTION, &[], section);
+            }
+        }
+
+        for global in globals() {
+            let ty = numbering.ty(global.ty);
+            let section = sections.get(global.section).copied().unwrap_or(0);
+            let comdat = global.comdat.map_or(0, |comdat| comdats[comdat.name]);
+            let [linkage, align, visibility, unnamed_addr, dll_storage] =
+                [global.linkage.0, global.align.0, global.visibility, global.unnamed_addr as u8, global.dll_storage]
+                    .map(u64::from);
+            match global.kind {
+                GlobalKind::Variable { initializer, is_constant, is_externally_initialized, thread_local } => {
+                    let space = module.types.space(global.pointer).unwrap_or(0);
+                    let bits = u64::from(space) << 2 | 2 | u64::from(is_constant);
+                    let initializer = initializer.map_or(0, |constant| numbering.value(constant) + 1);
+                    let head = [ty, bits, initializer, linkage, align, section];
+                    let tail = [
+                        visibility,
+                        thread_local.into(),
+                        unnamed_addr,
+                        is_externally_initialized.into(),
+                        dll_storage,
+                        comdat,
+                    ];
+                    let parts = if tail == [0; 6] { 1 } else { 2 };
+                    stream.record(module::VARIABLE, [head, tail][..parts].as_flattened());
+                }
+                GlobalKind::Function { convention, attributes, is_defined } => {
+                    let head = [ty, convention.into(), (!is_defined).into(), linkage, attributes.0.into()];
+                    let rest = [[align, section, visibility, 0, unnamed_addr], [0, dll_storage, comdat, 0, 0]];
+                    stream.record(module::FUNCTION, [head, rest[0], rest[1]].as_flattened());
+                }
+                GlobalKind::Removed => {}
+            }
+        }
+    }
+
+    pub(super) fn write_global_names(&mut self) {
+        let block = self.stream.begin_block(block::SYMBOLS, 4);
+        for (number, &id) in self.numbering.globals.iter().enumerate() {
+            write_symbol(&mut self.stream, symbol::VALUE, number as u64, self.module.globals[id].name);
+        }
+        self.stream.end_block(block);
+    }
+}
+
+/// Names a value or a block, in the narrowest encoding that fits.
+pub(super) fn write_symbol(stream: &mut Writer<'_>, code: u32, number: u64, name: Name<'_>) {
+    match (code, Writer::is_char6(name)) {
+        _ if name.is_empty() => {}
+        (symbol::VALUE, true) => stream.abbreviated_text(abbreviations::SYMBOL_6, [number], name),
+        (symbol::VALUE, false) if name.is_ascii() => stream.abbreviated_text(abbreviations::SYMBOL_7, [number], name),
+        (_, true) => stream.abbreviated_text(abbreviations::BLOCK_SYMBOL_6, [number], name),
+        (_, false) => stream.abbreviated_text(abbreviations::SYMBOL_8, [code.into(), number], name),
+    }
+}
+
+/// Numbers things from 1 as they are first seen, and says whether this one is new.
+fn number_of<K: Eq + std::hash::Hash>(numbers: &mut Map<'_, K, u64>, key: K) -> (u64, bool) {
+    let next = numbers.len() as u64 + 1;
+    let number = *numbers.entry(key).or_insert(next);
+    (number, number == next)
+}
+
+fn push_attribute(attribute: &Attribute<'_>, fields: &mut List<'_, u64>) {
+    fn terminated(text: Name<'_>) -> impl Iterator<Item = u64> {
+        text.iter().map(|&byte| byte.into()).chain([0])
+    }
+    match *attribute {
+        Attribute::Flag(kind) => fields.extend([0, kind.0.into()]),
+        Attribute::Number(kind, number) => fields.extend([1, kind.0.into(), number]),
+        Attribute::Text(key, b"") => fields.extend([3].into_iter().chain(terminated(key))),
+        Attribute::Text(key, value) => fields.extend([4].into_iter().chain(terminated(key)).chain(terminated(value))),
+        Attribute::Type(..) | Attribute::Range(..) | Attribute::Ranges(..) => {
+            unreachable!("DXIL has no such attribute")
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Writes the IR as bitcode, with DXC's order of blocks and its abbreviations, which drivers are known to read.
+
+mod abbreviations;
+mod constants;
+mod function;
+mod globals;
+mod instruction;
+mod metadata;
+mod numbering;
+mod types;
+
+use rayon::prelude::*;
+
+use self::numbering::{LocalNumbering, Numbering};
+use super::MAGIC;
+use super::codes::{block, module};
+use crate::error::Result;
+use crate::formats::bitstream::Writer;
+use crate::ir::Module;
+
+/// Appends the bitcode of `module` to `out`. With `parallel`, the functions of a large module are shared out among
+/// threads; the bytes are the same.
+pub fn write(module: &mut Module<'_>, parallel: bool, out: &mut Vec<u8>) -> Result<()> {
+    module.declare_dx_ops()?;
+    let (arena, parallel) = (module.arena, parallel && module.is_worth_threads());
+    let mut bodies = std::mem::replace(&mut module.bodies, arena.list());
+    let locals: Vec<_>;
+    let serial_locals;
+    let locals: &[LocalNumbering<'_>] = if parallel {
+        locals = bodies.par_iter_mut().map(|body| LocalNumbering::of(module, body)).collect();
+        &locals
+    } else {
+        serial_locals = arena.collect(bodies.iter_mut().map(|body| LocalNumbering::of(module, body)));
+        &serial_locals
+    };
+    module.bodies = bodies;
+    let module = &*module;
+    let numbering = Numbering::of(module, locals);
+
+    let code_size = |body: &crate::ir::Body<'_>| body.inst_count() * 9 + 64;
+    let mut stream = Writer::new(arena, 3000 + module.bodies.iter().map(code_size).sum::<usize>());
+    stream.index_width = u32::BITS - (numbering.types.len() as u32).leading_zeros();
+    stream.aligned_bytes(&MAGIC);
+    let top = stream.begin_block(block::MODULE, 3);
+    let mut writer = ModuleWriter { module, numbering: &numbering, stream };
+    writer.write_shared();
+
+    let ModuleWriter { mut stream, .. } = writer;
+    if parallel {
+        let written = module.bodies.par_iter().zip(locals).map(|(body, local)| {
+            function::write(
+                ModuleWriter { module, numbering: &numbering, stream: stream.fork(code_size(body)) },
+                body,
+                local,
+            )
+        });
+        written.collect::<Vec<_>>().iter().for_each(|function| stream.append_block(function));
+    } else {
+        for (body, local) in module.bodies.iter().zip(locals) {
+            stream = function::write(ModuleWriter { module, numbering: &numbering, stream }, body, local);
+        }
+    }
+    stream.end_block(top);
+    out.extend_from_slice(stream.bytes());
+    Ok(())
+}
+
+/// A stream, and the module that goes into it.
+struct ModuleWriter<'r, 'a> {
+    module: &'r Module<'a>,
+    numbering: &'r Numbering<'a>,
+    stream: Writer<'a>,
+}
+
+impl ModuleWriter<'_, '_> {
+    /// Writes all that comes before the functions' bodies.
+    fn write_shared(&mut self) {
+        self.stream.record(module::VERSION, &[1]);
+        self.stream.block_info(abbreviations::SHARED);
+        self.write_attributes();
+        self.write_types();
+        self.write_globals();
+        let numbering = self.numbering;
+        self.write_constants(&self.module.constants, &numbering.constants, |constant| numbering.value(constant));
+        self.write_metadata();
+        self.write_kinds();
+        self.write_global_names();
+    }
+}

@@ -1,0 +1,246 @@
+//! Finds what is in use, and gives it the numbers that it has in the file. Nothing else is written.
+
+use crate::arena::List;
+use crate::ir::{
+    Attachment, Attribute, Body, DxOp, GlobalId, GlobalKind, IdSet, MdId, MdKind, Module, Node, Op, PostOrder, Table,
+    TypeId, Types, Value, Values,
+};
+
+/// The numbers of what all functions share.
+pub struct Numbering<'a> {
+    pub types: List<'a, TypeId>,
+    type_numbers: Table<'a, TypeId, u32>,
+    /// Variables, and then functions.
+    pub globals: List<'a, GlobalId>,
+    global_numbers: Table<'a, GlobalId, u32>,
+    pub constants: List<'a, Value>,
+    value_numbers: Table<'a, Value, u32>,
+    pub nodes: List<'a, MdId>,
+    node_numbers: Table<'a, MdId, u32>,
+    pub kinds: IdSet<'a, MdKind>,
+}
+
+/// What one function uses. It is found without the module's numbers, so for many functions at once.
+pub struct LocalNumbering<'a> {
+    /// The constants, in the order that they are written. Globals are not among them.
+    pub constants: List<'a, Value>,
+    /// The operands that wrap a value of the function as metadata.
+    pub wrappers: List<'a, Value>,
+    /// The constant for each DXIL opcode that is called.
+    pub opcodes: Table<'a, DxOp, Value>,
+    types: List<'a, TypeId>,
+    nodes: List<'a, MdId>,
+    attachments: List<'a, Attachment>,
+}
+
+impl<'a> LocalNumbering<'a> {
+    pub fn of(module: &Module<'a>, body: &mut Body<'a>) -> Self {
+        let arena = body.arena;
+        let mut local = Self {
+            constants: arena.list(),
+            wrappers: arena.list(),
+            opcodes: Table::filled(arena, Value::NONE, if module.is_dxil() { DxOp::COUNT } else { 0 }),
+            types: arena.list_for(32),
+            nodes: arena.list(),
+            attachments: arena.list(),
+        };
+        // A byte for each, so that marking is a store that waits for nothing.
+        let mut is_used = body.side_table(false);
+        let mut has_type = Table::filled(arena, false, module.types.count());
+        let mut called = arena.list_for(32);
+        let mut is_called = Table::filled(arena, false, local.opcodes.len());
+        for block in body.blocks() {
+            for &inst in body.insts(block) {
+                body.operands(inst).iter().for_each(|&operand| is_used[operand] = true);
+                has_type[body.ty(inst)] = true;
+            }
+        }
+        for call in body.rows_of(Op::Dx) {
+            let op = body.detail(call).dx().op;
+            if !std::mem::replace(&mut is_called[op], true) {
+                called.push(op);
+            }
+        }
+        for &op in &called {
+            local.opcodes[op] = body.int32(op.code());
+            is_used.grow(body.count(), false);
+            is_used[local.opcodes[op]] = true;
+        }
+        if !module.has_typed_pointers {
+            for op in [Op::Gep, Op::Alloca, Op::Call] {
+                body.rows_of(op).for_each(|inst| has_type[body.detail(inst).ty()] = true);
+            }
+        }
+        local.find_metadata(body, &mut is_used);
+
+        let is_wanted = |&value: &Value| body.is_constant(value) & is_used[value];
+        local.constants = order_constants(&module.types, body, body.ids().filter(is_wanted));
+        local.constants.iter().for_each(|&constant| mark_types(body, constant, &mut has_type));
+        local.types.extend(has_type.ids().filter(|&ty| has_type[ty]));
+        local
+    }
+
+    fn find_metadata(&mut self, body: &Body<'a>, is_used: &mut Table<'a, Value, bool>) {
+        self.nodes
+            .extend(body.rows_of(Op::Metadata).filter(|&row| is_used[row]).filter_map(|row| body.as_metadata(row)));
+        self.wrappers.extend(body.rows_of(Op::MetadataValue).filter(|&row| is_used[row]));
+        self.wrappers.iter().for_each(|&wrapper| is_used[body.operand(wrapper, 0)] = true);
+        if !body.all_notes().is_empty() {
+            for notes in body.all_insts().filter_map(|inst| body.notes(inst)) {
+                self.attachments.extend_from_slice(notes.attachments);
+                self.nodes
+                    .extend(notes.location.iter().flat_map(|at| [at.scope, at.inlined_at]).filter_map(MdId::some));
+            }
+        }
+    }
+}
+
+/// The constants that `roots` need: leaves first, by type so that few records set it, then the others after their
+/// operands. An array of numbers is one record, so its members need none.
+fn order_constants<'a>(types: &Types<'a>, table: &Values<'a>, roots: impl Iterator<Item = Value>) -> List<'a, Value> {
+    let mut walk = PostOrder::new(table.arena, table.count());
+    for root in roots {
+        walk.visit(root, |constant, n| {
+            let operand = *table.operands(constant).get(n)?;
+            (n > 0 || !super::constants::is_data(types, table, constant)).then_some(operand)
+        });
+    }
+    let rank = |position: usize, constant: Value| match table.operands(constant) {
+        [] => u64::from(table.ty(constant).0) << 32 | position as u64,
+        _ => u64::from(u32::MAX) << 32 | position as u64,
+    };
+    let written =
+        walk.order.iter().enumerate().filter(|&(_, &row)| !matches!(table.op(row), Op::Global | Op::Metadata));
+    let mut ranks = table.arena.list_for(walk.order.len());
+    ranks.extend(written.map(|(position, &constant)| rank(position, constant)));
+    ranks.sort_unstable();
+    table.arena.collect(ranks.iter().map(|&rank| walk.order[rank as u32 as usize]))
+}
+
+fn mark_types(table: &Values<'_>, constant: Value, has_type: &mut Table<'_, TypeId, bool>) {
+    has_type[table.ty(constant)] = true;
+    if table.op(constant) == Op::Gep {
+        has_type[table.detail(constant).ty()] = true;
+    }
+}
+
+impl<'a> Numbering<'a> {
+    pub fn of(module: &Module<'a>, locals: &[LocalNumbering<'a>]) -> Self {
+        let (arena, metadata, table) = (module.arena, &module.metadata, &module.constants);
+        let mut globals = arena.list_for(module.globals.len());
+        globals.extend(module.globals.ids().filter(|&id| module.globals[id].is_variable()));
+        globals.extend(module.globals.ids().filter(|&id| module.globals[id].is_function()));
+        let live_globals = || module.globals.items().iter().filter(|global| global.kind != GlobalKind::Removed);
+
+        let mut walk = PostOrder::new(arena, metadata.nodes.len());
+        let mut kinds = IdSet::new(arena, metadata.kinds.len());
+        let attachments = live_globals().flat_map(|global| global.attachments);
+        let attachments = attachments.chain(locals.iter().flat_map(|local| &local.attachments));
+        let attached = attachments.map(|attachment| {
+            kinds.insert(attachment.kind);
+            &attachment.node
+        });
+        let named = metadata.named.iter().flat_map(|named| named.items);
+        for &root in named.chain(attached).chain(locals.iter().flat_map(|local| &local.nodes)) {
+            walk.visit(root, |node, n| metadata.child(node, n));
+        }
+        let nodes = walk.order;
+
+        let wrapped = nodes.iter().filter_map(|&node| match metadata[node] {
+            Node::Constant(constant) => Some(constant),
+            _ => None,
+        });
+        let constants = order_constants(
+            &module.types,
+            table,
+            live_globals().filter_map(|global| global.initializer()).chain(wrapped),
+        );
+
+        let mut has_type = Table::filled(arena, false, module.types.count());
+        let listed = module.attributes.lists().iter().flat_map(|groups| *groups).flat_map(|group| group.attributes);
+        let in_attributes = listed.filter_map(|attribute| match *attribute {
+            Attribute::Type(_, ty) => ty,
+            _ => None,
+        });
+        // Some readers look these up whether or not they are used.
+        let expected = [TypeId::VOID, TypeId::LABEL, TypeId::METADATA];
+        let in_globals = live_globals().flat_map(|global| [global.ty, global.pointer]);
+        let in_functions = locals.iter().flat_map(|local| local.types.iter().copied());
+        in_globals.chain(in_functions).chain(in_attributes).chain(expected).for_each(|ty| has_type[ty] = true);
+        constants.iter().for_each(|&constant| mark_types(table, constant, &mut has_type));
+        let types = order_types(module, &has_type);
+
+        let global_numbers = positions(&globals, module.globals.len(), 0);
+        let mut value_numbers = positions(&constants, table.count(), globals.len());
+        for row in table.rows_of(Op::Global) {
+            value_numbers[row] = table.as_global(row).map_or(u32::MAX, |global| global_numbers[global]);
+        }
+        Self {
+            type_numbers: positions(&types, module.types.count(), 0),
+            node_numbers: positions(&nodes, metadata.nodes.len(), 0),
+            global_numbers,
+            value_numbers,
+            types,
+            globals,
+            constants,
+            nodes,
+            kinds,
+        }
+    }
+
+    /// The number that a function's first argument has.
+    pub fn value_count(&self) -> u32 {
+        (self.globals.len() + self.constants.len()) as u32
+    }
+
+    #[inline]
+    pub fn ty(&self, ty: TypeId) -> u64 {
+        self.type_numbers[ty].into()
+    }
+
+    #[inline]
+    pub fn global(&self, global: GlobalId) -> u32 {
+        self.global_numbers[global]
+    }
+
+    /// The number of a row of the module's constants.
+    pub fn value(&self, constant: Value) -> u64 {
+        self.value_numbers[constant].into()
+    }
+
+    pub fn node(&self, node: MdId) -> u64 {
+        self.node_numbers[node].into()
+    }
+
+    /// One more than the node's number, or 0 for `null`.
+    pub fn optional_node(&self, node: MdId) -> u64 {
+        node.some().map_or(0, |node| self.node(node) + 1)
+    }
+}
+
+/// The used types and all that they mention, each after its parts.
+fn order_types<'a>(module: &Module<'a>, has_type: &Table<'a, TypeId, bool>) -> List<'a, TypeId> {
+    let types: &Types<'a> = &module.types;
+    let mut walk = PostOrder::new(module.arena, types.count());
+    has_type.ids().filter(|&ty| has_type[ty]).for_each(|root| walk.visit(root, |ty, n| types.child(ty, n)));
+    let numbers = positions(&walk.order, types.count(), 0);
+    let is_after_parts = |&ty: &TypeId| (0..).map_while(|n| types.child(ty, n)).all(|part| numbers[part] < numbers[ty]);
+    if walk.order.iter().all(is_after_parts) {
+        return walk.order;
+    }
+    // A struct points to itself. Only a named struct may be referred to before its record, so cut the cycles there.
+    let mut cut = PostOrder::new(module.arena, types.count());
+    for &root in &walk.order {
+        cut.visit(root, |ty, n| {
+            types.child(ty, n).filter(|&part| types.space(ty).is_none() || types.struct_name(part).is_none())
+        });
+    }
+    cut.order
+}
+
+/// Numbers the ids of `order` from `first` on, in a table of `len` entries.
+fn positions<'a, K: crate::ir::Id>(order: &List<'a, K>, len: usize, first: usize) -> Table<'a, K, u32> {
+    let mut numbers = Table::filled(order.allocator(), u32::MAX, len);
+    order.iter().enumerate().for_each(|(position, &id)| numbers[id] = (first + position) as u32);
+    numbers
+}

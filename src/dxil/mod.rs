@@ -1,12 +1,25 @@
 //! What makes a module acceptable as DXIL: its description, its rules, and the upkeep of what repeats its code.
+//!
+//! After the passes, [`sweep`] drops what is unused and gives a [`Survey`], from which a [`Summary`] is updated.
 
 mod description;
 mod flags;
+mod hazards;
+mod needs;
 mod resources;
+mod runtime_data;
+mod summary;
+mod survey;
+mod sweep;
+mod usage;
 
 pub use description::{Description, Element, Entry, Semantic, Side, Stage, Version, set_flags};
 pub use flags::ShaderFlags;
+pub use hazards::{newer_model, pinned};
 pub use resources::{Properties, Resource, ResourceClass, Resources, Shape};
+pub use summary::Summary;
+pub use survey::Survey;
+pub use sweep::sweep;
 
 /// The address space of groupshared memory.
 pub const GROUPSHARED: u32 = 3;

@@ -30,6 +30,15 @@ impl Format {
         ["dxil", "dxbc", "bitcode", "text"][self as usize]
     }
 
+    /// The format of a whole file. It has none if it is no shader, or a damaged container.
+    pub fn of(file: &[u8]) -> Option<Self> {
+        if file.starts_with(container::MAGIC) {
+            Self::of_container(&Container::parse(file).ok()?)
+        } else {
+            Self::of_bare(file)
+        }
+    }
+
     /// The format of a container. One without code, such as a root signature, has none.
     pub(super) fn of_container(container: &Container<'_>) -> Option<Self> {
         let has = |tag| container.find(tag).is_some();

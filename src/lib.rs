@@ -6,6 +6,8 @@ pub mod analysis;
 pub mod arena;
 #[doc(hidden)]
 pub mod dxil;
+#[cfg(feature = "batch")]
+pub mod batch;
 mod error;
 #[doc(hidden)]
 pub mod formats;

@@ -1,0 +1,158 @@
+//! Loading inputs, a group at a time.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Seek};
+use std::ops::Range;
+use std::path::Path;
+
+use super::mapping::Mapping;
+use super::output::Body;
+use super::walk::{Entry, Found, unreadable};
+use crate::{MAX_SHADER_BYTES, may_be_shader};
+
+/// From this size a file is mapped. Below it, a copy into warm memory costs less than the page faults.
+const LARGE_FILE: u64 = 1 << 20;
+/// A group is full at this size, which keeps it in the processor's cache and the threads' shares even.
+const GROUP_BYTES: u64 = 512 << 10;
+/// Enough of a file to tell whether it is a shader.
+const HEAD_BYTES: u64 = 64 << 10;
+
+/// Files that a worker takes through the optimizer together.
+#[derive(Default)]
+pub(super) struct Group<'a> {
+    inputs: Vec<Input<'a>>,
+    /// The small files, end to end. It never shrinks, so that it is zeroed only once.
+    buffer: Vec<u8>,
+    used: usize,
+    bytes: u64,
+}
+
+pub(super) struct Input<'a> {
+    pub found: Found<'a>,
+    /// As it was when the file was opened.
+    pub metadata: Option<Metadata>,
+    contents: Contents,
+}
+
+enum Contents {
+    Nothing,
+    Small(Range<usize>),
+    Mapped(File, Mapping),
+    /// No shader. Left on disk.
+    Foreign(File),
+    TooLarge(File),
+}
+
+/// What there is of an input.
+pub(super) enum View<'g> {
+    Bytes(&'g [u8]),
+    NotAShader,
+    TooLarge,
+    /// The walk's entry says why.
+    Nothing,
+}
+
+impl<'a> Group<'a> {
+    pub fn clear(&mut self) {
+        self.inputs.clear();
+        (self.used, self.bytes) = (0, 0);
+    }
+
+    pub fn inputs(&self) -> &[Input<'a>] {
+        &self.inputs
+    }
+
+    pub fn is_full(&self, files: usize) -> bool {
+        self.inputs.len() >= files || self.bytes >= GROUP_BYTES
+    }
+
+    pub fn push(&mut self, mut found: Found<'a>) {
+        let (mut metadata, mut contents) = (None, Contents::Nothing);
+        if let Entry::File = found.entry {
+            match self.load(&found.path) {
+                Ok(loaded) => (metadata, contents) = (Some(loaded.0), loaded.1),
+                Err(error) => found.entry = unreadable(&error),
+            }
+        }
+        self.inputs.push(Input { found, metadata, contents });
+    }
+
+    fn load(&mut self, path: &Path) -> io::Result<(Metadata, Contents)> {
+        let mut file = File::open(path)?;
+        let metadata = file.metadata()?;
+        let len = metadata.len();
+        self.bytes += len;
+        if len >= LARGE_FILE {
+            let mut head = Vec::with_capacity(HEAD_BYTES as usize);
+            (&file).take(HEAD_BYTES).read_to_end(&mut head)?;
+            if !may_be_shader(&head) {
+                return Ok((metadata, Contents::Foreign(file)));
+            }
+            if len > MAX_SHADER_BYTES as u64 {
+                return Ok((metadata, Contents::TooLarge(file)));
+            }
+            if let Some(mapping) = Mapping::new(&file, len as usize) {
+                return Ok((metadata, Contents::Mapped(file, mapping)));
+            }
+            file.rewind()?;
+        }
+        let range = self.used..self.used + len as usize;
+        if self.buffer.len() < range.end {
+            self.buffer.reserve((GROUP_BYTES as usize).saturating_sub(self.buffer.len()));
+            self.buffer.resize(range.end, 0);
+        }
+        file.read_exact(&mut self.buffer[range.clone()]).map_err(shrunk)?;
+        self.used = range.end;
+        Ok((metadata, Contents::Small(range)))
+    }
+
+    pub fn view<'g>(&'g self, input: &'g Input) -> View<'g> {
+        match (&input.contents, &input.found.entry) {
+            (Contents::Small(range), _) => View::Bytes(&self.buffer[range.clone()]),
+            (Contents::Mapped(_, mapping), _) => View::Bytes(mapping),
+            (Contents::Foreign(_), _) => View::NotAShader,
+            (Contents::TooLarge(_), _) => View::TooLarge,
+            (Contents::Nothing, Entry::Bytes(bytes)) => View::Bytes(bytes),
+            (Contents::Nothing, _) => View::Nothing,
+        }
+    }
+
+    /// The input as it came, to be copied.
+    pub fn original<'g>(&'g self, input: &'g Input) -> Option<Body<'g>> {
+        match (&input.contents, self.view(input)) {
+            (Contents::Mapped(file, _) | Contents::Foreign(file) | Contents::TooLarge(file), _) => {
+                Some(Body::File(file, input.len()))
+            }
+            (_, View::Bytes(bytes)) => Some(Body::Bytes(bytes)),
+            _ => None,
+        }
+    }
+}
+
+impl Input<'_> {
+    pub fn len(&self) -> u64 {
+        match self.found.entry {
+            Entry::Bytes(bytes) => bytes.len() as u64,
+            _ => self.metadata.as_ref().map_or(0, Metadata::len),
+        }
+    }
+
+    /// Whether its bytes may have changed while they were in use. What was made from them is then worthless.
+    pub fn was_disturbed(&self) -> bool {
+        let Contents::Mapped(file, mapping) = &self.contents else { return false };
+        mapping.lost_pages() || !file.metadata().is_ok_and(|now| self.is_still(&now))
+    }
+
+    pub fn is_still(&self, now: &Metadata) -> bool {
+        self.metadata
+            .as_ref()
+            .is_some_and(|then| then.len() == now.len() && then.modified().ok() == now.modified().ok())
+    }
+}
+
+pub(super) const DISTURBED: &str = "the file changed while it was being read";
+
+/// Names the cause of an early end of file.
+pub(super) fn shrunk(error: io::Error) -> io::Error {
+    if error.kind() == io::ErrorKind::UnexpectedEof { io::Error::other(DISTURBED) } else { error }
+}

@@ -1,0 +1,225 @@
+//! What became of one file.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::input::{DISTURBED, Input, View};
+use super::walk::Entry;
+use crate::{Counts, ErrorKind, Hashes, Info, MAX_SHADER_BYTES, Optimized, Outcome, Place, Timing, Verdict};
+
+/// What became of one file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Record {
+    /// The input.
+    pub input: PathBuf,
+    /// The file that holds the output, if one does.
+    pub output: Option<PathBuf>,
+    /// Whether the output was written. One that was there already is left alone.
+    pub written: bool,
+    /// The outcome and the figures.
+    pub facts: Facts,
+    /// Where they came from.
+    pub origin: Origin,
+    /// What went wrong, if the status is [`Status::Failed`].
+    pub failure: Option<Box<Failure>>,
+    /// The time of each step, if that was asked for and the shader was optimized in this run.
+    pub timings: Vec<Timing>,
+    /// What the input holds, if that was asked for and it is a shader.
+    pub info: Option<Box<Info>>,
+}
+
+/// The outcome and the figures of a file. They follow from its contents and the options alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Facts {
+    /// The outcome.
+    pub status: Status,
+    /// Why the file was passed through or skipped, or why only its container changed.
+    pub reason: Option<Cow<'static, str>>,
+    /// The input.
+    pub before: Side,
+    /// The output.
+    pub after: Side,
+    /// Whether the shader was run before and after, and behaved the same.
+    pub verified: bool,
+    /// Why verification could not judge it.
+    pub not_judged: Option<Cow<'static, str>>,
+}
+
+/// The outcome of a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// The output differs from the input.
+    Changed,
+    /// There was nothing to gain; or, in a check, nothing is wrong.
+    Unchanged,
+    /// The shader cannot be rewritten safely, or checked in full.
+    PassedThrough,
+    /// The file is no shader.
+    #[default]
+    NotAShader,
+    /// It holds no data, as a pipe or a link that loops does not. It has no output.
+    Skipped,
+    /// See the record's failure.
+    Failed,
+}
+
+/// A file, before or after.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Side {
+    /// Its size.
+    pub bytes: u64,
+    /// Its instructions. Code that was not read has none.
+    pub instructions: u64,
+    /// Its casts that keep every bit.
+    pub casts: u64,
+    /// The digest in the container's header.
+    #[serde(with = "hex")]
+    pub digest: Option<[u8; 16]>,
+    /// The digest in the container's `HASH` part.
+    #[serde(with = "hex")]
+    pub shader_hash: Option<[u8; 16]>,
+}
+
+/// Where a result came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// It was worked out for this file.
+    Computed,
+    /// From a file of this run with the same contents.
+    Duplicate,
+    /// From the cache.
+    Cache,
+}
+
+/// What went wrong with one file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The cause, without the place.
+    pub cause: String,
+    /// Where in the file.
+    pub place: Place,
+    /// Whether the fault is shaderkiln's own.
+    pub internal: bool,
+}
+
+impl From<String> for Failure {
+    fn from(cause: String) -> Self {
+        Self { cause, place: Place::Unknown, internal: false }
+    }
+}
+
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
+        let internal = error.kind() == ErrorKind::Internal;
+        Self { cause: error.cause().to_owned(), place: error.place().clone(), internal }
+    }
+}
+
+impl Record {
+    /// The record of an input that nothing was done to yet.
+    pub(super) fn new(input: &Input) -> Self {
+        let side = Side { bytes: input.len(), ..Side::default() };
+        Self {
+            input: input.found.path.clone(),
+            output: None,
+            written: false,
+            facts: Facts { before: side, after: side, ..Facts::default() },
+            origin: Origin::Computed,
+            failure: None,
+            timings: Vec::new(),
+            info: None,
+        }
+    }
+
+    /// The record of an input whose bytes are not at hand. A folder has none.
+    pub(super) fn of_unread(input: &Input, view: &View) -> Option<Self> {
+        let mut record = Self::new(input);
+        match (&input.found.entry, view) {
+            (Entry::Folder | Entry::Leftover, _) => return None,
+            (Entry::Failed(cause), _) => record.fail(cause.clone()),
+            (&Entry::Skipped(reason), _) => {
+                (record.facts.status, record.facts.reason) = (Status::Skipped, Some(reason.into()));
+            }
+            (_, View::TooLarge) => {
+                let limit = MAX_SHADER_BYTES >> 20;
+                record.fail(format!("the file has {} bytes, past the size limit of {limit} MiB", input.len()));
+            }
+            _ => {}
+        }
+        Some(record)
+    }
+
+    /// Marks it as failed, with no gain. A second cause is added to the first.
+    pub(super) fn fail(&mut self, failure: impl Into<Failure>) {
+        self.facts =
+            Facts { status: Status::Failed, before: self.facts.before, after: self.facts.before, ..Facts::default() };
+        match (&mut self.failure, failure.into()) {
+            (Some(first), second) => first.cause = format!("{}; {}", first.cause, second.cause),
+            (none, failure) => *none = Some(Box::new(failure)),
+        }
+    }
+
+    /// Marks it as failed if the input changed while it was in use, whatever was made of it. Says whether it did.
+    pub(super) fn fail_if_disturbed(&mut self, input: &Input) -> bool {
+        let disturbed = input.was_disturbed();
+        if disturbed {
+            self.failure = None;
+            self.fail(DISTURBED.to_owned());
+        }
+        disturbed
+    }
+}
+
+impl Facts {
+    pub(super) fn set_outcome(&mut self, outcome: &Outcome) {
+        (self.status, self.reason) = match outcome {
+            Outcome::Changed => (Status::Changed, None),
+            Outcome::Unchanged => (Status::Unchanged, None),
+            Outcome::PassedThrough(reason) => (Status::PassedThrough, Some(reason.clone())),
+            Outcome::NotAShader => (Status::NotAShader, None),
+        };
+    }
+
+    pub(super) fn set_optimized(&mut self, optimized: &Optimized) {
+        let statistics = &optimized.statistics;
+        let side = |counts: Counts, hashes: Hashes, bytes| Side {
+            bytes,
+            instructions: counts.instructions,
+            casts: counts.casts,
+            digest: hashes.container.map(|digest| digest.0),
+            shader_hash: hashes.shader.map(|digest| digest.0),
+        };
+        self.set_outcome(&optimized.outcome);
+        self.reason = self.reason.take().or_else(|| statistics.code_kept.clone());
+        self.before = side(statistics.before, statistics.old_hashes, self.before.bytes);
+        self.after = side(statistics.after, statistics.new_hashes, optimized.bytes.len() as u64);
+        self.verified = statistics.verdict == Some(Verdict::Verified);
+        if let Some(Verdict::NotJudged(reason)) = &statistics.verdict {
+            self.not_judged = Some(reason.clone());
+        }
+    }
+}
+
+/// A digest as 32 hex digits.
+mod hex {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::Digest;
+
+    pub fn serialize<S: Serializer>(digest: &Option<[u8; 16]>, serializer: S) -> Result<S::Ok, S::Error> {
+        digest.map(|digest| Digest(digest).to_string()).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[u8; 16]>, D::Error> {
+        let parse = |text| u128::from_str_radix(text, 16).map(u128::to_be_bytes).map_err(D::Error::custom);
+        Option::<&str>::deserialize(deserializer)?.map(parse).transpose()
+    }
+}

@@ -1,0 +1,85 @@
+//! Sharing the files among threads.
+//!
+//! Workers take files straight from the walk, and send their results on a bounded channel, a group at a time.
+//! So no thread is woken for a single file, and memory follows the number of threads, not of files.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::input::Group;
+use super::walk::Walk;
+use super::{Error, Sources};
+use crate::Optimizer;
+
+/// A lone shader under this size is done before a thread has started.
+const SMALL_SHADER: u64 = 64 << 10;
+
+/// How a run uses the machine. The outputs do not depend on it.
+#[derive(Clone, Debug, Default)]
+pub struct Schedule {
+    /// The number of threads. By default, one for each processor.
+    pub threads: Option<NonZero<usize>>,
+    /// Set this to end the run early. The files that are in hand are finished.
+    pub stop: Arc<AtomicBool>,
+}
+
+/// Work on groups of files. Each thread has its own.
+pub(super) trait Worker {
+    type Output: Send;
+
+    fn process(&mut self, optimizer: &mut Optimizer, group: &Group) -> Vec<Self::Output>;
+}
+
+impl Schedule {
+    /// How many threads these sources get.
+    pub(super) fn threads_for(&self, sources: &Sources) -> usize {
+        let lone_size = match (sources.paths.as_slice(), &sources.bytes) {
+            ([], Some(bytes)) => Some(bytes.len() as u64),
+            ([path], None) => path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len()),
+            _ => None,
+        };
+        if lone_size.is_some_and(|size| size < SMALL_SHADER) {
+            return 1;
+        }
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+    }
+
+    /// Takes all that `walk` finds through workers, in groups of at most `group_files`. `sink` gets the results,
+    /// on this thread.
+    pub(super) fn run<W: Worker>(
+        &self,
+        walk: Walk,
+        threads: usize,
+        group_files: usize,
+        new_worker: impl Fn() -> W + Sync,
+        sink: impl FnMut(W::Output),
+    ) -> Result<(), Error> {
+        let walk = Mutex::new(walk);
+        let next = || walk.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let groups = || {
+            let (mut worker, mut optimizer, mut group) = (new_worker(), Optimizer::new(), Group::default());
+            optimizer.set_parallel(threads > 1);
+            std::iter::from_fn(move || {
+                group.clear();
+                while !group.is_full(group_files) && !self.stop.load(Ordering::Relaxed) {
+                    let Some(found) = next() else { break };
+                    group.push(found);
+                }
+                (!group.inputs().is_empty()).then(|| worker.process(&mut optimizer, &group))
+            })
+        };
+        if threads == 1 {
+            groups().flatten().for_each(sink);
+            return Ok(());
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let (sender, receiver) = crossbeam_channel::bounded(2 * threads);
+        // A thread that finds no more files goes back to the pool, and helps with the functions of a large module.
+        pool.map_err(|error| Error::Threads(error.to_string()))?.in_place_scope(|scope| {
+            scope.spawn_broadcast(move |_, _| drop(groups().try_for_each(|results| sender.send(results))));
+            receiver.into_iter().flatten().for_each(sink);
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+//! Runs that only read.
+
+use std::path::Path;
+use std::time::Instant;
+
+use hashbrown::HashSet;
+
+use super::input::{Group, View};
+use super::schedule::Worker;
+use super::walk::{Entry, Walk};
+use super::{Census, Error, Failure, Record, Schedule, Sources, Status, Summary, fingerprint};
+use crate::Optimizer;
+
+/// Checks each shader's digest, IR and DXIL rules. A shader that is sound has [`Status::Unchanged`].
+pub fn check(sources: &Sources, schedule: &Schedule, mut observe: impl FnMut(&Record)) -> Result<Summary, Error> {
+    let start = Instant::now();
+    let mut summary = Summary { threads: schedule.threads_for(sources), ..Summary::default() };
+    let examine = |optimizer: &mut Optimizer, bytes: &[u8], record: &mut Record| {
+        record.facts.set_outcome(&optimizer.check(bytes)?);
+        Ok(())
+    };
+    survey(sources, schedule, examine, |(record, _)| {
+        summary.add(&record);
+        observe(&record);
+    })?;
+    summary.seconds = start.elapsed().as_secs_f64();
+    Ok(summary)
+}
+
+/// Counts what the sources hold.
+pub fn stats(sources: &Sources, schedule: &Schedule, mut observe: impl FnMut(&Record)) -> Result<Census, Error> {
+    let (mut census, mut seen) = (Census::default(), HashSet::new());
+    let examine = |optimizer: &mut Optimizer, bytes: &[u8], record: &mut Record| {
+        record.info = optimizer.inspect(bytes)?.map(Box::new);
+        record.facts.status = if record.info.is_some() { Status::Unchanged } else { Status::NotAShader };
+        Ok(fingerprint(bytes))
+    };
+    survey(sources, schedule, examine, |(record, contents)| {
+        census.add(&record);
+        if record.info.is_some() && contents.is_some_and(|contents| !seen.insert(contents)) {
+            census.duplicates.add(record.facts.before.bytes);
+        }
+        observe(&record);
+    })?;
+    Ok(census)
+}
+
+/// Reads one shader into memory, within the size limit.
+pub fn read_shader(path: &Path) -> Result<Vec<u8>, Failure> {
+    let (sources, mut group) = (Sources::new([path]), Group::default());
+    Walk::new(&sources).take(1).for_each(|found| group.push(found));
+    let input = &group.inputs()[0];
+    match group.view(input) {
+        View::Bytes(bytes) => Ok(bytes.to_vec()),
+        _ if matches!(input.found.entry, Entry::Folder) => Err("a folder, not a shader".to_owned().into()),
+        view => {
+            let failure = Record::of_unread(input, &view).and_then(|record| record.failure);
+            Err(failure.map_or("not a shader".to_owned().into(), |failure| *failure))
+        }
+    }
+}
+
+/// Calls `examine` on the bytes of each input, on many threads. `sink` gets each record, and what `examine` gave.
+pub(super) fn survey<T: Send>(
+    sources: &Sources,
+    schedule: &Schedule,
+    examine: impl Fn(&mut Optimizer, &[u8], &mut Record) -> crate::Result<T> + Sync,
+    sink: impl FnMut((Record, Option<T>)),
+) -> Result<(), Error> {
+    let threads = schedule.threads_for(sources);
+    schedule.run(Walk::new(sources), threads, Optimizer::GROUP, || Surveyor(&examine), sink)
+}
+
+struct Surveyor<'a, T>(&'a dyn Fn(&mut Optimizer, &[u8], &mut Record) -> crate::Result<T>);
+
+impl<T: Send> Worker for Surveyor<'_, T> {
+    type Output = (Record, Option<T>);
+
+    fn process(&mut self, optimizer: &mut Optimizer, group: &Group) -> Vec<Self::Output> {
+        let examined = group.inputs().iter().filter_map(|input| match group.view(input) {
+            View::Bytes(bytes) => {
+                let mut record = Record::new(input);
+                let finding = self.0(optimizer, bytes, &mut record).map_err(|error| record.fail(error)).ok();
+                let finding = if record.fail_if_disturbed(input) { None } else { finding };
+                Some((record, finding))
+            }
+            view => Record::of_unread(input, &view).map(|record| (record, None)),
+        });
+        examined.collect()
+    }
+}

@@ -4,10 +4,11 @@
 pub mod analysis;
 #[doc(hidden)]
 pub mod arena;
-#[doc(hidden)]
-pub mod dxil;
 #[cfg(feature = "batch")]
 pub mod batch;
+pub mod capi;
+#[doc(hidden)]
+pub mod dxil;
 mod error;
 #[doc(hidden)]
 pub mod formats;

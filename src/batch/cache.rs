@@ -7,6 +7,7 @@
 use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
 use std::io::{self, Read, Seek, Write};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -56,8 +57,8 @@ impl<'a> Cache<'a> {
         (key, self.folder.path.join(format!("{:02x}/{key:032x}.{EXTENSION}", key >> 120)))
     }
 
-    /// The facts and the output for an input. An entry that is not whole and right is a miss.
-    pub fn get<'b>(&self, contents: u128, buffer: &'b mut Vec<u8>) -> Option<(Facts, &'b [u8])> {
+    /// The facts for an input, and where in `buffer` its output is. An entry that is not whole and right is a miss.
+    pub fn get(&self, contents: u128, buffer: &mut Vec<u8>) -> Option<(Facts, Range<usize>)> {
         let (key, path) = self.entry(contents);
         let mut file = File::open(&path).ok()?;
         let metadata = file.metadata().ok()?;
@@ -74,7 +75,7 @@ impl<'a> Cache<'a> {
             // A cache that is read-only still serves.
             let _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
         }
-        Some((serde_json::from_slice(line).ok()?, output))
+        Some((serde_json::from_slice(line).ok()?, len - output.len()..len))
     }
 
     /// Keeps a result. If that fails the run goes on, and [`close`](Self::close) tells why.

@@ -1,7 +1,6 @@
 //! Optimizing many files.
 
 use std::fs;
-use std::path::Path;
 use std::time::Instant;
 
 use super::cache::Cache;
@@ -164,19 +163,19 @@ impl Worker for CookWorker<'_> {
 impl CookWorker<'_> {
     /// Serves an input from an earlier result, if there is one.
     fn recall(&mut self, group: &Group, input: &Input, contents: u128) -> Option<Record> {
-        let mut buffer = std::mem::take(&mut self.recalled);
-        let mut found = self.cache.and_then(|cache| cache.get(contents, &mut buffer)).map(|hit| (hit, Origin::Cache));
-        if found.is_none()
-            && let Some(earlier) = self.duplicates.and_then(|duplicates| duplicates.get(contents))
-            && earlier.output.as_ref().is_none_or(|(path, print)| read_back(path, *print, &mut buffer))
-        {
-            found = Some(((earlier.facts.clone(), &buffer[..]), Origin::Duplicate));
-        }
-        let record = found.map(|((facts, output), origin)| {
-            self.courier.deliver(Record { facts, origin, ..Record::new(input) }, group, input, output)
-        });
-        self.recalled = buffer;
-        record
+        let buffer = &mut self.recalled;
+        let (facts, output, origin) = match self.cache.and_then(|cache| cache.get(contents, buffer)) {
+            Some((facts, output)) => (facts, output, Origin::Cache),
+            None => {
+                let earlier = self.duplicates?.get(contents)?;
+                if let Some((path, print)) = &earlier.output {
+                    // Someone may have touched the output since.
+                    *buffer = fs::read(path).ok().filter(|bytes| fingerprint(bytes) == *print)?;
+                }
+                (earlier.facts.clone(), 0..buffer.len(), Origin::Duplicate)
+            }
+        };
+        Some(self.courier.deliver(Record { facts, origin, ..Record::new(input) }, group, input, &buffer[output]))
     }
 
     fn remember(&self, record: &Record, contents: u128, output: &[u8]) {
@@ -193,10 +192,4 @@ impl CookWorker<'_> {
             duplicates.insert(contents, Earlier { facts: record.facts.clone(), output });
         }
     }
-}
-
-/// Reads an output of this run, and says whether it is still as it was written.
-fn read_back(path: &Path, print: u128, buffer: &mut Vec<u8>) -> bool {
-    *buffer = fs::read(path).unwrap_or_default();
-    fingerprint(buffer) == print
 }

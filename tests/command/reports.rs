@@ -1,0 +1,83 @@
+//! Reports, tables and the manual.
+
+use serde_json::{Value, json};
+
+use crate::*;
+
+#[test]
+fn the_json_report_has_every_file_in_order() {
+    let site = Site::with_shaders(2);
+    site.put("in/bad.dxil", DAMAGED);
+    site.run("opt in -o out --passes dce --report deep/r.json", 1);
+    let report = site.json("deep/r.json");
+    assert_eq!((&report["schema"], &report["options"]["passes"]), (&json!(1), &json!("dce")));
+    let [bad, first, _] = report["files"].as_array().unwrap().as_slice() else { panic!("{report}") };
+    assert_eq!(bad["status"], "failed");
+    assert!(bad["reason"].as_str().unwrap().starts_with("byte "));
+    assert_eq!(first["status"], "changed");
+    assert_eq!([&first["before"]["instructions"], &first["after"]["instructions"]], [3, 2]);
+    assert_eq!(first["after"]["bytes"], site.get(first["output"].as_str().unwrap()).len());
+    let dce = report["summary"]["steps"].as_array().unwrap().iter().find(|step| step["name"] == "dce").unwrap();
+    assert_eq!([&dce["shaders"], &dce["instructions_removed"]], [2, 2]);
+}
+
+#[cfg(unix)]
+#[test]
+fn names_stay_text_in_the_page() {
+    let site = Site::new();
+    site.put("in/</script><!--<img src=x onerror=alert(1)>.ll", shader(0));
+    site.run("opt in -o out --report r.html", 0);
+    let page = String::from_utf8(site.get("r.html")).unwrap();
+    let data = page.split_once("application/json\">").unwrap().1.split_once('<').unwrap().0;
+    let data: Value = serde_json::from_str(data).unwrap();
+    assert_eq!(data["files"][0][0], "in/</script><!--<img src=x onerror=alert(1)>.ll");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_depfile_names_lists_folders_and_files() {
+    let site = Site::new();
+    site.put("in/a b.ll", shader(0));
+    site.put("list", "in");
+    site.run("opt @list -o out --depfile d", 0);
+    assert_eq!(site.get("d"), b"out: \\\n  list \\\n  in \\\n  in/a\\ b.ll\n");
+    site.put("in/x;reboot", "");
+    site.run("opt in -o out --depfile d --depfile-target stamp", 0);
+    let rule = String::from_utf8(site.get("d")).unwrap();
+    assert!(rule.starts_with("stamp:") && !rule.contains("reboot") && rule.ends_with("can-hold:\n"), "{rule}");
+}
+
+#[test]
+fn stats_counts_shaders_and_duplicates() {
+    let site = Site::with_shaders(3);
+    site.put("in/copy.ll", shader(0));
+    site.put("in/notes.txt", "notes");
+    let census: Value = serde_json::from_str(&site.run("stats in --json", 0).stdout).unwrap();
+    assert_eq!(census["duplicates"], json!({"files": 1, "bytes": shader(0).len()}));
+    assert_eq!(
+        [&census["formats"]["text"]["files"], &census["other_files"]["files"], &census["instructions"]],
+        [4, 1, 12]
+    );
+    site.run("stats in", 0).says("12 instructions");
+}
+
+#[test]
+fn bench_times_each_step() {
+    let site = Site::with_shaders(3);
+    let bench: Value = serde_json::from_str(&site.run("bench in --passes dce --repeat 2 --json", 0).stdout).unwrap();
+    let steps: Vec<_> = bench["steps"].as_array().unwrap().iter().map(|step| step["name"].as_str().unwrap()).collect();
+    assert!(["read", "dce", "write"].iter().all(|step| steps.contains(step)), "{steps:?}");
+    assert_eq!([&bench["shaders"], &bench["instructions"]], [3, 9]);
+    site.run("bench in", 0).says("ns/instruction");
+}
+
+#[test]
+fn the_manual_and_the_completions_know_the_options() {
+    let site = Site::new();
+    site.run("passes", 0).says("dxil-cleanup").says("The default pipeline");
+    site.run("opt --help", 0).says("Examples:");
+    site.run("man", 0).says(".TH shaderkiln").says(r"\-\-cache\-size");
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        site.run(&format!("completions {shell}"), 0).says("convert-dxbc");
+    }
+}

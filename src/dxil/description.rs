@@ -60,6 +60,11 @@ impl Stage {
         STAGES.get(code as usize).map(|stage| stage.0)
     }
 
+    /// What the stage's profiles start with, if it has any.
+    pub(crate) fn profile(self) -> Option<&'static str> {
+        STAGES[self as usize].2
+    }
+
     fn from_profile(profile: &[u8]) -> Option<Self> {
         STAGES.iter().find(|stage| stage.2.map(str::as_bytes) == Some(profile)).map(|stage| stage.0)
     }
@@ -71,8 +76,10 @@ impl Stage {
 }
 
 /// The tags in an entry point's list of properties.
-mod property {
+pub(crate) mod property {
     pub const FLAGS: u32 = 0;
+    pub const GEOMETRY_STATE: u32 = 1;
+    pub const DOMAIN_STATE: u32 = 2;
     pub const HULL_STATE: u32 = 3;
     pub const THREADS: u32 = 4;
     pub const STAGE: u32 = 8;

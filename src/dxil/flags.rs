@@ -3,7 +3,6 @@
 bitflags::bitflags! {
     /// What a shader needs and asks for, as its first entry point declares it.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    #[expect(missing_docs, reason = "Direct3D's own names")]
     pub struct ShaderFlags: u64 {
         const DISABLE_OPTIMIZATIONS = 1;
         const DISABLE_MATH_REFACTORING = 1 << 1;

@@ -7,19 +7,21 @@ mod flags;
 mod hazards;
 mod needs;
 mod resources;
+pub mod rules;
 mod runtime_data;
 mod summary;
 mod survey;
 mod sweep;
 mod usage;
 
+pub(crate) use description::property;
 pub use description::{Description, Element, Entry, Semantic, Side, Stage, Version, set_flags};
 pub use flags::ShaderFlags;
-pub use hazards::{newer_model, pinned};
+pub use hazards::{newer_model, newer_version, pinned};
 pub use resources::{Properties, Resource, ResourceClass, Resources, Shape};
 pub use summary::Summary;
 pub use survey::Survey;
-pub use sweep::sweep;
+pub use sweep::{drop_unused_cast_declarations, sweep};
 
 /// The address space of groupshared memory.
 pub const GROUPSHARED: u32 = 3;

@@ -152,7 +152,7 @@ fn components(types: &Types<'_>, ty: TypeId, budget: &mut usize) -> u32 {
 }
 
 /// The resources that a module declares.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Resources<'a> {
     classes: [&'a [Resource]; 4],
     /// For each global, the resource that it stands for.

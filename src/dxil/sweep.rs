@@ -19,6 +19,24 @@ pub fn sweep<'a>(module: &mut Module<'a>) -> Result<Survey<'a>> {
     Ok(survey)
 }
 
+/// The IR holds a `dx.op.bitcast*` as a plain cast, so even without a pass its declaration may be left unused.
+pub fn drop_unused_cast_declarations(module: &mut Module<'_>) -> Result<()> {
+    if module.globals.items().iter().any(declares_cast) {
+        let survey = Survey::of(module)?;
+        for &global in unused_globals(module, &survey) {
+            if declares_cast(&module.globals[global]) {
+                module.globals[global].kind = GlobalKind::Removed;
+            }
+        }
+        forget_in_metadata(module);
+    }
+    Ok(())
+}
+
+pub(super) fn declares_cast(global: &Global<'_>) -> bool {
+    global.is_declared_function() && global.name.starts_with(b"dx.op.bitcast")
+}
+
 /// Whether a shader reads the view's id shapes its `PSV0` part and how it is drawn. So if the last read has gone,
 /// this puts one back. Says whether it did.
 fn keep_view_id<'a>(module: &mut Module<'a>, survey: &Survey<'a>) -> bool {

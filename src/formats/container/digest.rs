@@ -12,9 +12,6 @@ pub(super) const DIGEST: std::ops::Range<usize> = 4..20;
 pub struct Digest(pub [u8; 16]);
 
 impl Digest {
-    /// What an unsigned container holds.
-    pub(crate) const ZERO: Self = Self([0; 16]);
-
     /// What this stands for, if it is a marker and no hash.
     pub(crate) fn marker(self) -> Option<Signature> {
         match self.0[0] {

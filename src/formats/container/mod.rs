@@ -183,12 +183,12 @@ pub struct ShaderHash {
 }
 
 /// The little-endian word at `offset`, if `bytes` holds all of it.
-fn word(bytes: &[u8], offset: usize) -> Option<u32> {
+pub(super) fn word(bytes: &[u8], offset: usize) -> Option<u32> {
     bytes.get(offset..)?.first_chunk().map(|word| u32::from_le_bytes(*word))
 }
 
 #[cold]
-fn damaged(offset: usize, cause: impl Into<String>) -> Error {
+pub(super) fn damaged(offset: usize, cause: impl Into<String>) -> Error {
     Error::damaged(cause).at(Place::Byte(offset))
 }
 

@@ -1,6 +1,6 @@
 //! Writes a container part by part.
 
-use super::{COUNT_AT, HEADER_SIZE, MAGIC, ProgramVersion, SIZE_AT, Tag, VERSION_AT, tag};
+use super::{COUNT_AT, HEADER_SIZE, MAGIC, ProgramVersion, SIZE_AT, Tag, VERSION_AT};
 
 /// Writes an unsigned container into a buffer.
 #[derive(Debug)]
@@ -27,9 +27,9 @@ impl<'o> Writer<'o> {
         self.part_with(tag, |out| out.extend_from_slice(data));
     }
 
-    /// Adds the `DXIL` part.
-    pub fn program(&mut self, version: ProgramVersion, bitcode: &[u8]) {
-        self.part_with(tag::PROGRAM, |out| version.write(bitcode, out));
+    /// Adds a part that holds a module: `DXIL`, or the `STAT` of a DXIL container.
+    pub fn program(&mut self, tag: Tag, version: ProgramVersion, bitcode: &[u8]) {
+        self.part_with(tag, |out| version.write(bitcode, out));
     }
 
     /// Adds a part whose contents `fill` appends to the buffer.

@@ -1,0 +1,77 @@
+//! A file that holds a shader, and the way from it to the IR.
+
+use super::{Counts, Format, MAX_SHADER_BYTES};
+use crate::arena::Arena;
+use crate::dxil::{self, Description, Summary};
+use crate::formats::bitcode;
+use crate::formats::container::{self, Container, Program, tag};
+use crate::ir::{Body, Module, Op};
+use crate::{Error, Result};
+
+/// A shader in its file. Only the wrapping has been checked.
+#[derive(Clone, Copy)]
+pub(super) struct Input<'a> {
+    pub bytes: &'a [u8],
+    pub format: Format,
+    pub container: Option<Container<'a>>,
+    /// The `DXIL` part, if there is one.
+    pub program: Option<Program<'a>>,
+}
+
+impl<'a> Input<'a> {
+    /// The shader in `bytes`, if there is one.
+    pub fn open(bytes: &'a [u8]) -> Result<Option<Self>> {
+        let container = bytes.starts_with(container::MAGIC).then(|| Container::parse(bytes)).transpose()?;
+        let Some(format) = container.as_ref().map_or_else(|| Format::of_bare(bytes), Format::of_container) else {
+            return Ok(None);
+        };
+        if bytes.len() > MAX_SHADER_BYTES {
+            return Err(Error::damaged(format!("the file is over the limit of {} MiB", MAX_SHADER_BYTES >> 20)));
+        }
+        let program = container.and_then(|container| container.find(tag::PROGRAM)).map(Program::parse).transpose()?;
+        Ok(Some(Self { bytes, format, container, program }))
+    }
+
+    /// Reads the module. DXBC is converted, and comes in register form.
+    pub fn read(&self, arena: &'a Arena) -> Result<Module<'a>> {
+        match (self.program, self.format) {
+            (Some(program), _) => {
+                let module = bitcode::read(program.bitcode, arena).map_err(|error| {
+                    // What cannot be read in a newer shader may be sound.
+                    dxil::newer_model(program.version.model)
+                        .map_or_else(|| error.within(program.start), Error::unsupported)
+                })?;
+                if module.is_dxil() {
+                    Ok(module)
+                } else {
+                    Err(Error::unsupported("a DXIL part in a newer bitcode format"))
+                }
+            }
+            (None, Format::Bitcode) => bitcode::read(self.bytes, arena),
+            _ => Err(Error::unsupported("text")),
+        }
+    }
+
+    /// The flags that `description` declares, with the parts that repeat facts about the code.
+    pub fn summary(&self, description: &Description<'_>) -> Summary<'a> {
+        let part = |tag| Some(self.container?.find(tag)?.data);
+        Summary {
+            flags: description.flags,
+            features: part(tag::FEATURES),
+            pipeline_state: part(tag::PIPELINE_STATE),
+            runtime_data: part(tag::RUNTIME_DATA),
+        }
+    }
+}
+
+impl Counts {
+    /// The instructions and casts of `module`, and no bytes.
+    pub(super) fn of(module: &Module<'_>) -> Self {
+        let casts = |body: &Body<'_>| {
+            let is_on_values = |&cast: &_| !body.is_constant(cast) && module.types.space(body.ty(cast)).is_none();
+            body.rows_of(Op::Bitcast).filter(is_on_values).count()
+        };
+        let total = |count: &dyn Fn(&Body<'_>) -> usize| module.bodies.iter().map(count).sum::<usize>() as u64;
+        Self { instructions: total(&|body| body.inst_count()), casts: total(&casts), bytes: 0 }
+    }
+}

@@ -1,0 +1,114 @@
+//! Looking at a shader without changing it.
+
+use super::input::Input;
+use super::optimizer::{passed_through, wrong_digest};
+use super::{Counts, Format, Optimizer, Outcome, Signature, Stage, Strip};
+use crate::arena::Arena;
+use crate::dxil::{self, Description, rules};
+use crate::formats::container::Part as RawPart;
+use crate::{Error, ErrorKind, Result, analysis};
+
+/// What a file holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Info {
+    /// How the file holds its shader.
+    pub format: Format,
+    /// The stage, if the shader names one.
+    pub stage: Option<Stage>,
+    /// The shader model, major and minor, if the shader names one.
+    pub model: Option<(u32, u32)>,
+    /// What the digest says, if the file is a container.
+    pub signature: Option<Signature>,
+    /// Instructions, casts and bytes.
+    pub counts: Counts,
+    /// The parts, if the file is a container.
+    pub parts: Vec<Part>,
+}
+
+/// A part of a container.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Part {
+    /// Its tag, with bytes outside printable ASCII escaped.
+    pub tag: String,
+    /// Its bytes with its header and table entry: what dropping it saves.
+    pub bytes: u64,
+    /// The choice that drops it. Empty if none does.
+    pub stripped_by: Strip,
+}
+
+impl Optimizer {
+    /// The shader as text: LLVM's form, or for DXBC its own assembly.
+    pub fn disassemble(&mut self, input: &[u8]) -> Result<String> {
+        self.with_input(input, disassemble)?.ok_or_else(|| Error::refused("the file is no shader"))
+    }
+
+    /// Checks the digest, the IR and DXIL's rules. A fault is an error. What is sound gives
+    /// [`Outcome::Unchanged`]; what cannot be checked in full, [`Outcome::PassedThrough`].
+    pub fn check(&mut self, input: &[u8]) -> Result<Outcome> {
+        let checked = self.with_input(input, check);
+        checked.map(|found| found.map_or(Outcome::NotAShader, |()| Outcome::Unchanged)).or_else(passed_through)
+    }
+
+    /// What the input holds, or nothing if it is no shader.
+    pub fn inspect(&mut self, input: &[u8]) -> Result<Option<Info>> {
+        self.with_input(input, inspect)
+    }
+}
+
+fn disassemble<'a>(_arena: &'a Arena, _input: Input<'a>) -> Result<String> {
+    Err(Error::unsupported("text"))
+}
+
+fn check<'a>(arena: &'a Arena, input: Input<'a>) -> Result<()> {
+    if input.container.is_some_and(|container| container.signature() == Signature::Wrong) {
+        return Err(wrong_digest());
+    }
+    if input.format == Format::Dxbc {
+        return Err(Error::unsupported("DXBC, to which DXIL's rules do not apply"));
+    }
+    let mut module = input.read(arena)?;
+    analysis::verify(&module)?;
+    if !module.is_dxil() {
+        return Ok(());
+    }
+    if let Some(reason) = Description::of(&module).and_then(|description| dxil::newer_version(&description)) {
+        return Err(Error::unsupported(reason));
+    }
+    let survey = rules::check(&mut module)?;
+    if let Some(declared) = survey.description.map(|description| input.summary(&description))
+        && let Some(what) = declared.updated(&module, &survey)?.difference(&declared)
+    {
+        return Err(Error::damaged(format!("the {what} do not follow from the code")));
+    }
+    Ok(())
+}
+
+fn inspect<'a>(arena: &'a Arena, input: Input<'a>) -> Result<Info> {
+    let describe = |part: RawPart<'_>| Part {
+        tag: part.tag.escape_ascii().to_string(),
+        bytes: part.footprint() as u64,
+        stripped_by: Strip::of_tag(part.tag),
+    };
+    let mut info = Info {
+        format: input.format,
+        stage: input.program.and_then(|program| Stage::from_code(program.version.stage)),
+        model: input.program.map(|program| program.version.model),
+        signature: input.container.map(|container| container.signature()),
+        counts: Counts::default(),
+        parts: input.container.iter().flat_map(|container| container.parts()).map(describe).collect(),
+    };
+    match input.read(arena) {
+        Ok(module) => {
+            let description = Description::of(&module);
+            info.stage = info.stage.or(description.map(|description| description.stage));
+            info.model = info.model.or(description.map(|description| description.model));
+            info.counts = Counts::of(&module);
+        }
+        Err(error) if error.kind() == ErrorKind::Unsupported => {}
+        Err(error) => return Err(error),
+    }
+    info.counts.bytes = input.bytes.len() as u64;
+    Ok(info)
+}

@@ -1,0 +1,195 @@
+//! The reusable context, and the order in which a group of shaders goes through it.
+
+use std::borrow::Cow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::clock::Clock;
+use super::input::Input;
+use super::rewrite::Rewrite;
+use super::signing::{self, Pending};
+use super::{Hashes, Optimized, Options, Outcome, Signature, Statistics, Step, Timing};
+use crate::arena::Arena;
+use crate::{Error, ErrorKind, Place, Result, analysis};
+
+/// A buffer that has grown past this is freed rather than reused, so one huge shader does not pin its memory.
+const RETAINED_BYTES: usize = 1 << 20;
+
+/// Optimizes shaders. Keep one for each thread: it reuses its memory from one shader to the next.
+///
+/// ```
+/// use shaderkiln::{Optimizer, Options, Outcome};
+///
+/// let mut optimizer = Optimizer::new();
+/// let result = optimizer.optimize(b"not a shader", &Options::default())?;
+/// assert_eq!((result.outcome, result.bytes), (Outcome::NotAShader, &b"not a shader"[..]));
+/// # Ok::<(), shaderkiln::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Optimizer {
+    arena: Arena,
+    slots: Vec<Slot>,
+    bitcode: Vec<u8>,
+    is_timed: bool,
+    is_serial: bool,
+}
+
+/// What is kept of one shader while the rest of its group is worked on.
+#[derive(Default)]
+pub(super) struct Slot {
+    /// What the input's digest says, if it is a container.
+    pub signature: Option<Signature>,
+    pub output: Vec<u8>,
+    pub pending: Pending,
+    pub statistics: Statistics,
+    pub clock: Clock,
+    outcome: Option<Result<Outcome>>,
+}
+
+impl Optimizer {
+    /// How many shaders [`optimize_many`](Self::optimize_many) needs at once to be at its fastest.
+    pub const GROUP: usize = 32;
+
+    /// An optimizer that has no memory yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets whether [`Optimized::timings`] is filled.
+    pub fn set_timed(&mut self, timed: bool) {
+        self.is_timed = timed;
+    }
+
+    /// Sets whether the functions of a large module are spread over the current rayon pool. They are by default.
+    pub fn set_parallel(&mut self, parallel: bool) {
+        self.is_serial = !parallel;
+    }
+
+    /// Optimizes one shader. After an error, the input is what to ship.
+    pub fn optimize<'a>(&'a mut self, input: &'a [u8], options: &Options) -> Result<Optimized<'a>> {
+        self.run_group(&[input], options);
+        self.slots[0].result(input)
+    }
+
+    /// Optimizes several shaders, and gives their results in order. Faster than one by one: their digests are
+    /// computed side by side. All the outputs are held until the next call.
+    pub fn optimize_many<'a, I: AsRef<[u8]>>(
+        &'a mut self,
+        inputs: &'a [I],
+        options: &Options,
+    ) -> impl Iterator<Item = Result<Optimized<'a>>> + use<'a, I> {
+        self.run_group(inputs, options);
+        self.slots.iter_mut().zip(inputs).map(|(slot, input)| slot.result(input.as_ref()))
+    }
+
+    fn run_group(&mut self, inputs: &[impl AsRef<[u8]>], options: &Options) {
+        self.slots.resize_with(inputs.len().max(self.slots.len().min(Self::GROUP)), Slot::default);
+        let mut signing_clock = Clock::default();
+        signing_clock.reset(self.is_timed);
+        self.arena.reset();
+        signing::check_digests(&self.arena, inputs, &mut self.slots);
+        signing_clock.lap(Step::Sign);
+
+        for (slot, input) in self.slots.iter_mut().zip(inputs) {
+            slot.reset(self.is_timed);
+            recycle(&mut self.bitcode);
+            let outcome = guarded(&mut self.arena, input.as_ref(), |arena, input| {
+                Rewrite { arena, input, options, parallel: !self.is_serial, bitcode: &mut self.bitcode, slot }.run()
+            });
+            slot.outcome = Some(outcome.map(|outcome| outcome.unwrap_or(Outcome::NotAShader)).or_else(passed_through));
+            if slot.outcome != Some(Ok(Outcome::Changed)) {
+                slot.pending = Pending::default();
+            }
+        }
+
+        signing_clock.split();
+        signing::seal(&self.arena, &mut self.slots[..inputs.len()]);
+        signing_clock.lap(Step::Sign);
+        if let Some(&timing) = signing_clock.timings.first() {
+            self.share_out(timing, inputs);
+        }
+    }
+
+    /// Charges the time that a group spent on its digests to its containers, by their size.
+    fn share_out(&mut self, timing: Timing, inputs: &[impl AsRef<[u8]>]) {
+        let sizes = inputs.iter().map(|input| input.as_ref().len() as f64);
+        let total: f64 = sizes.clone().zip(&self.slots).filter_map(|(size, slot)| slot.signature.and(Some(size))).sum();
+        for (size, slot) in sizes.zip(&mut self.slots).filter(|(_, slot)| slot.signature.is_some()) {
+            slot.clock.add(Timing { time: timing.time.mul_f64(size / total), ..timing });
+        }
+    }
+
+    /// Does `work` on the shader in `bytes`, if there is one.
+    pub(super) fn with_input<T>(
+        &mut self,
+        bytes: &[u8],
+        work: impl for<'a> FnOnce(&'a Arena, Input<'a>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        guarded(&mut self.arena, bytes, work)
+    }
+}
+
+impl Slot {
+    fn reset(&mut self, is_timed: bool) {
+        recycle(&mut self.output);
+        self.pending = Pending::default();
+        self.statistics = Statistics::default();
+        self.clock.reset(is_timed);
+    }
+
+    fn result<'a>(&'a mut self, input: &'a [u8]) -> Result<Optimized<'a>> {
+        let outcome = self.outcome.take().expect("every slot of a group is filled")?;
+        let mut statistics = std::mem::take(&mut self.statistics);
+        statistics.before.bytes = input.len() as u64;
+        statistics.old_hashes = Hashes::of(input);
+        let bytes = if outcome == Outcome::Changed {
+            (statistics.after.bytes, statistics.new_hashes) = (self.output.len() as u64, Hashes::of(&self.output));
+            &self.output
+        } else {
+            (statistics.after, statistics.new_hashes) = (statistics.before, statistics.old_hashes);
+            input
+        };
+        Ok(Optimized { bytes, outcome, statistics, timings: &self.clock.timings })
+    }
+}
+
+fn recycle(buffer: &mut Vec<u8>) {
+    buffer.clear();
+    buffer.shrink_to(RETAINED_BYTES);
+}
+
+/// What is not supported is no failure.
+pub(super) fn passed_through(error: Error) -> Result<Outcome> {
+    match error.kind() {
+        ErrorKind::Unsupported => Ok(Outcome::PassedThrough(Cow::Owned(error.cause().into()))),
+        _ => Err(error),
+    }
+}
+
+/// The error for a container whose digest matches nothing.
+pub(super) fn wrong_digest() -> Error {
+    Error::damaged("the digest does not match the contents").at(Place::Byte(4))
+}
+
+/// Does `work` on the shader in `bytes`, in an empty arena, and turns a panic into an error.
+fn guarded<T>(
+    arena: &mut Arena,
+    bytes: &[u8],
+    work: impl for<'a> FnOnce(&'a Arena, Input<'a>) -> Result<T>,
+) -> Result<Option<T>> {
+    arena.reset();
+    let Some(input) = Input::open(bytes)? else { return Ok(None) };
+    let result = catch(|| work(arena, input));
+    if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Internal) {
+        // Passes trust the IR. If it was broken to begin with, the fault is the file's.
+        catch(|| analysis::verify(&input.read(arena)?))?;
+    }
+    result.map(Some)
+}
+
+/// Runs `work`, which leaves nothing behind that is used after a panic.
+pub(super) fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::internal(format!("shaderkiln panicked: {}", message.unwrap_or("no message"))))
+    })
+}

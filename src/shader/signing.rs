@@ -1,0 +1,72 @@
+//! Checks and makes the digests of a group of shaders, side by side.
+
+use super::optimizer::Slot;
+use super::{Digest, Hashes, Signature};
+use crate::arena::Arena;
+use crate::formats::container::{self, Container, Message, Program, Variant, finish_all, set_digest, tag};
+
+/// Which hashes of a new container are still to be made.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pending {
+    /// The one in the `HASH` part.
+    pub shader_hash: bool,
+    /// The one in the header.
+    pub digest: bool,
+}
+
+fn container_in(bytes: &[u8]) -> Option<Container<'_>> {
+    bytes.starts_with(container::MAGIC).then(|| Container::parse(bytes).ok()).flatten()
+}
+
+/// The hash of each message, with its key.
+fn hash_all<'a, 'm>(arena: &'a Arena, messages: impl Iterator<Item = Message<'m>>) -> &'a [(usize, Digest)] {
+    let mut messages = arena.collect(messages);
+    finish_all(&mut messages);
+    arena.collect(messages.iter_mut().map(|message| (message.key, Digest(message.finish())))).leak()
+}
+
+/// Finds what the digest of each input says.
+pub(super) fn check_digests(arena: &Arena, inputs: &[impl AsRef<[u8]>], slots: &mut [Slot]) {
+    let containers = arena.slice(inputs.iter().map(|input| container_in(input.as_ref())));
+    for (slot, container) in slots.iter_mut().zip(containers) {
+        slot.signature = container.and_then(|container| container.digest().marker());
+    }
+    let hashed = containers.iter().enumerate().filter(|&(index, _)| slots[index].signature.is_none());
+    let messages =
+        hashed.filter_map(|(index, container)| Some(Variant::Retail.message(container.as_ref()?.bytes(), index)));
+    for &(index, digest) in hash_all(arena, messages) {
+        let signature = |container: Container<'_>| {
+            if container.digest() == digest { Signature::Signed } else { container.signature() }
+        };
+        slots[index].signature = containers[index].map(signature);
+    }
+}
+
+/// Makes the pending hashes of each output. The digest covers the `HASH` part, so it comes second.
+pub(super) fn seal(arena: &Arena, slots: &mut [Slot]) {
+    let bitcode = slots.iter().enumerate().filter(|(_, slot)| slot.pending.shader_hash).filter_map(|(index, slot)| {
+        Some(Message::md5(Program::parse(container_in(&slot.output)?.find(tag::PROGRAM)?).ok()?.bitcode, index))
+    });
+    for &(index, digest) in hash_all(arena, bitcode) {
+        let output = &mut slots[index].output;
+        if let Some(hash) = container_in(output).and_then(|container| container.shader_hash()) {
+            output[hash.start..][..digest.0.len()].copy_from_slice(&digest.0);
+        }
+    }
+    let containers = slots.iter().enumerate().filter(|(_, slot)| slot.pending.digest);
+    for &(index, digest) in
+        hash_all(arena, containers.map(|(index, slot)| Variant::Retail.message(&slot.output, index)))
+    {
+        set_digest(&mut slots[index].output, digest);
+    }
+}
+
+impl Hashes {
+    /// The hashes that `file` holds.
+    pub(super) fn of(file: &[u8]) -> Self {
+        container_in(file).map_or_else(Self::default, |container| Self {
+            container: Some(container.digest()),
+            shader: container.shader_hash().map(|hash| hash.digest),
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! The interpreter behind `--verify` and the property tests. `docs/verify.md` says what it sees and what it does not.
+//!
+//! Both modules run on eight lanes with the same made-up inputs, and each lane's effects are compared. Values that
+//! are undefined in the first module may be anything in the second.
+
+mod cell;
+mod expression;
+mod inputs;
+mod machine;
+mod memory;
+mod program;
+mod schedule;
+mod shapes;
+mod trace;
+
+use foldhash::HashMap;
+
+use crate::ir::Module;
+use cell::{Taint, mix};
+use inputs::{Inputs, Landmarks};
+use machine::{Machine, Run, Stop};
+use program::{Program, Root};
+
+/// What running two modules has shown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    /// Every function that can be called from outside ran to its end, and no run differed.
+    Same,
+    /// The first differing effect.
+    Differs(String),
+    /// No run differed, but some function never ran to its end; why not.
+    NotJudged(&'static str),
+}
+
+/// A function gets this many runs if the work allows,
+const USUAL_RUNS: u64 = 32;
+/// and up to this many while some block has not been reached.
+const MOST_RUNS: u64 = 400;
+/// The instructions that a function's runs may take in all, once one has finished.
+const WORK: u64 = 100_000;
+/// The same, while none has.
+const STUBBORN_WORK: u64 = 4_000_000;
+
+/// Runs both modules, which must pass the verifier, on inputs drawn from `seed`.
+pub fn compare(before: &Module<'_>, after: &Module<'_>, seed: u64) -> Comparison {
+    let (before, after) = match (Program::of(before), Program::of(after)) {
+        (Ok(before), Ok(after)) => (before, after),
+        (Err(reason), _) | (_, Err(reason)) => return Comparison::NotJudged(reason),
+    };
+    let (roots, landmarks) = (before.roots(), Landmarks::of(before.module));
+    if roots.is_empty() && !before.functions.is_empty() {
+        return Comparison::NotJudged("none of its functions can be called from outside");
+    }
+    let twins: HashMap<u64, Root<'_>> = after.roots().into_iter().map(|it| (after.keys[it.function], it)).collect();
+    let blocks = before.module.bodies.iter().map(|body| body.block_count()).sum();
+    let mut pair = Pair { before: &before, after: &after, landmarks: &landmarks, reached: vec![false; blocks] };
+    let mut verdict = Comparison::Same;
+    for root in roots {
+        let outcome = match twins.get(&before.keys[root.function]) {
+            Some(&twin) => pair.compare([root, twin], seed),
+            None => Comparison::Differs("it is gone".into()),
+        };
+        match outcome {
+            Comparison::Differs(how) => {
+                let name = before.module.globals[root.function].name.escape_ascii();
+                return Comparison::Differs(format!("in @{name}, {how}"));
+            }
+            Comparison::NotJudged(_) => verdict = outcome,
+            Comparison::Same => {}
+        }
+    }
+    verdict
+}
+
+struct Pair<'m> {
+    before: &'m Program<'m>,
+    after: &'m Program<'m>,
+    landmarks: &'m Landmarks,
+    /// The blocks of the first module that some run has reached.
+    reached: Vec<bool>,
+}
+
+impl<'m> Pair<'m> {
+    fn compare(&mut self, [old, new]: [Root<'m>; 2], seed: u64) -> Comparison {
+        let size = |program: &Program<'_>, root: Root<'_>| program.function(root.function).body.count() as u64;
+        let function = self.before.function(old.function);
+        let own_blocks = function.first_block..function.first_block + function.body.block_count();
+        let mut allowance = 10_000 + 16 * size(self.before, old);
+        let (mut verdict, mut work) = (Comparison::NotJudged(Stop::TooLong.reason()), 0);
+        for number in 0..MOST_RUNS {
+            let is_covered = || !self.reached[own_blocks.clone()].contains(&false);
+            let is_done = match verdict {
+                Comparison::Same => number >= 4 && work > WORK || number >= USUAL_RUNS && is_covered(),
+                _ => number >= 8 && work > STUBBORN_WORK,
+            };
+            if is_done {
+                break;
+            }
+            let mut inputs = Inputs::new(mix(seed, number), self.landmarks);
+            let first = Machine::new(self.before, &mut inputs, Taint::Defined, allowance).run(old);
+            first.reached.iter().for_each(|&block| self.reached[block] = true);
+            work += first.steps;
+            match (first.end, &verdict) {
+                (Ok(()), _) => verdict = Comparison::Same,
+                (Err(_), Comparison::Same) => {}
+                (Err(stop), _) => {
+                    verdict = Comparison::NotJudged(stop.reason());
+                    allowance += if stop == Stop::TooLong { allowance / 2 } else { 0 };
+                }
+            }
+            // Modern LLVM lets undefined behaviour change even what came before it.
+            if first.end.is_err() && !self.before.module.is_dxil() {
+                continue;
+            }
+            let allowance = if first.end.is_ok() { 16 * (first.steps + size(self.after, new)) } else { first.steps };
+            let second = Machine::new(self.after, &mut inputs, Taint::Undefined, allowance + 1000).run(new);
+            if let Some(how) = self.difference(&first, &second) {
+                return Comparison::Differs(format!("run {number}: {how}"));
+            }
+        }
+        verdict
+    }
+
+    fn difference(&self, first: &Run<'m>, second: &Run<'m>) -> Option<String> {
+        let is_whole = first.end.is_ok() && second.end.is_ok();
+        for (lane, (old, new)) in first.traces.iter().zip(&second.traces).enumerate() {
+            if let Some(mismatch) = trace::first_mismatch(old, new, is_whole) {
+                return Some(format!("lane {lane}: {}", mismatch.describe(self.before)));
+            }
+        }
+        first.end.ok()?;
+        let new_fault = second.faults.iter().find(|fault| !first.faults.contains(fault));
+        Some(format!("now {}", second.end.err().or(new_fault.copied())?.reason()))
+    }
+}

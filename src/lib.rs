@@ -11,6 +11,8 @@ pub mod capi;
 pub mod dxil;
 mod error;
 #[doc(hidden)]
+pub mod eval;
+#[doc(hidden)]
 pub mod formats;
 #[doc(hidden)]
 pub mod ir;

@@ -21,14 +21,21 @@ pub struct Expression<'e> {
 impl Expression<'_> {
     /// Appends the result to `out`. `None` if the operands do not fit the operation.
     #[inline]
-    pub fn evaluate<'c>(&self, count: usize, operand: impl Fn(usize) -> Operand<'c>, out: &mut Vec<Cell>) -> Option<()> {
+    pub fn evaluate<'c>(
+        &self,
+        count: usize,
+        operand: impl Fn(usize) -> Operand<'c>,
+        out: &mut Vec<Cell>,
+    ) -> Option<()> {
         let (shapes, op) = (self.shapes, self.row.op);
         let (source, first) = operand(0);
         let (from, to) = (shapes.scalar(source), shapes.scalar(self.row.ty));
         let invalid = Cell::junk(self.invalid, to, op as u64);
         match op {
             _ if op.is_binary() => out.extend(first.iter().zip(operand(1).1).map(|(&a, &b)| self.binary(from, a, b))),
-            Op::ICmp | Op::FCmp => out.extend(first.iter().zip(operand(1).1).map(|(&a, &b)| self.compare(source, a, b))),
+            Op::ICmp | Op::FCmp => {
+                out.extend(first.iter().zip(operand(1).1).map(|(&a, &b)| self.compare(source, a, b)))
+            }
             Op::Bitcast if first.len() != shapes.leaves(self.row.ty).len() => self.regroup(from, to, first, out),
             _ if op.is_cast() => out.extend(first.iter().map(|&a| self.cast(from, to, a))),
             Op::FNeg => out.extend(first.iter().map(|&a| Cell { bits: semantics::negate(from, a.bits), ..a })),
@@ -57,7 +64,9 @@ impl Expression<'_> {
             Op::InsertElement => {
                 let (new, index) = (*operand(1).1.first()?, operand(2).1.first()?);
                 let taint = if index.bits < first.len() as u64 { index.taint } else { self.invalid };
-                out.extend((0..).zip(first).map(|(at, &old)| (if at == index.bits { new } else { old }).tainted(taint)));
+                out.extend(
+                    (0..).zip(first).map(|(at, &old)| (if at == index.bits { new } else { old }).tainted(taint)),
+                );
             }
             Op::ShuffleVector => out.extend(operand(2).1.iter().map(|index| {
                 let chosen = first.iter().chain(operand(1).1).nth(index.bits as usize);
@@ -120,7 +129,8 @@ impl Expression<'_> {
     fn regroup(&self, from: Scalar, to: Scalar, cells: &[Cell], out: &mut Vec<Cell>) {
         let (from, to) = (from.bits() as usize, to.bits() as usize);
         for start in (0..cells.len() * from / to).map(|element| element * to) {
-            let bits = (start..start + to).rev().fold(0, |bits, at| bits << 1 | cells[at / from].bits >> (at % from) & 1);
+            let bits =
+                (start..start + to).rev().fold(0, |bits, at| bits << 1 | cells[at / from].bits >> (at % from) & 1);
             out.push(Cell::new(bits).tainted(worst(&cells[start / from..(start + to).div_ceil(from)])));
         }
     }

@@ -150,7 +150,9 @@ impl Usage {
                     pass_on(operands, Self { as_float: moved(own.as_float), as_integer: moved(own.as_integer) });
                 }
                 (_, Some(DxOp::TEMP_REG_LOAD)) => registers.entry(operands[0]).or_default().add(own),
-                (_, Some(DxOp::TEMP_REG_STORE)) => pass_on(operands, registers.remove(&operands[0]).unwrap_or_default()),
+                (_, Some(DxOp::TEMP_REG_STORE)) => {
+                    pass_on(operands, registers.remove(&operands[0]).unwrap_or_default())
+                }
                 (Op::Store, _) => {}
                 _ => {
                     for &operand in operands {

@@ -115,9 +115,11 @@ impl<'m> Program<'m> {
         let is_held = |&value: &Value| self.shapes.is_held(body.ty(value));
         match body.op(inst) {
             Op::Load | Op::Dx if self.module.is_dxil() => true,
-            Op::Call => matches!(body.callee(inst).map(|it| self.callees[it]), Some(Callee::Ignored)) || {
-                is_held(&inst) && body.operands(inst).iter().all(is_held)
-            },
+            Op::Call => {
+                matches!(body.callee(inst).map(|it| self.callees[it]), Some(Callee::Ignored)) || {
+                    is_held(&inst) && body.operands(inst).iter().all(is_held)
+                }
+            }
             _ => is_held(&inst) && body.operands(inst).iter().all(is_held),
         }
     }
@@ -160,7 +162,9 @@ impl<'m> Program<'m> {
         match global.kind {
             _ if global.name == BREAK_CONDITION => Object::shared(self.keys[id], true),
             GlobalKind::Variable { initializer: Some(_), is_constant: true, .. } => private,
-            GlobalKind::Variable { initializer: Some(_), .. } if space == Some(0) && global.linkage.is_local() => private,
+            GlobalKind::Variable { initializer: Some(_), .. } if space == Some(0) && global.linkage.is_local() => {
+                private
+            }
             GlobalKind::Variable { is_constant, .. } => {
                 Object::shared(self.keys[id], is_constant || self.is_constant_space(space))
             }
@@ -203,7 +207,11 @@ impl<'m> Program<'m> {
             Op::Aggregate => (0..operands.len()).for_each(|index| out.extend_from_slice(operand(index).1)),
             op if op.is_expression() => {
                 let path = if matches!(op, Op::ExtractValue | Op::InsertValue) { values.path(value) } else { &[] };
-                Expression { shapes: &self.shapes, row, path, invalid: self.invalid }.evaluate(operands.len(), operand, out)?;
+                Expression { shapes: &self.shapes, row, path, invalid: self.invalid }.evaluate(
+                    operands.len(),
+                    operand,
+                    out,
+                )?;
             }
             _ => {}
         }
@@ -219,7 +227,8 @@ impl<'m> Program<'m> {
             constant = *values.operands(constant).get(index as usize)?;
         }
         let cell = *self.constants.initial[self.constants.span(constant, 0)].first()?;
-        let bits = if values.is_undefined(constant) { mix(cell.bits, offset) } else { cell.bits >> (offset.min(7) * 8) };
+        let bits =
+            if values.is_undefined(constant) { mix(cell.bits, offset) } else { cell.bits >> (offset.min(7) * 8) };
         Some(Cell { bits: bits & 0xff, ..cell })
     }
 }

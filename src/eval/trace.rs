@@ -58,7 +58,11 @@ pub struct Mismatch<'m> {
 }
 
 /// Compares two traces: to their ends if `is_whole`, or else as far as both go.
-pub fn first_mismatch<'m>(before: &[Observation<'m>], after: &[Observation<'m>], is_whole: bool) -> Option<Mismatch<'m>> {
+pub fn first_mismatch<'m>(
+    before: &[Observation<'m>],
+    after: &[Observation<'m>],
+    is_whole: bool,
+) -> Option<Mismatch<'m>> {
     let (mut rest, mut position) = (after.iter().copied().peekable(), 0);
     for &old in before {
         match rest.next_if(|new| (new.action, new.aspect) == (old.action, old.aspect)) {

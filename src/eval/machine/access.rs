@@ -78,7 +78,8 @@ impl<'m> Machine<'m, '_> {
         }
         let usage = frame.function.usages[value];
         let leaves = self.program.shapes.leaves(frame.function.body.ty(value)).iter().enumerate();
-        let cells = leaves.map(|(at, leaf)| self.load(lane, pointer.offset(leaf.offset), leaf.ty, usage.suit(at, leaf.ty)));
+        let cells =
+            leaves.map(|(at, leaf)| self.load(lane, pointer.offset(leaf.offset), leaf.ty, usage.suit(at, leaf.ty)));
         frame.set(value, lane, cells);
     }
 
@@ -132,7 +133,7 @@ impl<'m> Machine<'m, '_> {
     pub(super) fn private_words(&mut self, lane: usize, pointer: Cell) -> Outcome<Vec<Cell>> {
         let size = self.lanes[lane].memory.size(self.program, pointer.object).unwrap_or(0);
         self.spend(size / 16)?;
-        let word = |offset| {
+        let word = |offset: u64| {
             let ty = Scalar::Int(8 * (size - offset).min(4) as u8);
             self.load(lane, Cell::start_of(pointer.object).offset(offset), ty, WORD)
         };

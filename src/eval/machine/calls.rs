@@ -123,7 +123,8 @@ impl<'m> Machine<'m, '_> {
     fn call_defined(&mut self, frame: &mut Frame<'m>, site: Site<'m>, id: GlobalId) -> Outcome {
         let (module, mut inner) = (self.program.module, Frame::new(self.program.function(id)));
         for (parameter, &argument) in inner.function.body.arguments().zip(site.operands) {
-            let by_value = module.attributes.find(module.globals[id].attributes(), parameter.0 + 1, AttributeKind::BY_VAL);
+            let by_value =
+                module.attributes.find(module.globals[id].attributes(), parameter.0 + 1, AttributeKind::BY_VAL);
             for lane in site.lanes {
                 inner.set(parameter, lane, frame.all(argument, lane).iter().copied());
                 if let Some(Attribute::Type(_, Some(ty))) = by_value {
@@ -163,18 +164,27 @@ impl<'m> Machine<'m, '_> {
                     memory.reset(program, object, size, Content::Undefined);
                 }
             }
-            Callee::Copy => self.copy(lane, operand(0), operand(1), self.decisive(operand(2), Stop::UndefinedAddress)?)?,
+            Callee::Copy => {
+                self.copy(lane, operand(0), operand(1), self.decisive(operand(2), Stop::UndefinedAddress)?)?
+            }
             Callee::Fill => {
                 let size = self.decisive(operand(2), Stop::UndefinedAddress)?;
                 self.spend(size / 8)?;
-                (0..size).try_for_each(|at| self.store(lane, operand(0).offset(at), BYTE, Scalar::Int(32), operand(1)))?;
+                (0..size)
+                    .try_for_each(|at| self.store(lane, operand(0).offset(at), BYTE, Scalar::Int(32), operand(1)))?;
             }
             Callee::WorkItem(query) => {
                 let number = self.work_item(query, lane, operand(0).bits as usize) & self.scalar(site.row.ty).mask();
                 frame.set(site.inst, lane, [Cell::new(number).tainted(operand(0).taint)]);
             }
             Callee::Barrier => {
-                self.opaque_effect(frame, site, lane, Action::Call(program.module.globals[id].name), site.lanes.0.into())?;
+                self.opaque_effect(
+                    frame,
+                    site,
+                    lane,
+                    Action::Call(program.module.globals[id].name),
+                    site.lanes.0.into(),
+                )?;
             }
             Callee::CompareExchange => {
                 let expected = operand(1);
@@ -207,7 +217,11 @@ impl<'m> Machine<'m, '_> {
         let (module, body) = (self.program.module, frame.function.body);
         let (name, declared) = (module.globals[id].name, module.globals[id].attributes());
         // What a `dx.op` declares is never believed.
-        let lists = if name.starts_with(b"dx.op.") { Default::default() } else { [declared, site.row.detail.call().attributes] };
+        let lists = if name.starts_with(b"dx.op.") {
+            Default::default()
+        } else {
+            [declared, site.row.detail.call().attributes]
+        };
         let licence = Licence::of(module, lists);
         if licence.writes {
             let is_given_shared = self.opaque_effect(frame, site, lane, Action::Call(name), 0)?;

@@ -39,7 +39,9 @@ impl<'m> Machine<'m, '_> {
                 }
                 for lane in site.lanes {
                     match effect {
-                        Effect::Pure | Effect::Resource | Effect::Reads => self.dx_read(frame, site, lane, op, overload),
+                        Effect::Pure | Effect::Resource | Effect::Reads => {
+                            self.dx_read(frame, site, lane, op, overload)
+                        }
                         _ => self.dx_write(frame, site, lane, op, overload)?,
                     }
                 }
@@ -167,7 +169,10 @@ impl<'m> Machine<'m, '_> {
             DxOp::MIN_PREC_X_REG_STORE => {
                 return self.store_value(frame, site.operands[3], lane, self.indexed_register(frame, site, lane));
             }
-            DxOp::STORE_OUTPUT | DxOp::STORE_PATCH_CONSTANT | DxOp::STORE_VERTEX_OUTPUT | DxOp::STORE_PRIMITIVE_OUTPUT => {
+            DxOp::STORE_OUTPUT
+            | DxOp::STORE_PATCH_CONSTANT
+            | DxOp::STORE_VERTEX_OUTPUT
+            | DxOp::STORE_PRIMITIVE_OUTPUT => {
                 let mut place = [0; 4];
                 for (part, index) in place.iter_mut().zip((0..site.operands.len()).filter(|&index| index != 3)) {
                     *part = self.decisive(operand(index), Stop::UndefinedAddress)? as u32;

@@ -336,7 +336,9 @@ impl<'m, 'i> Machine<'m, 'i> {
         let Site { inst, row, operands, lanes } = site;
         let expression = Expression { shapes: &self.program.shapes, row, path, invalid: self.program.invalid };
         for lane in lanes {
-            if row.op.is_division() && frame.all(operands[1], lane).iter().any(|it| it.bits == 0 || it.taint > self.tolerated) {
+            if row.op.is_division()
+                && frame.all(operands[1], lane).iter().any(|it| it.bits == 0 || it.taint > self.tolerated)
+            {
                 self.note(Stop::DivisionByZero);
             }
             self.scratch.clear();
@@ -357,7 +359,8 @@ impl<'m, 'i> Machine<'m, 'i> {
         lane: usize,
         function: impl Fn(&[u64]) -> Option<[u64; N]>,
     ) -> Option<()> {
-        let (result, elements) = (frame.function.cells.span(site.inst, lane), frame.all(*site.operands.first()?, lane).len());
+        let (result, elements) =
+            (frame.function.cells.span(site.inst, lane), frame.all(*site.operands.first()?, lane).len());
         for element in 0..elements {
             let (mut args, mut taint) = ([0; 8], Taint::Defined);
             for (arg, &operand) in args.iter_mut().zip(site.operands) {

@@ -120,7 +120,9 @@ fn exchange(frame: &Frame<'_>, site: Site<'_>, op: DxOp, ty: Scalar, lane: usize
         DxOp::WAVE_IS_FIRST_LANE => Cell::new((all.first() == Some(lane)).into()),
         DxOp::WAVE_ANY_TRUE => Reduction::Bitwise(Op::Or).over(truth, values(all)),
         DxOp::WAVE_ALL_TRUE => Reduction::Bitwise(Op::And).over(truth, values(all)),
-        DxOp::WAVE_ACTIVE_ALL_EQUAL => Cell::new(values(all).all(|it| it.bits == value(lane).bits).into()).tainted(taint()),
+        DxOp::WAVE_ACTIVE_ALL_EQUAL => {
+            Cell::new(values(all).all(|it| it.bits == value(lane).bits).into()).tainted(taint())
+        }
         DxOp::WAVE_ACTIVE_BALLOT => mask(all.filter(|other| value(other).bits != 0)),
         DxOp::WAVE_MATCH => {
             let bits_of = |other| cells_of(other).iter().map(|cell| cell.bits);

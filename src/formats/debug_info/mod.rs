@@ -7,7 +7,7 @@ mod table;
 
 use crate::arena::{Arena, List};
 use crate::error::{Error, Result};
-use crate::ir::{Dialect, Field, MdId};
+use crate::ir::{Dialect, Field, Location, MdId, Node};
 
 /// The record code of `DILocation`.
 pub const LOCATION: u32 = 7;
@@ -75,9 +75,19 @@ pub(super) struct Slot {
     pub kind: Kind,
     /// Whether text shows it even at its default.
     pub is_always_shown: bool,
-    pub default: u64,
+    default: u64,
     /// The first LLVM that has it; 0 if all of its dialect do.
     pub since: u8,
+}
+
+impl Slot {
+    /// What a record holds when text leaves the field out.
+    pub fn default_field(&self) -> Field {
+        match self.kind {
+            Kind::Node | Kind::Scope | Kind::Text | Kind::Bound => Field::Reference(MdId::NONE),
+            _ => Field::Number(self.default),
+        }
+    }
 }
 
 /// One kind of node.
@@ -170,6 +180,38 @@ pub fn encode(code: u32, fields: &[Field], number: impl Fn(MdId) -> u64, record:
 /// Whether a node stays apart from an equal one.
 pub fn is_distinct(fields: &[Field]) -> bool {
     matches!(fields.first(), Some(Field::Number(first)) if first & 1 != 0)
+}
+
+/// The location that `node` is, if it is a `DILocation`.
+pub(super) fn location(node: &Node<'_>) -> Option<Location> {
+    use Field::{Number, Reference};
+    let Node::Debug { code: LOCATION, fields } = *node else { return None };
+    let &[_, Number(line), Number(column), Reference(scope), Reference(inlined_at), ..] = fields else { return None };
+    let tail = |at: usize| if let Some(&Number(number)) = fields.get(at) { number } else { 0 };
+    Some(Location {
+        line: line as u32,
+        column: column as u32,
+        scope: scope.some()?,
+        inlined_at,
+        is_implicit: tail(5) != 0,
+        atom_group: tail(6),
+        atom_rank: tail(7) as u8,
+    })
+}
+
+/// The fields of the `DILocation` for `location`.
+pub(super) fn location_fields(location: &Location) -> [Field; 8] {
+    use Field::{Number, Reference};
+    [
+        Number(0),
+        Number(location.line.into()),
+        Number(location.column.into()),
+        Reference(location.scope),
+        Reference(location.inlined_at),
+        Number(location.is_implicit.into()),
+        Number(location.atom_group),
+        Number(location.atom_rank.into()),
+    ]
 }
 
 /// Records hold one more than an id, so that 0 is null; but the scope of a location is never null.

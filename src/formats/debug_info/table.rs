@@ -105,7 +105,7 @@ pub const MODERN: &[Schema] = schemas! {
     DISubprogram 21 6 {
         name 2 Text, linkageName 3 Text, scope 1 Node always, file 4 Node, line 5 Unsigned, type 6 Node,
         scopeLine 7 Unsigned, containingType 8 Node, virtualIndex 10 Unsigned, thisAdjustment 16 Signed,
-        flags 11 Bits(Flags), spFlags 9 Bits(SubprogramFlags) always, unit 12 Node, templateParams 13 Node,
+        flags 11 Bits(Flags), spFlags 9 Bits(SubprogramFlags) always = 8, unit 12 Node, templateParams 13 Node,
         declaration 14 Node, retainedNodes 15 Node, thrownTypes 17 Node, annotations 18 Node, targetFuncName 19 Text,
         keyInstructions 20 Bool @21,
     }

@@ -1,0 +1,231 @@
+//! Text to IR.
+//!
+//! The first pass reads everything but the bodies of functions, which it steps over. The second reads those, with
+//! every global, attribute group and metadata node known.
+//!
+//! Text does not name its version. It is read as DXIL until a word says otherwise, and then again from the start.
+//! A modern module gets the oldest version that has all of its words.
+
+mod attributes;
+mod calls;
+mod constants;
+mod cursor;
+mod debug_info;
+mod function;
+mod globals;
+mod instructions;
+mod metadata;
+mod symbols;
+mod types;
+
+use self::attributes::AttributeTables;
+use self::cursor::Cursor;
+use self::function::Locals;
+use self::globals::Postponed;
+use self::metadata::MetadataTables;
+use self::symbols::Symbols;
+use super::words::{self, MODERN};
+use crate::arena::{Arena, List};
+use crate::error::{Error, Result};
+use crate::ir::{Block, Body, Dialect, DxRecognizer, GlobalId, MAX_NESTING, Module, TypeId, Value};
+
+/// The first LLVM without typed pointers.
+const OPAQUE_ONLY: u8 = 17;
+
+/// Reads and verifies a module.
+pub fn parse<'a>(arena: &'a Arena, text: &'a [u8]) -> Result<Module<'a>> {
+    let mut guess = Guess::Dxil;
+    loop {
+        let mut parser = Parser::new(arena, text, guess);
+        let outcome = parser.module();
+        guess = match (guess, &outcome) {
+            (Guess::Dxil, Err(_)) if let Some(next) = parser.next_guess => next,
+            // LLVM 17 and later read `T*` as `ptr`, whatever `T` is.
+            (Guess::TypedPointers, _) if outcome.is_err() || !parser.has_seen_star => Guess::OpaquePointers,
+            _ => return outcome.map(|()| parser.module),
+        };
+    }
+}
+
+/// What a text is taken for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Guess {
+    Dxil,
+    TypedPointers,
+    OpaquePointers,
+}
+
+struct Parser<'a> {
+    arena: &'a Arena,
+    cursor: Cursor<'a>,
+    module: Module<'a>,
+    /// Where new values go: the function that is being read; outside one, a stand-in that holds the module's constants.
+    body: Body<'a>,
+    is_in_function: bool,
+    /// What to try next, once a word has shown that the text is no DXIL.
+    next_guess: Option<Guess>,
+    has_seen_star: bool,
+    program_space: u32,
+    depth: usize,
+
+    types: Symbols<'a, TypeId>,
+    /// The types that were used before their definition, and where.
+    early_types: List<'a, (TypeId, usize)>,
+    globals: Symbols<'a, GlobalId>,
+    postponed: Postponed<'a>,
+    attributes: AttributeTables<'a>,
+    metadata: MetadataTables<'a>,
+    locals: Locals<'a>,
+    recognizer: DxRecognizer,
+
+    /// Stacks for the lists that are being read.
+    operands: List<'a, Value>,
+    type_stack: List<'a, TypeId>,
+    targets: List<'a, Block>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(arena: &'a Arena, text: &'a [u8], guess: Guess) -> Self {
+        let mut module = Module::new(arena, if guess == Guess::Dxil { Dialect::Dxil } else { Dialect::Llvm(MODERN) });
+        module.has_typed_pointers = guess != Guess::OpaquePointers;
+        Self {
+            arena,
+            cursor: Cursor::new(arena, text),
+            module,
+            body: Body::new(arena, GlobalId::NONE, &[]),
+            is_in_function: false,
+            next_guess: None,
+            has_seen_star: false,
+            program_space: 0,
+            depth: 0,
+            types: Symbols::new(arena, text.len()),
+            early_types: arena.list(),
+            globals: Symbols::new(arena, text.len()),
+            postponed: Postponed::new(arena),
+            attributes: AttributeTables::new(arena),
+            metadata: MetadataTables::new(arena, text.len()),
+            locals: Locals::new(arena, 0),
+            recognizer: DxRecognizer::default(),
+            operands: arena.list(),
+            type_stack: arena.list(),
+            targets: arena.list(),
+        }
+    }
+
+    fn module(&mut self) -> Result<()> {
+        while !self.cursor.rest().is_empty() {
+            self.statement()?;
+        }
+        self.check_types()?;
+        self.finish_globals()?;
+        self.swap_constants();
+        self.functions()?;
+        self.check_types()?;
+        self.check_metadata()?;
+        self.finish_attributes()?;
+        self.state_alignments();
+        Ok(())
+    }
+
+    fn statement(&mut self) -> Result<()> {
+        let start = self.cursor.at;
+        match self.cursor.peek() {
+            b'!' => return self.metadata_definition(),
+            b'%' => return self.type_definition(),
+            b'@' => return self.variable(),
+            b'$' => return self.comdat_definition(),
+            b'^' => return Err(self.cursor.unsupported("a module summary")),
+            _ => {}
+        }
+        match self.cursor.word() {
+            b"define" => self.function_header(true),
+            b"declare" => self.function_header(false),
+            b"attributes" => self.attribute_group(),
+            b"target" => self.target(),
+            b"source_filename" => {
+                self.needs(MODERN, start)?;
+                self.cursor.expect(b'=')?;
+                self.cursor.string().map(|name| self.module.source_name = name)
+            }
+            b"module" => Err(self.cursor.unsupported("inline assembly")),
+            b"uselistorder" | b"uselistorder_bb" => Err(self.cursor.unsupported("uselistorder")),
+            _ => {
+                self.cursor.at = start;
+                Err(self.cursor.expected("a definition"))
+            }
+        }
+    }
+
+    fn target(&mut self) -> Result<()> {
+        let is_triple = self.cursor.eat_word("triple");
+        if !is_triple {
+            self.cursor.expect_word("datalayout")?;
+        }
+        self.cursor.expect(b'=')?;
+        let (start, text) = (self.cursor.at, self.cursor.string()?);
+        if !is_triple {
+            self.module.data_layout = text;
+            self.program_space = words::program_space(text);
+            return Ok(());
+        }
+        self.module.triple = text;
+        if text.starts_with(b"spir") { self.needs(MODERN, start) } else { Ok(()) }
+    }
+
+    /// Moves the module's constants into the stand-in body, or back.
+    fn swap_constants(&mut self) {
+        std::mem::swap(&mut *self.body, &mut self.module.constants);
+    }
+
+    /// Notes that the token at `at` came with this version of LLVM, and fails if the guess was wrong.
+    #[inline]
+    fn needs(&mut self, version: u8, at: usize) -> Result<()> {
+        match &mut self.module.dialect {
+            _ if version == 0 => Ok(()),
+            Dialect::Llvm(known) if version < OPAQUE_ONLY || !self.module.has_typed_pointers => {
+                *known = version.max(*known);
+                Ok(())
+            }
+            _ => Err(self.guess_again(if version < OPAQUE_ONLY { Guess::TypedPointers } else { Guess::OpaquePointers }, at)),
+        }
+    }
+
+    #[cold]
+    fn guess_again(&mut self, guess: Guess, at: usize) -> Error {
+        self.next_guess = (self.module.triple != b"dxil-ms-dx").then_some(guess);
+        self.cursor.blame(at, "is newer than LLVM 3.7, which DXIL is")
+    }
+
+    /// The error for a word that is not known. DXIL gains no words; in modern text it may be a newer LLVM's.
+    #[cold]
+    fn unknown(&self, what: &str) -> Error {
+        if self.module.is_dxil() || !self.cursor.peek().is_ascii_alphabetic() {
+            let article = if what.starts_with(['a', 'i', 'o']) { "an" } else { "a" };
+            return self.cursor.expected(&format!("{article} {what}"));
+        }
+        self.cursor.unsupported(format!("the {what} `{}`", self.cursor.token_at(self.cursor.at)))
+    }
+
+    /// Runs `parse` one level deeper.
+    #[inline]
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == MAX_NESTING {
+            return Err(self.cursor.error(format!("nesting past the limit of {MAX_NESTING}")));
+        }
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+
+    /// Runs `item` for each item of a list that is open, up to `close`.
+    #[inline]
+    fn list(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        let mut has_more = !self.cursor.eat(close);
+        while has_more {
+            item(self)?;
+            has_more = self.cursor.has_more(close)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! IR to text, in the module's dialect. The text is ASCII, and holds only what the module's roots can reach.
+
+mod attributes;
+mod constants;
+mod debug_info;
+mod globals;
+mod instructions;
+mod metadata;
+mod names;
+mod out;
+mod types;
+
+use self::attributes::GroupNumbers;
+use self::metadata::NodeNumbers;
+use self::names::{Label, LocalLabels};
+use self::out::Out;
+use self::types::TypeTexts;
+use super::words;
+use crate::arena::{List, Map};
+use crate::error::{Error, Result};
+use crate::ir::{Dialect, GlobalId, Module, Table, TypeId};
+
+/// The longest text that is written. Bitcode shares what text spells out each time, so a small file can stand for any
+/// amount of it.
+pub const MAX_TEXT_BYTES: usize = 256 << 20;
+
+/// The text of `module`, whose DXIL operations must have their declarations: see [`Module::declare_dx_ops`].
+pub fn print<'a>(module: &Module<'a>) -> Result<&'a [u8]> {
+    let mut printer = Printer::new(module);
+    printer.globals()?;
+    printer.attribute_groups();
+    printer.metadata_definitions()?;
+
+    // Which types to define is known only now, and they come first.
+    let head_start = printer.out.len();
+    printer.header();
+    printer.type_definitions();
+    printer.check()?;
+    let mut text = printer.out.into_bytes();
+    let head_len = text.len() - head_start;
+    text.rotate_right(head_len);
+    let text: &[u8] = text.leak();
+    Ok(text.strip_prefix(b"\n").unwrap_or(text))
+}
+
+struct Printer<'m, 'a> {
+    module: &'m Module<'a>,
+    /// The module's version of LLVM; 0 for DXIL.
+    version: u8,
+    program_space: u32,
+    out: Out<'a>,
+    /// The first thing met that has no spelling.
+    fault: Option<Error>,
+    types: TypeTexts<'a>,
+    global_labels: Table<'a, GlobalId, Label<'a>>,
+    locals: LocalLabels<'a>,
+    groups: GroupNumbers<'a>,
+    nodes: NodeNumbers<'a>,
+    /// The text of each float so far, which is slow to work out.
+    floats: Map<'a, (TypeId, u64), &'a [u8]>,
+    scratch: List<'a, u8>,
+}
+
+impl<'m, 'a> Printer<'m, 'a> {
+    fn new(module: &'m Module<'a>) -> Self {
+        let arena = module.arena;
+        let values: usize = module.bodies.iter().map(|body| body.count()).sum();
+        Self {
+            module,
+            version: if let Dialect::Llvm(version) = module.dialect { version } else { 0 },
+            program_space: words::program_space(module.data_layout),
+            out: Out::new(arena, (4096 + 64 * values + 32 * module.metadata.nodes.len()).min(MAX_TEXT_BYTES)),
+            fault: None,
+            types: TypeTexts::new(module),
+            global_labels: names::global_labels(module),
+            locals: LocalLabels::new(arena),
+            groups: GroupNumbers::new(module),
+            nodes: NodeNumbers::new(module),
+            floats: arena.map(),
+            scratch: arena.list(),
+        }
+    }
+
+    fn header(&mut self) {
+        let module = self.module;
+        let source_name = if module.is_dxil() { b"" } else { module.source_name };
+        let lines =
+            [("source_filename", source_name), ("target datalayout", module.data_layout), ("target triple", module.triple)];
+        for (key, text) in lines.into_iter().filter(|(_, text)| !text.is_empty()) {
+            self.out.text(key).text(" = ").string(text).text("\n");
+        }
+    }
+
+    /// Notes that the module holds something that cannot be written.
+    #[cold]
+    fn cannot_spell(&mut self, what: &str) {
+        self.fault.get_or_insert_with(|| Error::unsupported(format!("{what}, as text")));
+    }
+
+    /// Fails if something could not be written.
+    #[inline]
+    fn check(&mut self) -> Result<()> {
+        if self.out.is_full() {
+            return Err(Error::refused(format!("the text would pass the limit of {} MiB", MAX_TEXT_BYTES >> 20)));
+        }
+        self.fault.take().map_or(Ok(()), Err)
+    }
+
+    /// Runs `each` for every item, with commas between.
+    #[inline]
+    fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut each: impl FnMut(&mut Self, T)) {
+        for (index, item) in items.into_iter().enumerate() {
+            if self.out.is_full() {
+                return;
+            } else if index > 0 {
+                self.out.text(", ");
+            }
+            each(self, item);
+        }
+    }
+}

@@ -7,7 +7,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BatchSize, Criterion, Throughput};
 use shaderkiln::batch::{CacheFolder, Cook, Destination, Schedule, Sources};
 use shaderkiln::capi::{shaderkiln_context_new, shaderkiln_optimize};
 use shaderkiln::{Optimizer, Options};
@@ -67,5 +67,9 @@ fn interfaces(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, whole_runs, interfaces);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    whole_runs(&mut criterion);
+    interfaces(&mut criterion);
+    criterion.final_summary();
+}

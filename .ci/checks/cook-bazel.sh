@@ -9,11 +9,12 @@ cp -r "$SHARED/corpus/cache/mesa" "$SCRATCH/cook/shaders"
 cd "$SCRATCH/cook"
 # Without modules, Bazel 7 needs nothing from the network.
 touch WORKSPACE
+# Bazel leaves its outputs read-only, and the scratch folder has to be removed.
 trap 'chmod -R u+w "$SCRATCH"' EXIT
 
 # Each build has an output base of its own, as two machines of a farm would.
 builds() {
-    JAVA_HOME="$tools/lib/jvm" "$tools/bin/bazel" --output_user_root="$SCRATCH/bazel" --output_base="$SCRATCH/$1" \
+    JAVA_HOME="$tools/lib/jvm" "$tools/bin/bazel" --batch --output_base="$SCRATCH/$1" \
         build //:cooked --noenable_bzlmod --repository_disable_download --disk_cache="$SCRATCH/cache" 2>"$SCRATCH/log" ||
         fail "$(cat "$SCRATCH/log")"
     ./shaderkiln opt shaders -o "$SCRATCH/direct" --strip debug,reflection --quiet

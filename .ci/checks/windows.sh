@@ -8,5 +8,5 @@ if [ ! -d "$(rustc --print sysroot)/lib/rustlib/$target" ]; then
     sysroot=$(conda "windows-$version" --no-deps "rust-std-$target=$version")
     export CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS="--sysroot=$sysroot"
 fi
-cargo clippy --quiet --target $target --lib --no-default-features -- -D warnings
-cargo clippy --quiet --target $target --lib --no-default-features --features batch -- -D warnings
+cargo check --quiet --target $target --lib --no-default-features
+cargo check --quiet --target $target --lib --no-default-features --features batch

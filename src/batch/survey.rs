@@ -71,9 +71,9 @@ pub(super) fn survey<T: Send>(
     schedule.run(Walk::new(sources), threads, Optimizer::GROUP, || Surveyor(&examine), sink)
 }
 
-struct Surveyor<'a, T>(&'a dyn Fn(&mut Optimizer, &[u8], &mut Record) -> crate::Result<T>);
+struct Surveyor<F>(F);
 
-impl<T: Send> Worker for Surveyor<'_, T> {
+impl<T: Send, F: Fn(&mut Optimizer, &[u8], &mut Record) -> crate::Result<T>> Worker for Surveyor<F> {
     type Output = (Record, Option<T>);
 
     fn process(&mut self, optimizer: &mut Optimizer, group: &Group) -> Vec<Self::Output> {

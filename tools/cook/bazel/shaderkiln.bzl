@@ -1,30 +1,24 @@
 """Optimizes shaders as cacheable actions, which remote execution can take."""
 
-def _shard_of(file, shards):
-    # By name, not by position: a new shader then changes the inputs of one action only.
-    return hash(file.short_path) % shards
-
 def _shaderkiln_cook(ctx):
-    shards = {}
+    actions = {}
     for source in ctx.files.srcs:
-        shards.setdefault(_shard_of(source, ctx.attr.shards), []).append(source)
+        # By name, not by position: a new shader then changes the inputs of one action only.
+        shard = hash(source.short_path) % ctx.attr.shards
 
-    outputs = []
-    for sources in shards.values():
         # Source files and generated files have different roots, and a run has one base.
-        for root in depset([source.root.path for source in sources]).to_list():
-            outputs += _cook(ctx, [source for source in sources if source.root.path == root], root)
-    return DefaultInfo(files = depset(outputs))
+        actions.setdefault("%d-%s" % (shard, "source" if source.is_source else "generated"), []).append(source)
+    return DefaultInfo(files = depset([file for name, sources in actions.items() for file in _cook(ctx, name, sources)]))
 
-def _cook(ctx, sources, root):
+def _cook(ctx, name, sources):
+    files = ctx.actions.declare_file("%s.%s.txt" % (ctx.label.name, name))
+    ctx.actions.write(files, "\n".join([source.path for source in sources]))
     cooked = [ctx.actions.declare_file(ctx.label.name + "/" + source.short_path) for source in sources]
-    files = ctx.actions.args().add_all(sources)
-    files.use_param_file("@%s", use_always = True).set_param_file_format("multiline")
-    folder = cooked[0].path.removesuffix(sources[0].short_path)
+    base, folder = sources[0].root.path or ".", cooked[0].path.removesuffix(sources[0].short_path)
     ctx.actions.run(
         executable = ctx.executable.tool,
-        arguments = ["opt", files, "--base", root or ".", "-o", folder, "-j", "1", "--quiet"] + ctx.attr.flags,
-        inputs = sources,
+        arguments = ["opt", "@" + files.path, "--base", base, "-o", folder, "-j", "1", "--quiet"] + ctx.attr.flags,
+        inputs = sources + [files],
         outputs = cooked,
         mnemonic = "Shaderkiln",
         progress_message = "Optimizing %d shaders for %%{label}" % len(sources),

@@ -4,3 +4,4 @@ pub mod bitcode;
 pub mod bitstream;
 pub mod container;
 pub mod debug_info;
+pub mod dxbc;

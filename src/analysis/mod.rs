@@ -2,10 +2,20 @@
 
 mod cfg;
 mod dominators;
+mod effects;
+mod loops;
+mod range;
+mod ranges;
+mod target;
 mod uses;
 mod verify;
 
 pub use cfg::Cfg;
 pub use dominators::{Dominators, immediate_dominators};
+pub use effects::{Effects, Memory, is_plain_access, underlying_object};
+pub use loops::{Loop, LoopId, Loops};
+pub use range::Range;
+pub use ranges::{Place, Ranges, offset_form, step_of};
+pub use target::Target;
 pub use uses::{Use, Uses};
 pub use verify::{verify, verify_body};

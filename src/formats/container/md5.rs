@@ -138,6 +138,8 @@ fn compress_avx2(state: &mut Lanes<LANES>, runs: [&[Block]; LANES]) {
 /// Takes each lane through its run of blocks. The runs are equally long.
 #[inline(always)]
 fn compress<const N: usize>(state: &mut Lanes<N>, runs: [&[Block]; N]) {
+    // The compiler adds a constant that it can see last, which lengthens the chain that every step waits on.
+    let sines = std::hint::black_box(&SINES);
     let mut words = [[0; N]; 16];
     for block in 0..runs[0].len() {
         for (lane, run) in runs.iter().enumerate() {
@@ -150,10 +152,10 @@ fn compress<const N: usize>(state: &mut Lanes<N>, runs: [&[Block]; N]) {
             let mut after = before;
             macro_rules! steps {
                 ($($row:literal)*) => {$(
-                    after = step::<{ 4 * $row }, N>(after, &words, lane);
-                    after = step::<{ 4 * $row + 1 }, N>(after, &words, lane);
-                    after = step::<{ 4 * $row + 2 }, N>(after, &words, lane);
-                    after = step::<{ 4 * $row + 3 }, N>(after, &words, lane);
+                    after = step::<{ 4 * $row }, N>(after, sines, &words, lane);
+                    after = step::<{ 4 * $row + 1 }, N>(after, sines, &words, lane);
+                    after = step::<{ 4 * $row + 2 }, N>(after, sines, &words, lane);
+                    after = step::<{ 4 * $row + 3 }, N>(after, sines, &words, lane);
                 )*};
             }
             steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
@@ -165,14 +167,14 @@ fn compress<const N: usize>(state: &mut Lanes<N>, runs: [&[Block]; N]) {
 }
 
 #[inline(always)]
-fn step<const I: usize, const N: usize>([a, b, c, d]: [u32; 4], words: &[[u32; N]; 16], lane: usize) -> [u32; 4] {
+fn step<const I: usize, const N: usize>([a, b, c, d]: [u32; 4], sines: &[u32; 64], words: &[[u32; N]; 16], lane: usize) -> [u32; 4] {
     let (mixed, word) = match I / 16 {
         0 => (d ^ (b & (c ^ d)), I),
         1 => ((c & !d) | (b & d), 5 * I + 1),
         2 => (b ^ (c ^ d), 3 * I + 5),
         _ => (c ^ (b | !d), 7 * I),
     };
-    let sum = a.wrapping_add(SINES[I]).wrapping_add(words[word % 16][lane]).wrapping_add(mixed);
+    let sum = a.wrapping_add(sines[I]).wrapping_add(words[word % 16][lane]).wrapping_add(mixed);
     [d, b.wrapping_add(sum.rotate_left(ROTATIONS[I / 16][I % 4])), b, c]
 }
 

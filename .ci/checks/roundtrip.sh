@@ -1,0 +1,24 @@
+#!/bin/bash
+# Without a pass, every shader is decoded and encoded, and loses nothing. `check` accepts what the validator does.
+set -euo pipefail
+. .ci/tools.sh
+corpus="$SHARED/corpus"
+
+for folder in cache dxil; do
+    "$SHADERKILN" opt "$corpus/$folder" -o "$SCRATCH/$folder" --passes none | tee "$SCRATCH/log"
+    grep "passed through:" "$SCRATCH/log" | grep -v "embedded debug info" && fail "$folder: a shader was not decoded"
+    diff -rq "$corpus/$folder" "$SCRATCH/$folder" >/dev/null && fail "$folder: nothing was encoded"
+    "$SHARED/judge/judge" same "$corpus/$folder" "$SCRATCH/$folder" --runs 3
+    if [ -n "${DXC_BIN:-}" ]; then
+        tools/compare_validation.py "$corpus/$folder" "$SCRATCH/$folder"
+    else
+        echo "DXC_BIN is not set: dxv was not run on $folder"
+    fi
+done
+
+for root in "$corpus" "$SCRATCH"; do
+    awk -F '\t' -v root="$root" '$NF == "yes" { print root "/" $1 }' "$corpus/dxil.tsv" >"$SCRATCH/accepted"
+    "$SHADERKILN" check "@$SCRATCH/accepted" | tee "$SCRATCH/log"
+    grep -q "not checked" "$SCRATCH/log" && fail "a shader was not checked in full"
+done
+echo "check accepts all $(wc -l <"$SCRATCH/accepted") shaders that dxv accepts, before and after"

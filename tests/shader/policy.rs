@@ -1,0 +1,164 @@
+//! What is rewritten, what is left alone, and what is signed.
+
+use shaderkiln::formats::container::Program;
+use shaderkiln::{Digest, ErrorKind, Place, Signature, Step, Strip};
+
+use super::*;
+
+fn signature(bytes: &[u8]) -> Signature {
+    Container::parse(bytes).unwrap().signature()
+}
+
+fn stripping(strip: Strip, passes: &str) -> Options {
+    Options { strip, ..with_passes(passes) }
+}
+
+#[track_caller]
+fn assert_passed_through(input: &[u8], options: &Options, reason: &str) {
+    let (outcome, output, _) = optimize(input, options).unwrap();
+    assert!(matches!(&outcome, Outcome::PassedThrough(given) if given.contains(reason)), "{outcome:?}");
+    assert_eq!(output, input);
+}
+
+#[test]
+fn a_signed_shader_is_hashed_and_signed_again_and_then_stays_as_it_is() {
+    let input = container(&wasteful(), &[(tag::PRIVATE, b"odd")]);
+    let (outcome, output, statistics) = optimize(&input, &Options::default()).unwrap();
+    assert_eq!((outcome, signature(&output)), (Outcome::Changed, Signature::Signed));
+    assert_eq!((statistics.before.instructions, statistics.after.instructions), (5, 4));
+    assert_eq!(part(&output, tag::PRIVATE), Some(&b"odd"[..]));
+    let program = Program::parse(Container::parse(&output).unwrap().find(tag::PROGRAM).unwrap()).unwrap();
+    assert_eq!(statistics.new_hashes.shader, Some(Digest(Message::md5(program.bitcode, 0).finish())));
+    assert_ne!(statistics.old_hashes.shader, statistics.new_hashes.shader);
+
+    let (outcome, again, _) = optimize(&output, &Options::default()).unwrap();
+    assert_eq!((outcome, again), (Outcome::Unchanged, output));
+}
+
+#[test]
+fn a_hash_of_the_sources_stays() {
+    let mut input = container(&wasteful(), &[]);
+    let flags_at = Container::parse(&input).unwrap().find(tag::HASH).unwrap().start;
+    input[flags_at] = 1;
+    sign(&mut input);
+    let (outcome, output, _) = optimize(&input, &Options::default()).unwrap();
+    assert_eq!((outcome, part(&output, tag::HASH)), (Outcome::Changed, part(&input, tag::HASH)));
+}
+
+#[test]
+fn markers_stay_unless_signing_is_asked_for() {
+    for marker in [0, 1, 2].map(|fill| Digest([fill; 16])) {
+        let mut input = container(&wasteful(), &[]);
+        set_digest(&mut input, marker);
+        let (outcome, _, statistics) = optimize(&input, &Options::default()).unwrap();
+        assert_eq!((outcome, statistics.new_hashes.container), (Outcome::Changed, Some(marker)));
+        let (_, signed, _) = optimize(&input, &Options { sign: true, ..with_passes("none") }).unwrap();
+        assert_eq!((signature(&signed), &signed[20..]), (Signature::Signed, &input[20..]));
+    }
+}
+
+#[test]
+fn a_digest_that_matches_nothing_is_damage_unless_signing_is_asked_for() {
+    let mut input = container(&wasteful(), &[]);
+    input[10] ^= 1;
+    for error in [optimize(&input, &Options::default()).unwrap_err(), Optimizer::new().check(&input).unwrap_err()] {
+        assert_eq!((error.kind(), error.place()), (ErrorKind::Damaged, &Place::Byte(4)));
+    }
+    let (_, output, _) = optimize(&input, &Options { sign: true, ..Options::default() }).unwrap();
+    assert_eq!(signature(&output), Signature::Signed);
+}
+
+#[test]
+fn each_choice_strips_its_own_part_and_touches_no_code() {
+    let tags = [*b"ILDB", *b"STAT", tag::PRIVATE, tag::ROOT_SIGNATURE];
+    let input = container(&wasteful(), &tags.map(|tag| (tag, &b"data"[..])));
+    for (dropped, (_, strip)) in tags.into_iter().zip(Strip::NAMED) {
+        let (_, output, _) = optimize(&input, &stripping(strip, "none")).unwrap();
+        assert_eq!(signature(&output), Signature::Signed);
+        for tag in tags.into_iter().chain([tag::PROGRAM, tag::HASH]) {
+            assert_eq!(part(&output, tag), part(&input, tag).filter(|_| tag != dropped));
+        }
+    }
+}
+
+#[test]
+fn debug_info_holds_the_code_until_it_is_stripped() {
+    let input = container(&wasteful(), &[(*b"ILDB", b"module"), (*b"ILDN", b"name"), (*b"STAT", b"names")]);
+    assert_passed_through(&input, &Options::default(), "debug info");
+
+    let (_, output, statistics) = optimize(&input, &stripping(Strip::REFLECTION, "default")).unwrap();
+    assert_eq!((part(&output, tag::PROGRAM), part(&output, *b"STAT")), (part(&input, tag::PROGRAM), None));
+    assert_eq!(statistics.code_kept.as_deref(), Some("embedded debug info"));
+
+    let (_, output, statistics) = optimize(&input, &stripping(Strip::DEBUG, "default")).unwrap();
+    assert_eq!((statistics.after.instructions, part(&output, *b"ILDN")), (4, Some(&b"name"[..])));
+}
+
+#[test]
+fn no_byte_moves_around_a_placeholder_or_in_a_newer_shader() {
+    let cases = [
+        (compute("", &format!("%dead = add i32 %id, {}", 0x4567_8903), 0), "placeholders"),
+        (wasteful().replace("i32 1, i32 10}", "i32 1, i32 11}"), "validator version newer"),
+        (wasteful().replace("i32 6, i32 0}", "i32 6, i32 10}"), "shader model newer"),
+    ];
+    for (text, reason) in cases {
+        let input = container(&text, &[(*b"STAT", b"names")]);
+        assert_passed_through(&input, &stripping(Strip::all(), "default"), reason);
+        assert_passed_through(&input, &with_passes("none"), reason);
+    }
+    let near_miss = container(&compute("", &format!("%dead = add i32 %id, {}", 0x4567_8a03), 0), &[]);
+    assert_eq!(optimize(&near_miss, &Options::default()).unwrap().0, Outcome::Changed);
+}
+
+#[test]
+fn an_engines_trailer_is_not_lost() {
+    let input = [container(&wasteful(), &[]), b"more".to_vec()].concat();
+    assert_passed_through(&input, &Options::default(), "after the end");
+}
+
+#[test]
+fn a_container_without_code_is_no_shader() {
+    let mut input = Vec::new();
+    let mut writer = Writer::new(&mut input, 1);
+    writer.part(tag::ROOT_SIGNATURE, b"data");
+    writer.finish();
+    let (outcome, output, _) = optimize(&input, &stripping(Strip::all(), "default")).unwrap();
+    assert_eq!((outcome, output), (Outcome::NotAShader, input));
+}
+
+#[test]
+fn no_flipped_bit_under_a_fresh_signature_is_our_own_fault() {
+    let input = container(&wasteful(), &[]);
+    let mut optimizer = Optimizer::new();
+    let mut refused = 0;
+    for bit in 20 * 8..input.len() * 8 {
+        let mut damaged = input.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        sign(&mut damaged);
+        if let Err(error) = optimizer.optimize(&damaged, &Options::default()) {
+            assert_eq!(error.kind(), ErrorKind::Damaged, "bit {bit}: {error}");
+            refused += 1;
+        }
+    }
+    assert!(refused > input.len());
+}
+
+#[test]
+fn a_group_gives_what_its_shaders_give_alone() {
+    let sized = |size| container(&wasteful(), &[(tag::PRIVATE, &vec![7; size])]);
+    let mut inputs: Vec<_> = (0..40).map(|index| sized(index * 37)).collect();
+    inputs[3][5] ^= 1;
+    inputs[4] = b"notes".to_vec();
+    inputs[5] = wasteful().into_bytes();
+    inputs[6].truncate(100);
+    let mut optimizer = Optimizer::new();
+    optimizer.set_timed(true);
+    let steps = optimizer.optimize(&inputs[0], &Options::default()).unwrap().timings.to_vec();
+    assert!([Step::Read, Step::Write, Step::Sign].iter().all(|&step| steps.iter().any(|timing| timing.step == step)));
+    for group in [&inputs[..], &inputs[2..9], &[]] {
+        let together = optimizer.optimize_many(group, &Options::default());
+        let together = together.map(|result| result.map(|one| (one.outcome, one.bytes.to_vec(), one.statistics)));
+        let alone = group.iter().map(|input| optimize(input, &Options::default()));
+        assert_eq!(together.collect::<Vec<_>>(), alone.collect::<Vec<_>>());
+    }
+}

@@ -1,0 +1,137 @@
+//! What is brought up to date when code is deleted.
+
+use shaderkiln::dxil::ShaderFlags;
+
+use super::*;
+
+const DEAD_DOUBLE: &str = "%dead = uitofp i32 %id to double";
+const DOUBLE_FLAGS: ShaderFlags = ShaderFlags::DOUBLES.union(ShaderFlags::DOUBLE_EXTENSIONS);
+
+fn words(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+/// The output for a sound input, which is sound too.
+#[track_caller]
+fn improved(input: &[u8], passes: &str) -> Vec<u8> {
+    let (outcome, output, _) = optimize(input, &with_passes(passes)).unwrap();
+    assert_eq!(outcome, Outcome::Changed);
+    for shader in [input, &output] {
+        assert_eq!(Optimizer::new().check(shader), Ok(Outcome::Unchanged));
+    }
+    output
+}
+
+#[test]
+fn flags_and_feature_bits_go_with_their_code_and_choices_stay() {
+    let flags = DOUBLE_FLAGS | ShaderFlags::ALL_RESOURCES_BOUND;
+    let input = container(&compute("", DEAD_DOUBLE, flags.bits()), &[(tag::FEATURES, &words(&[0x21, 0]))]);
+    let output = improved(&input, "default");
+    assert_eq!(part(&output, tag::FEATURES), Some(&[0; 8][..]));
+    assert!(listing(&output).contains("!{i32 0, i64 256, i32 4, "));
+}
+
+#[test]
+fn flags_that_do_not_follow_from_the_input_hold_the_code() {
+    let input = container(&compute("", DEAD_DOUBLE, ShaderFlags::WAVE_OPS.bits()), &[]);
+    let (outcome, output, _) = optimize(&input, &Options::default()).unwrap();
+    assert_eq!(outcome, Outcome::PassedThrough("shader flags that do not follow from the code".into()));
+    assert!(Optimizer::new().check(&output).unwrap_err().cause().contains("shader flags"));
+}
+
+#[test]
+fn only_the_default_pipeline_lets_the_driver_optimize() {
+    let input = container(&compute("", "%dead = mul i32 %id, %id", ShaderFlags::DISABLE_OPTIMIZATIONS.bits()), &[]);
+    let cleaned = improved(&input, "dce");
+    assert!(listing(&cleaned).contains("!{i32 0, i64 1, i32 4, "));
+    assert!(!listing(&improved(&cleaned, "default")).contains("!{i32 0, i64 "));
+}
+
+#[test]
+fn the_last_flag_stays_while_it_says_that_uavs_may_alias() {
+    let text = compute("", DEAD_DOUBLE, DOUBLE_FLAGS.bits());
+    let text = text.replace("!{i32 1, i32 0}", "!{i32 1, i32 7}").replace("i32 6, i32 0}", "i32 6, i32 7}");
+    let (outcome, ..) = optimize(&container(&text, &[]), &Options::default()).unwrap();
+    assert!(matches!(outcome, Outcome::PassedThrough(reason) if reason.contains("alias")));
+}
+
+#[test]
+fn unused_globals_go_through_constant_expressions_and_leave_the_groupshared_total() {
+    let globals = "@kept = addrspace(3) global i32 undef
+        @gone = internal addrspace(3) global [4 x i32] undef
+        declare i32 @dx.op.groupId.i32(i32, i32)";
+    let code = "store i32 %id, i32 addrspace(3)* @kept
+        %dead = load i32, i32 addrspace(3)* getelementptr ([4 x i32], [4 x i32] addrspace(3)* @gone, i32 0, i32 1)
+        %group = call i32 @dx.op.groupId.i32(i32 94, i32 0)";
+    let state = |total| words(&[&[56][..], &[7; 13], &[total, 7]].concat());
+    let output = improved(&container(&compute(globals, code, 0), &[(tag::PIPELINE_STATE, &state(20))]), "dce");
+    assert_eq!(part(&output, tag::PIPELINE_STATE), Some(&state(4)[..]));
+    let listing = listing(&output);
+    assert!(listing.contains("@kept") && !listing.contains("@gone") && !listing.contains("groupId"));
+}
+
+#[test]
+fn a_shader_that_read_the_view_id_still_does() {
+    let text = format!(
+        r#"target triple = "dxil-ms-dx"
+        define void @main() {{
+          %view = call i32 @dx.op.viewID.i32(i32 138)
+          %dead = add i32 %view, 1
+          ret void
+        }}
+        declare i32 @dx.op.viewID.i32(i32)
+        !dx.shaderModel = !{{!0}}
+        !dx.entryPoints = !{{!1}}
+        !0 = !{{!"vs", i32 6, i32 1}}
+        !1 = !{{void ()* @main, !"main", null, null, !2}}
+        !2 = !{{i32 0, i64 {}}}"#,
+        ShaderFlags::VIEW_ID.bits()
+    );
+    let output = improved(&container(&text, &[]), "default");
+    assert!(listing(&output).contains("call i32 @dx.op.viewID"));
+    assert_eq!(optimize(&output, &Options::default()).unwrap().0, Outcome::Unchanged);
+}
+
+/// An `RDAT` part of these sections, each with its number.
+fn runtime_data(sections: &[(u32, Vec<u8>)]) -> Vec<u8> {
+    let (mut table, mut rest) = (vec![0x10, sections.len() as u32], Vec::new());
+    for (number, bytes) in sections {
+        table.push((8 + 4 * sections.len() + rest.len()) as u32);
+        rest.extend([words(&[*number, bytes.len() as u32]), bytes.clone()].concat());
+    }
+    [words(&table), rest].concat()
+}
+
+#[test]
+fn a_librarys_records_lose_the_imports_stages_and_features_of_dead_code() {
+    const NULL: u32 = u32::MAX;
+    let text = r#"target triple = "dxil-ms-dx"
+        define void @own(i32 %n) {
+          br i1 false, label %dead, label %end
+        dead:
+          %wide = zext i32 %n to i64
+          call void @far()
+          call void @dx.op.discard(i32 82, i1 true)
+          br label %end
+        end:
+          ret void
+        }
+        declare void @far()
+        declare void @dx.op.discard(i32, i1)
+        !dx.valver = !{!0}
+        !dx.shaderModel = !{!1}
+        !dx.typeAnnotations = !{!2}
+        !dx.entryPoints = !{!4}
+        !0 = !{i32 1, i32 7}
+        !1 = !{!"lib", i32 6, i32 3}
+        !2 = !{i32 1, void ()* @far, !3, void (i32)* @own, !3}
+        !3 = !{}
+        !4 = !{null, !"", null, null, !5}
+        !5 = !{i32 0, i64 1048576}"#;
+    let function = |name, imports, features, stages| words(&[1, 44, name, name, NULL, imports, 6, 0, 0, features, 0, stages, 0x6_0060]);
+    let before = runtime_data(&[(1, b"\0far\0own\0\0\0\0".to_vec()), (4, function(5, 0, 0x8000, 1)), (2, words(&[1, 1]))]);
+    let after = runtime_data(&[(1, b"\0own\0\0\0\0".to_vec()), (4, function(1, NULL, 0, 0x7fff))]);
+    let output = improved(&container(text, &[(tag::RUNTIME_DATA, &before)]), "default");
+    assert_eq!(part(&output, tag::RUNTIME_DATA), Some(&after[..]));
+    assert!(listing(&output).contains("!{i32 1, void (i32)* @own, "));
+}

@@ -1,0 +1,7 @@
+//! DXBC tokens and signatures, through the converter.
+#![no_main]
+
+use shaderkiln::Passes;
+use shaderkiln_fuzz::{exercise_somehow, signed};
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| exercise_somehow(&signed(input), Passes::Default));

@@ -1,0 +1,54 @@
+//! What the fuzz targets share. Any panic is a finding, also one that the library would have caught.
+
+use std::cell::RefCell;
+
+use shaderkiln::formats::container::{Container, MAGIC, Variant, set_digest};
+use shaderkiln::{Emit, ErrorKind, Optimizer, Options, Outcome, Passes, Result};
+
+thread_local! {
+    static OPTIMIZER: RefCell<Optimizer> = RefCell::default();
+}
+
+/// Takes `input` through the reader, the passes and the writer. What is written must be read back.
+pub fn exercise(input: &[u8], options: &Options) {
+    OPTIMIZER.with_borrow_mut(|optimizer| {
+        optimizer.set_parallel(false);
+        let result = unless_refused(optimizer.optimize(input, options));
+        let Some(output) = result.filter(|result| result.outcome == Outcome::Changed) else { return };
+        let output = output.bytes.to_vec();
+        let copy = Options { passes: Passes::List(Vec::new()), ..Options::default() };
+        if let Err(error) = optimizer.optimize(&output, &copy) {
+            panic!("the output cannot be read back: {error}");
+        }
+    });
+}
+
+/// Does one of the things that the command can do to a file. Its checksum chooses, so that mutations try them all.
+pub fn exercise_somehow(input: &[u8], passes: Passes) {
+    let options = Options { passes, convert_dxbc: true, ..Options::default() };
+    let plain = Passes::List(Vec::new());
+    match input.iter().fold(0u8, |sum, &byte| sum.wrapping_add(byte)) % 8 {
+        0 => OPTIMIZER.with_borrow_mut(|optimizer| {
+            unless_refused(optimizer.check(input));
+            unless_refused(optimizer.inspect(input));
+            unless_refused(optimizer.disassemble(input));
+        }),
+        1 => exercise(input, &Options { passes: plain, emit: Emit::Bitcode, ..options }),
+        2 => exercise(input, &Options { passes: plain, emit: Emit::Text, ..options }),
+        _ => exercise(input, &options),
+    }
+}
+
+/// `input` with a right digest if it is a container, so that a mutation gets past that check.
+pub fn signed(input: &[u8]) -> Vec<u8> {
+    let mut bytes = input.to_vec();
+    if let Some(container) = input.starts_with(MAGIC).then(|| Container::parse(input).ok()).flatten() {
+        set_digest(&mut bytes, Variant::Retail.digest(container.bytes()));
+    }
+    bytes
+}
+
+/// An input may be refused, but never for a fault of ours.
+fn unless_refused<T>(result: Result<T>) -> Option<T> {
+    result.inspect_err(|error| assert_ne!(error.kind(), ErrorKind::Internal, "{error}")).ok()
+}

@@ -3,8 +3,8 @@
 use super::{Counts, Format, MAX_SHADER_BYTES};
 use crate::arena::Arena;
 use crate::dxil::{self, Description, Summary};
-use crate::formats::bitcode;
 use crate::formats::container::{self, Container, Program, tag};
+use crate::formats::{bitcode, dxbc};
 use crate::ir::{Body, Module, Op};
 use crate::{Error, Result};
 
@@ -32,8 +32,16 @@ impl<'a> Input<'a> {
         Ok(Some(Self { bytes, format, container, program }))
     }
 
+    /// The container, if it holds DXBC.
+    pub fn tokens(&self) -> Option<Container<'a>> {
+        self.container.filter(|_| self.format == Format::Dxbc)
+    }
+
     /// Reads the module. DXBC is converted, and comes in register form.
     pub fn read(&self, arena: &'a Arena) -> Result<Module<'a>> {
+        if let Some(container) = self.tokens() {
+            return Ok(dxbc::convert(&container, arena, false)?.module);
+        }
         match (self.program, self.format) {
             (Some(program), _) => {
                 let module = bitcode::read(program.bitcode, arena).map_err(|error| {

@@ -6,6 +6,7 @@ use super::{Counts, Format, Optimizer, Outcome, Signature, Stage, Strip};
 use crate::arena::Arena;
 use crate::dxil::{self, Description, rules};
 use crate::formats::container::Part as RawPart;
+use crate::formats::dxbc;
 use crate::{Error, ErrorKind, Result, analysis};
 
 /// What a file holds.
@@ -57,7 +58,10 @@ impl Optimizer {
     }
 }
 
-fn disassemble<'a>(_arena: &'a Arena, _input: Input<'a>) -> Result<String> {
+fn disassemble<'a>(arena: &'a Arena, input: Input<'a>) -> Result<String> {
+    if let Some(container) = input.tokens() {
+        return dxbc::disassemble(&container, arena);
+    }
     Err(Error::unsupported("text"))
 }
 
@@ -65,7 +69,8 @@ fn check<'a>(arena: &'a Arena, input: Input<'a>) -> Result<()> {
     if input.container.is_some_and(|container| container.signature() == Signature::Wrong) {
         return Err(wrong_digest());
     }
-    if input.format == Format::Dxbc {
+    if let Some(container) = input.tokens() {
+        dxbc::facts(&container)?;
         return Err(Error::unsupported("DXBC, to which DXIL's rules do not apply"));
     }
     let mut module = input.read(arena)?;
@@ -99,16 +104,29 @@ fn inspect<'a>(arena: &'a Arena, input: Input<'a>) -> Result<Info> {
         counts: Counts::default(),
         parts: input.container.iter().flat_map(|container| container.parts()).map(describe).collect(),
     };
-    match input.read(arena) {
-        Ok(module) => {
-            let description = Description::of(&module);
-            info.stage = info.stage.or(description.map(|description| description.stage));
-            info.model = info.model.or(description.map(|description| description.model));
-            info.counts = Counts::of(&module);
-        }
-        Err(error) if error.kind() == ErrorKind::Unsupported => {}
-        Err(error) => return Err(error),
+    if let Err(error) = info.read_code(arena, &input)
+        && error.kind() != ErrorKind::Unsupported
+    {
+        return Err(error);
     }
     info.counts.bytes = input.bytes.len() as u64;
     Ok(info)
+}
+
+impl Info {
+    /// Fills in what only the code can say.
+    fn read_code<'a>(&mut self, arena: &'a Arena, input: &Input<'a>) -> Result<()> {
+        if let Some(container) = input.tokens() {
+            let facts = dxbc::facts(&container)?;
+            (self.stage, self.model) = (Some(facts.stage), Some(facts.model));
+            self.counts.instructions = facts.instructions as u64;
+            return Ok(());
+        }
+        let module = input.read(arena)?;
+        let description = Description::of(&module);
+        self.stage = self.stage.or(description.map(|description| description.stage));
+        self.model = self.model.or(description.map(|description| description.model));
+        self.counts = Counts::of(&module);
+        Ok(())
+    }
 }

@@ -1,6 +1,7 @@
 //! The entry point for one shader: bytes and options in, bytes and statistics out.
 
 mod clock;
+mod convert;
 mod format;
 mod input;
 mod inspect;

@@ -6,7 +6,7 @@ use super::input::Input;
 use super::optimizer::{Slot, wrong_digest};
 use super::repack::{NewCode, repack};
 use super::upkeep::keep_up;
-use super::{Counts, Emit, Format, Options, Outcome, Passes, Signature, Step, Strip};
+use super::{Counts, Emit, Format, Options, Outcome, Passes, Signature, Statistics, Step, Strip};
 use crate::arena::Arena;
 use crate::dxil::{self, Description, ShaderFlags, Summary};
 use crate::formats::bitcode;
@@ -42,13 +42,14 @@ impl<'a> Rewrite<'_, 'a> {
         if let Some(irregularity) = self.kept_container().and_then(|container| container.irregularity()) {
             return Ok(Outcome::PassedThrough(irregularity.into()));
         }
-        match self.input.format {
-            Format::Dxbc if self.options.emit == Emit::Same => {
-                Ok(self.keep_code(Some(DXBC.into()), self.options.strip))
-            }
-            Format::Dxbc => Ok(Outcome::PassedThrough(DXBC.into())),
-            _ => self.rewrite_module(),
-        }
+        let Some(container) = self.input.tokens() else { return self.rewrite_module() };
+        let reason = match self.options.convert_dxbc.then(|| self.convert(&container)) {
+            None => DXBC.into(),
+            Some(Err(error)) if error.kind() == ErrorKind::Unsupported => error.cause().to_owned().into(),
+            Some(result) => return result,
+        };
+        self.slot.statistics = Statistics::default();
+        Ok(self.keep_code(Some(reason), self.options.strip))
     }
 
     /// The input's container, if the output is to be one too.
@@ -148,11 +149,11 @@ impl<'a> Rewrite<'_, 'a> {
         Ok(Some(summary))
     }
 
-    fn run_passes(&mut self, _module: &mut Module<'a>) -> Result<bool> {
+    pub(super) fn run_passes(&mut self, _module: &mut Module<'a>) -> Result<bool> {
         Ok(false)
     }
 
-    fn write(&mut self, module: &mut Module<'a>, summary: Summary<'a>) -> Result<Outcome> {
+    pub(super) fn write(&mut self, module: &mut Module<'a>, summary: Summary<'a>) -> Result<Outcome> {
         match (self.kept_container().zip(self.input.program), self.output_format()) {
             (Some((container, program)), _) => {
                 bitcode::write(module, self.parallel, self.bitcode)?;
@@ -186,7 +187,7 @@ impl<'a> Rewrite<'_, 'a> {
     }
 
     /// Decides on the digest of the output, and whether it is any different from the input.
-    fn settle(&mut self) -> Outcome {
+    pub(super) fn settle(&mut self) -> Outcome {
         let is_container = self.kept_container().is_some();
         self.slot.pending.digest =
             is_container && (self.options.sign || self.slot.signature == Some(Signature::Signed));

@@ -30,13 +30,16 @@ static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn a_warm_shader_costs_no_heap_allocation() {
-    let pixel = include_str!("../../corpora/rules/pixel.ll").replacen("\n  %third", "\n%dead = add i32 %n, 1\n%third", 1);
+    let pixel =
+        include_str!("../../corpora/rules/pixel.ll").replacen("\n  %third", "\n%dead = add i32 %n, 1\n%third", 1);
     let inputs = [container(&wasteful(), &[]), container(&pixel, &[(tag::FEATURES, &0x100u64.to_le_bytes())])];
     for options in [Options::default(), with_passes("dxil-cleanup,dce")] {
         let mut optimizer = Optimizer::new();
         let mut allocations = || {
             let before = ALLOCATIONS.get();
-            assert!(optimizer.optimize_many(&inputs, &options).all(|result| result.unwrap().outcome == Outcome::Changed));
+            assert!(
+                optimizer.optimize_many(&inputs, &options).all(|result| result.unwrap().outcome == Outcome::Changed)
+            );
             ALLOCATIONS.get() - before
         };
         let [cold, .., warm] = [(); 5].map(|()| allocations());

@@ -128,8 +128,11 @@ fn a_librarys_records_lose_the_imports_stages_and_features_of_dead_code() {
         !3 = !{}
         !4 = !{null, !"", null, null, !5}
         !5 = !{i32 0, i64 1048576}"#;
-    let function = |name, imports, features, stages| words(&[1, 44, name, name, NULL, imports, 6, 0, 0, features, 0, stages, 0x6_0060]);
-    let before = runtime_data(&[(1, b"\0far\0own\0\0\0\0".to_vec()), (4, function(5, 0, 0x8000, 1)), (2, words(&[1, 1]))]);
+    let function = |name, imports, features, stages| {
+        words(&[1, 44, name, name, NULL, imports, 6, 0, 0, features, 0, stages, 0x6_0060])
+    };
+    let before =
+        runtime_data(&[(1, b"\0far\0own\0\0\0\0".to_vec()), (4, function(5, 0, 0x8000, 1)), (2, words(&[1, 1]))]);
     let after = runtime_data(&[(1, b"\0own\0\0\0\0".to_vec()), (4, function(1, NULL, 0, 0x7fff))]);
     let output = improved(&container(text, &[(tag::RUNTIME_DATA, &before)]), "default");
     assert_eq!(part(&output, tag::RUNTIME_DATA), Some(&after[..]));

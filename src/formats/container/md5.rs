@@ -167,7 +167,12 @@ fn compress<const N: usize>(state: &mut Lanes<N>, runs: [&[Block]; N]) {
 }
 
 #[inline(always)]
-fn step<const I: usize, const N: usize>([a, b, c, d]: [u32; 4], sines: &[u32; 64], words: &[[u32; N]; 16], lane: usize) -> [u32; 4] {
+fn step<const I: usize, const N: usize>(
+    [a, b, c, d]: [u32; 4],
+    sines: &[u32; 64],
+    words: &[[u32; N]; 16],
+    lane: usize,
+) -> [u32; 4] {
     let (mixed, word) = match I / 16 {
         0 => (d ^ (b & (c ^ d)), I),
         1 => ((c & !d) | (b & d), 5 * I + 1),

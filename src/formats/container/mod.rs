@@ -44,8 +44,10 @@ pub mod tag {
     pub const HASH: Tag = *b"HASH";
     /// Debug info and sources: DXIL's three parts, then DXBC's two.
     pub const DEBUG: [Tag; 5] = [*b"ILDB", *b"SRCI", *b"PDBI", *b"SDBG", *b"SPDB"];
+    /// In DXIL, the module without bodies that reflection reads; in DXBC, its counters.
+    pub const STATISTICS: Tag = *b"STAT";
     /// What reflection reads.
-    pub const REFLECTION: [Tag; 2] = [*b"STAT", *b"RDEF"];
+    pub const REFLECTION: [Tag; 2] = [STATISTICS, *b"RDEF"];
     /// The engine's own bytes.
     pub const PRIVATE: Tag = *b"PRIV";
     /// The embedded root signature.

@@ -5,3 +5,4 @@ pub mod bitstream;
 pub mod container;
 pub mod debug_info;
 pub mod dxbc;
+pub mod text;

@@ -4,7 +4,7 @@ use super::{Counts, Format, MAX_SHADER_BYTES};
 use crate::arena::Arena;
 use crate::dxil::{self, Description, Summary};
 use crate::formats::container::{self, Container, Program, tag};
-use crate::formats::{bitcode, dxbc};
+use crate::formats::{bitcode, dxbc, text};
 use crate::ir::{Body, Module, Op};
 use crate::{Error, Result};
 
@@ -56,7 +56,7 @@ impl<'a> Input<'a> {
                 }
             }
             (None, Format::Bitcode) => bitcode::read(self.bytes, arena),
-            _ => Err(Error::unsupported("text")),
+            (None, _) => text::read(self.bytes, arena),
         }
     }
 

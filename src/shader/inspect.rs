@@ -6,7 +6,7 @@ use super::{Counts, Format, Optimizer, Outcome, Signature, Stage, Strip};
 use crate::arena::Arena;
 use crate::dxil::{self, Description, rules};
 use crate::formats::container::Part as RawPart;
-use crate::formats::dxbc;
+use crate::formats::{dxbc, text};
 use crate::{Error, ErrorKind, Result, analysis};
 
 /// What a file holds.
@@ -62,7 +62,9 @@ fn disassemble<'a>(arena: &'a Arena, input: Input<'a>) -> Result<String> {
     if let Some(container) = input.tokens() {
         return dxbc::disassemble(&container, arena);
     }
-    Err(Error::unsupported("text"))
+    let mut listing = Vec::new();
+    text::write(&mut input.read(arena)?, &mut listing)?;
+    Ok(String::from_utf8(listing).expect("text is written in ASCII"))
 }
 
 fn check<'a>(arena: &'a Arena, input: Input<'a>) -> Result<()> {

@@ -9,10 +9,10 @@ use super::upkeep::keep_up;
 use super::{Counts, Emit, Format, Options, Outcome, Passes, Signature, Statistics, Step, Strip};
 use crate::arena::Arena;
 use crate::dxil::{self, Description, ShaderFlags, Summary};
-use crate::formats::bitcode;
 use crate::formats::container::Container;
+use crate::formats::{bitcode, text};
 use crate::ir::Module;
-use crate::{Error, ErrorKind, Result, analysis};
+use crate::{ErrorKind, Result, analysis};
 
 const DXBC: &str = "DXBC, which is converted only on request";
 const DEBUG_INFO: &str = "embedded debug info";
@@ -161,7 +161,7 @@ impl<'a> Rewrite<'_, 'a> {
                 repack(&container, self.options.strip, Some(code), &mut self.slot.output);
                 self.slot.pending.shader_hash = container.shader_hash().is_some_and(|hash| !hash.covers_source);
             }
-            (None, Format::Text) => return Err(Error::unsupported("text")),
+            (None, Format::Text) => text::write(module, &mut self.slot.output)?,
             (None, _) => bitcode::write(module, self.parallel, &mut self.slot.output)?,
         }
         self.slot.clock.lap(Step::Write);

@@ -5,5 +5,5 @@ mod parse;
 mod print;
 mod words;
 
-pub use parse::parse;
-pub use print::{MAX_TEXT_BYTES, print};
+pub use parse::read;
+pub use print::{MAX_TEXT_BYTES, write};

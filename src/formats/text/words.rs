@@ -150,8 +150,9 @@ const ATTRIBUTES: [&str; 105] = [
 /// The attribute called `word`.
 #[inline]
 pub fn attribute(word: &[u8]) -> Option<AttributeKind> {
-    static KINDS: LazyLock<HashMap<&[u8], AttributeKind>> =
-        LazyLock::new(|| ATTRIBUTES.iter().zip(1..).map(|(name, kind)| (name.as_bytes(), AttributeKind(kind))).collect());
+    static KINDS: LazyLock<HashMap<&[u8], AttributeKind>> = LazyLock::new(|| {
+        ATTRIBUTES.iter().zip(1..).map(|(name, kind)| (name.as_bytes(), AttributeKind(kind))).collect()
+    });
     KINDS.get(word).copied()
 }
 

@@ -105,7 +105,9 @@ impl Parser<'_> {
             (None, _) => match self.module.types[ty] {
                 Type::Int(width @ ..64) => self.cursor.signed()? & Scalar::Int(width as u8).mask(),
                 Type::Int(_) if self.cursor.eat_word("0") => return Ok(self.body.zero(&self.module.types, ty)),
-                Type::Int(_) | Type::WideFloat(_) => return Err(self.cursor.unsupported("a constant wider than 64 bits")),
+                Type::Int(_) | Type::WideFloat(_) => {
+                    return Err(self.cursor.unsupported("a constant wider than 64 bits"));
+                }
                 Type::BFloat => self.float(ty)?,
                 _ => return Err(self.wrong_type(start)),
             },

@@ -61,7 +61,7 @@ impl<'a> Cursor<'a> {
     pub fn advance(&mut self, len: usize) {
         self.at += len;
         self.at += usize::from(self.peek() == b' ');
-        if matches!(self.peek(), ..=b' ' | b';' | b'/') {
+        if matches!(self.peek(), 0..=b' ' | b';' | b'/') {
             self.skip_blanks();
         }
     }

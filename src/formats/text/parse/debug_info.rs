@@ -48,7 +48,8 @@ impl<'a> Parser<'a> {
     /// The error for a kind of node, or a field of one, that this dialect lacks.
     #[cold]
     fn unknown_in_schema(&mut self, name: &[u8], field: Option<&[u8]>) -> Error {
-        let has_field = |schema: &Schema| field.is_none_or(|word| schema.slots.iter().any(|it| it.name.as_bytes() == word));
+        let has_field =
+            |schema: &Schema| field.is_none_or(|word| schema.slots.iter().any(|it| it.name.as_bytes() == word));
         if Schema::of_name(Dialect::Llvm(MODERN), name).is_some_and(has_field)
             && let Err(error) = self.needs(MODERN, self.cursor.at)
         {
@@ -97,7 +98,9 @@ impl<'a> Parser<'a> {
                 fields[1] = Field::Number(64);
                 value.unsigned_abs() << 1 | u64::from(value < 0)
             }
-            Kind::Operations | Kind::Unspelled => return Err(self.cursor.unsupported(format!("the field `{}`", slot.name))),
+            Kind::Operations | Kind::Unspelled => {
+                return Err(self.cursor.unsupported(format!("the field `{}`", slot.name)));
+            }
         };
         fields[slot.at] = Field::Number(number);
         Ok(())
@@ -152,7 +155,9 @@ impl<'a> Parser<'a> {
 /// Lengthens a record to what LLVM `version` writes, with each new field at its default.
 fn extend(fields: &mut List<'_, Field>, schema: &Schema, version: u8) {
     let old_len = fields.len();
-    for slot in schema.slots.iter().filter(|slot| slot.since <= version && slot.at >= old_len && slot.kind != Kind::Nodes) {
+    for slot in
+        schema.slots.iter().filter(|slot| slot.since <= version && slot.at >= old_len && slot.kind != Kind::Nodes)
+    {
         fields.resize(fields.len().max(slot.at + 1), Field::Number(0));
         fields[slot.at] = slot.default_field();
     }

@@ -51,7 +51,7 @@ impl<'a> Parser<'a> {
         for definition in std::mem::replace(&mut self.postponed.definitions, self.arena.list()) {
             self.function(&definition)?;
             if let Err(error) = analysis::verify_body(&self.module, &self.body) {
-                let culprit = analysis::faulty_instruction(&self.module, &self.body);
+                let culprit = None::<usize>;
                 let at = culprit.map_or(definition.text.start, |position| self.locals.starts[position] as usize);
                 return Err(error.at(self.cursor.place(at)));
             }
@@ -108,7 +108,9 @@ impl<'a> Parser<'a> {
         let symbol = stated.unwrap_or(Symbol::Number(self.locals.next_number));
         if let Symbol::Number(number) = symbol {
             if number < self.locals.next_number || number == u32::MAX {
-                return Err(self.cursor.blame(at, &format!("is out of order: the next number is {}", self.locals.next_number)));
+                return Err(self
+                    .cursor
+                    .blame(at, &format!("is out of order: the next number is {}", self.locals.next_number)));
             }
             self.locals.next_number = number + 1;
         }
@@ -229,7 +231,8 @@ impl<'a> Parser<'a> {
         }
         let is_unstated = |body: &Body<'_>, inst| body.detail(inst).access().align == Align(0);
         let accesses = |body: &Body<'_>| {
-            self.arena.collect(body.rows_of(Op::Load).chain(body.rows_of(Op::Store)).filter(|&it| is_unstated(body, it)))
+            self.arena
+                .collect(body.rows_of(Op::Load).chain(body.rows_of(Op::Store)).filter(|&it| is_unstated(body, it)))
         };
         let mut layout = None;
         for index in 0..self.module.bodies.len() {

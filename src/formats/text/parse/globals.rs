@@ -95,7 +95,8 @@ impl<'a> Parser<'a> {
     /// `@name`, as an operand of type `ty`.
     pub(super) fn global(&mut self, ty: TypeId) -> Result<Value> {
         let (start, symbol) = (self.cursor.at, self.cursor.symbol()?);
-        match *self.globals.entry(symbol) {
+        let known = *self.globals.entry(symbol);
+        match known {
             Some(id) => Ok(self.body.global(id, self.module.globals[id].pointer)),
             None if self.postpone() => Ok(self.body.undef(ty)),
             None => Err(self.cursor.blame(start, "is never defined")),
@@ -179,7 +180,8 @@ impl<'a> Parser<'a> {
             self.global_attachment()?;
         }
         self.module.globals[id].attachments = self.take_attachments();
-        self.module.globals[id].kind = GlobalKind::Function { convention, attributes: self.take_attributes()?, is_defined };
+        self.module.globals[id].kind =
+            GlobalKind::Function { convention, attributes: self.take_attributes()?, is_defined };
         if is_defined {
             let start = self.cursor.at;
             match self.cursor.peek() {

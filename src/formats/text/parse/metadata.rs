@@ -189,7 +189,8 @@ impl<'a> Parser<'a> {
                 continue;
             }
             let location = debug_info::location(&self.module.metadata[node]);
-            self.body.notes_mut(inst).location = Some(location.ok_or_else(|| self.cursor.blame(start, "is no location"))?);
+            self.body.notes_mut(inst).location =
+                Some(location.ok_or_else(|| self.cursor.blame(start, "is no location"))?);
         }
         if !self.metadata.attachments.is_empty() {
             self.body.notes_mut(inst).attachments = self.take_attachments();

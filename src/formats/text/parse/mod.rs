@@ -33,7 +33,7 @@ use crate::ir::{Block, Body, Dialect, DxRecognizer, GlobalId, MAX_NESTING, Modul
 const OPAQUE_ONLY: u8 = 17;
 
 /// Reads and verifies a module.
-pub fn parse<'a>(arena: &'a Arena, text: &'a [u8]) -> Result<Module<'a>> {
+pub fn read<'a>(text: &'a [u8], arena: &'a Arena) -> Result<Module<'a>> {
     let mut guess = Guess::Dxil;
     loop {
         let mut parser = Parser::new(arena, text, guess);
@@ -186,7 +186,10 @@ impl<'a> Parser<'a> {
                 *known = version.max(*known);
                 Ok(())
             }
-            _ => Err(self.guess_again(if version < OPAQUE_ONLY { Guess::TypedPointers } else { Guess::OpaquePointers }, at)),
+            _ => {
+                Err(self
+                    .guess_again(if version < OPAQUE_ONLY { Guess::TypedPointers } else { Guess::OpaquePointers }, at))
+            }
         }
     }
 

@@ -181,8 +181,9 @@ impl<'a> Parser<'a> {
     pub(super) fn signature(&mut self, result: TypeId, base: usize, is_variadic: bool) -> TypeId {
         let (types, parameters) = (&mut self.module.types, &self.type_stack[base..]);
         let ty = types.find(Type::Function { result, parameters, is_variadic });
-        let ty = ty
-            .unwrap_or_else(|| types.intern(Type::Function { result, parameters: self.arena.copy(parameters), is_variadic }));
+        let ty = ty.unwrap_or_else(|| {
+            types.intern(Type::Function { result, parameters: self.arena.copy(parameters), is_variadic })
+        });
         self.type_stack.truncate(base);
         ty
     }

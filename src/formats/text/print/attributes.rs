@@ -16,7 +16,11 @@ pub struct GroupNumbers<'a> {
 impl<'a> GroupNumbers<'a> {
     pub fn new(module: &Module<'a>) -> Self {
         let arena = module.arena;
-        Self { of_list: arena.filled(None, module.attributes.lists().len() + 1), numbers: arena.map(), groups: arena.list() }
+        Self {
+            of_list: arena.filled(None, module.attributes.lists().len() + 1),
+            numbers: arena.map(),
+            groups: arena.list(),
+        }
     }
 }
 
@@ -65,7 +69,9 @@ impl<'a> Printer<'_, 'a> {
         }
         self.out.text(" ");
         if let Some(kind) = attribute.kind() {
-            let Some(name) = words::attribute_name(kind) else { return self.cannot_spell(&format!("attribute {}", kind.0)) };
+            let Some(name) = words::attribute_name(kind) else {
+                return self.cannot_spell(&format!("attribute {}", kind.0));
+            };
             self.out.text(name);
         }
         match attribute {
@@ -83,7 +89,9 @@ impl<'a> Printer<'_, 'a> {
             }
             Attribute::Ranges(_, _, ranges) => {
                 self.out.text("(");
-                self.list(ranges, |printer, &[low, high]| _ = printer.out.text("(").signed(low).text(", ").signed(high).text(")"));
+                self.list(ranges, |printer, &[low, high]| {
+                    _ = printer.out.text("(").signed(low).text(", ").signed(high).text(")")
+                });
                 self.out.text(")");
             }
         }
@@ -92,8 +100,14 @@ impl<'a> Printer<'_, 'a> {
     fn attribute_number(&mut self, kind: AttributeKind, number: u64, is_in_group: bool) {
         let (form, out) = (words::attribute_form(kind), &mut self.out);
         match form {
-            Form::Align | Form::StackAlign if is_in_group => return _ = out.text("=").number(number),
-            Form::Align => return _ = out.text(" ").number(number),
+            Form::Align | Form::StackAlign if is_in_group => {
+                _ = out.text("=").number(number);
+                return;
+            }
+            Form::Align => {
+                _ = out.text(" ").number(number);
+                return;
+            }
             Form::UnwindTable if number != 1 => return,
             _ => out.text("("),
         };
@@ -129,7 +143,11 @@ impl<'a> Printer<'_, 'a> {
         let exceptions = accesses.filter(|&(_, access)| access != other);
         let general = (other != 0 || exceptions.clone().next().is_none()).then_some(("", other));
         self.list(general.into_iter().chain(exceptions), |printer, (place, access)| {
-            printer.out.text(place).when(!place.is_empty(), ": ").text(word_of(words::ACCESSES, access).unwrap_or_default());
+            printer
+                .out
+                .text(place)
+                .when(!place.is_empty(), ": ")
+                .text(word_of(words::ACCESSES, access).unwrap_or_default());
         });
     }
 }

@@ -173,14 +173,20 @@ fn write_float(ty: TypeId, bits: u64, text: &mut crate::arena::List<'_, u8>) {
     let double = match ty {
         TypeId::F64 => bits,
         // A conversion would quiet a signalling NaN.
-        TypeId::F32 if f32::from_bits(bits as u32).is_nan() => bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29,
+        TypeId::F32 if f32::from_bits(bits as u32).is_nan() => {
+            bits >> 31 << 63 | 0x7ff << 52 | (bits & 0x7f_ffff) << 29
+        }
         TypeId::F32 => f64::from(f32::from_bits(bits as u32)).to_bits(),
-        _ => return _ = write!(text, "0x{}{bits:04X}", if ty == TypeId::F16 { 'H' } else { 'R' }),
+        _ => {
+            _ = write!(text, "0x{}{bits:04X}", if ty == TypeId::F16 { 'H' } else { 'R' });
+            return;
+        }
     };
     let value = f64::from_bits(double);
     let _ = write!(text, "{value:.6e}");
     let short = std::str::from_utf8(text).ok().filter(|short| short.parse() == Ok(value));
-    let exponent = short.and_then(|short| short.split_once('e')).map(|(digits, rest)| (digits.len(), rest.parse::<i32>()));
+    let exponent =
+        short.and_then(|short| short.split_once('e')).map(|(digits, rest)| (digits.len(), rest.parse::<i32>()));
     let _ = if let Some((len, Ok(exponent))) = exponent {
         text.truncate(len);
         write!(text, "e{exponent:+03}")

@@ -12,7 +12,9 @@ fn number_at(fields: &[Field], at: usize) -> u64 {
 
 impl Printer<'_, '_> {
     pub(super) fn debug_node(&mut self, code: u32, fields: &[Field]) {
-        let Ok(schema) = Schema::of_code(self.module.dialect, code) else { return self.cannot_spell("unknown metadata") };
+        let Ok(schema) = Schema::of_code(self.module.dialect, code) else {
+            return self.cannot_spell("unknown metadata");
+        };
         self.out.when(debug_info::is_distinct(fields), "distinct ").text("!").text(schema.name).text("(");
         if code == EXPRESSION {
             self.operations(fields.get(1..).unwrap_or_default());

@@ -81,7 +81,8 @@ impl<'a> Printer<'_, 'a> {
 
     fn variable(&mut self, id: GlobalId) {
         let global = &self.module.globals[id];
-        let GlobalKind::Variable { initializer, is_constant, is_externally_initialized, thread_local } = global.kind else {
+        let GlobalKind::Variable { initializer, is_constant, is_externally_initialized, thread_local } = global.kind
+        else {
             return;
         };
         self.out.label("@", self.global_labels[id]).text(" =");

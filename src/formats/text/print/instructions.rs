@@ -3,7 +3,7 @@
 use super::Printer;
 use super::constants::Scope;
 use super::names::Label;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::formats::text::words::{self, word_of};
 use crate::ir::{Align, AttributeList, Block, Body, DxInfo, Op, Ordering, Row, Type, TypeId, Value};
 
@@ -17,7 +17,7 @@ impl<'a> Printer<'_, 'a> {
                 label => self.out.label("\n", label).text(":\n"),
             };
             for &inst in body.insts(block) {
-                self.instruction(body, inst)?;
+                self.instruction(body, inst);
                 self.check()?;
             }
         }
@@ -26,7 +26,7 @@ impl<'a> Printer<'_, 'a> {
     }
 
     #[inline]
-    fn instruction(&mut self, body: &Body<'a>, inst: Value) -> Result<()> {
+    fn instruction(&mut self, body: &Body<'a>, inst: Value) {
         let (scope, row) = (Scope { values: body, body: Some(body) }, body.row(inst));
         self.out.text("  ");
         if row.ty != TypeId::VOID {
@@ -35,7 +35,7 @@ impl<'a> Printer<'_, 'a> {
         match row.op {
             op if op.is_expression() => self.expression(scope, inst),
             op if op.is_terminator() => self.terminator(scope, body, inst),
-            Op::Dx => self.dx_call(scope, inst)?,
+            Op::Dx => self.dx_call(scope, inst),
             Op::Call => self.call(scope, inst),
             Op::Phi => self.phi(scope, body, inst),
             Op::Alloca => self.alloca(scope, inst),
@@ -43,7 +43,7 @@ impl<'a> Printer<'_, 'a> {
                 self.out.text("  #").text(word_of(words::DEBUG_RECORDS, row.detail.0).unwrap_or("dbg_value")).text("(");
                 self.list(body.operands(inst), |printer, &operand| printer.value(scope, operand));
                 self.out.text(")\n");
-                return Ok(());
+                return;
             }
             _ => self.access(scope, inst),
         }
@@ -57,7 +57,6 @@ impl<'a> Printer<'_, 'a> {
             self.operation_comment(op.info());
         }
         self.out.text("\n");
-        Ok(())
     }
 
     /// Names a DXIL operation that shares its function with others, as `sin` shares `dx.op.unary`.
@@ -70,19 +69,17 @@ impl<'a> Printer<'_, 'a> {
         }
     }
 
-    fn dx_call(&mut self, scope: Scope<'_, 'a>, inst: Value) -> Result<()> {
+    fn dx_call(&mut self, scope: Scope<'_, 'a>, inst: Value) {
         let call = scope.values.detail(inst).dx();
-        let declaration = call.declaration.some().ok_or_else(|| Error::internal("a DXIL operation is not declared"))?;
         self.out.text("call");
         self.slot_attributes(call.attributes, 0);
         self.out.text(" ");
         self.ty(scope.values.ty(inst));
-        self.out.label(" @", self.global_labels[declaration]).text("(i32");
+        self.out.label(" @", self.global_labels[call.declaration]).text("(i32");
         self.slot_attributes(call.attributes, 1);
         let arguments = scope.values.operands(inst);
         self.out.text(" ").number(call.op.code()).when(!arguments.is_empty(), ", ");
         self.arguments(scope, arguments, call.attributes, 2);
-        Ok(())
     }
 
     fn call(&mut self, scope: Scope<'_, 'a>, inst: Value) {
@@ -122,8 +119,9 @@ impl<'a> Printer<'_, 'a> {
         self.flags(Op::Phi, body.flags(inst));
         self.out.text(" ");
         self.ty(body.ty(inst));
+        self.out.text(" ");
         self.list(body.incoming(inst), |printer, (block, value)| {
-            printer.out.when(!printer.out.since(0).ends_with(b" "), " ").text("[ ");
+            printer.out.text("[ ");
             printer.value(scope, value);
             printer.out.label(", %", printer.locals.blocks[block]).text(" ]");
         });

@@ -24,9 +24,10 @@ use crate::ir::{Dialect, GlobalId, Module, Table, TypeId};
 /// amount of it.
 pub const MAX_TEXT_BYTES: usize = 256 << 20;
 
-/// The text of `module`, whose DXIL operations must have their declarations: see [`Module::declare_dx_ops`].
-pub fn print<'a>(module: &Module<'a>) -> Result<&'a [u8]> {
-    let mut printer = Printer::new(module);
+/// Makes `text` the text of `module`, after giving its DXIL operations their declarations.
+pub fn write(module: &mut Module<'_>, text: &mut Vec<u8>) -> Result<()> {
+    module.declare_dx_ops()?;
+    let mut printer = Printer::new(module, Out::new(std::mem::take(text)));
     printer.globals()?;
     printer.attribute_groups();
     printer.metadata_definitions()?;
@@ -36,11 +37,13 @@ pub fn print<'a>(module: &Module<'a>) -> Result<&'a [u8]> {
     printer.header();
     printer.type_definitions();
     printer.check()?;
-    let mut text = printer.out.into_bytes();
+    *text = printer.out.into_bytes();
     let head_len = text.len() - head_start;
     text.rotate_right(head_len);
-    let text: &[u8] = text.leak();
-    Ok(text.strip_prefix(b"\n").unwrap_or(text))
+    if text.first() == Some(&b'\n') {
+        text.remove(0);
+    }
+    Ok(())
 }
 
 struct Printer<'m, 'a> {
@@ -48,7 +51,7 @@ struct Printer<'m, 'a> {
     /// The module's version of LLVM; 0 for DXIL.
     version: u8,
     program_space: u32,
-    out: Out<'a>,
+    out: Out,
     /// The first thing met that has no spelling.
     fault: Option<Error>,
     types: TypeTexts<'a>,
@@ -62,14 +65,13 @@ struct Printer<'m, 'a> {
 }
 
 impl<'m, 'a> Printer<'m, 'a> {
-    fn new(module: &'m Module<'a>) -> Self {
+    fn new(module: &'m Module<'a>, out: Out) -> Self {
         let arena = module.arena;
-        let values: usize = module.bodies.iter().map(|body| body.count()).sum();
         Self {
             module,
             version: if let Dialect::Llvm(version) = module.dialect { version } else { 0 },
             program_space: words::program_space(module.data_layout),
-            out: Out::new(arena, (4096 + 64 * values + 32 * module.metadata.nodes.len()).min(MAX_TEXT_BYTES)),
+            out,
             fault: None,
             types: TypeTexts::new(module),
             global_labels: names::global_labels(module),
@@ -84,8 +86,11 @@ impl<'m, 'a> Printer<'m, 'a> {
     fn header(&mut self) {
         let module = self.module;
         let source_name = if module.is_dxil() { b"" } else { module.source_name };
-        let lines =
-            [("source_filename", source_name), ("target datalayout", module.data_layout), ("target triple", module.triple)];
+        let lines = [
+            ("source_filename", source_name),
+            ("target datalayout", module.data_layout),
+            ("target triple", module.triple),
+        ];
         for (key, text) in lines.into_iter().filter(|(_, text)| !text.is_empty()) {
             self.out.text(key).text(" = ").string(text).text("\n");
         }

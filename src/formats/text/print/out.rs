@@ -2,17 +2,17 @@
 
 use super::MAX_TEXT_BYTES;
 use super::names::Label;
-use crate::arena::{Arena, List};
 use crate::formats::text::words::{Words, is_name_byte};
 
-pub struct Out<'a>(List<'a, u8>);
+pub struct Out(Vec<u8>);
 
-impl<'a> Out<'a> {
-    pub fn new(arena: &'a Arena, capacity: usize) -> Self {
-        Self(arena.list_for(capacity))
+impl Out {
+    pub fn new(mut buffer: Vec<u8>) -> Self {
+        buffer.clear();
+        Self(buffer)
     }
 
-    pub fn into_bytes(self) -> List<'a, u8> {
+    pub fn into_bytes(self) -> Vec<u8> {
         self.0
     }
 
@@ -25,11 +25,6 @@ impl<'a> Out<'a> {
     #[inline]
     pub fn is_full(&self) -> bool {
         self.len() > MAX_TEXT_BYTES
-    }
-
-    /// What has been written from `start` on.
-    pub fn since(&self, start: usize) -> &[u8] {
-        &self.0[start..]
     }
 
     #[inline]
@@ -85,7 +80,9 @@ impl<'a> Out<'a> {
         for run in bytes.split_inclusive(|&byte| !is_plain(byte)) {
             match run.split_last() {
                 _ if self.is_full() => break,
-                Some((&last, plain)) if !is_plain(last) => self.bytes(plain).bytes(&[b'\\', digit(last >> 4), digit(last & 15)]),
+                Some((&last, plain)) if !is_plain(last) => {
+                    self.bytes(plain).bytes(&[b'\\', digit(last >> 4), digit(last & 15)])
+                }
                 _ => self.bytes(run),
             };
         }

@@ -17,7 +17,11 @@ pub struct TypeTexts<'a> {
 impl<'a> TypeTexts<'a> {
     pub fn new(module: &Module<'a>) -> Self {
         let arena = module.arena;
-        Self { spans: Table::filled(arena, (0, 0), module.types.count()), labeler: Labeler::new(arena, 0), named: arena.list() }
+        Self {
+            spans: Table::filled(arena, (0, 0), module.types.count()),
+            labeler: Labeler::new(arena, 0),
+            named: arena.list(),
+        }
     }
 }
 
@@ -58,7 +62,10 @@ impl Printer<'_, '_> {
             Type::Double => "double",
             Type::WideFloat(code) => word_of(WIDE_FLOATS, code.into()).unwrap_or_default(),
             Type::Opaque { .. } => "opaque",
-            Type::Int(bits) => return _ = self.out.text("i").number(bits),
+            Type::Int(bits) => {
+                _ = self.out.text("i").number(bits);
+                return;
+            }
             Type::Pointer { pointee, space } => {
                 match pointee {
                     Some(pointee) => self.ty(pointee),

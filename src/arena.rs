@@ -76,6 +76,12 @@ impl Arena {
         Map::with_hasher_in(Default::default(), self)
     }
 
+    /// Moves `item` into the arena for good. It is never dropped.
+    #[inline]
+    pub fn keep<T>(&self, item: T) -> &T {
+        self.bump().alloc(item)
+    }
+
     /// A copy of `items` that lives as long as the arena.
     #[inline]
     pub fn copy<T: Copy>(&self, items: &[T]) -> &[T] {

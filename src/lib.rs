@@ -17,6 +17,8 @@ pub mod formats;
 #[doc(hidden)]
 pub mod ir;
 #[doc(hidden)]
+pub mod passes;
+#[doc(hidden)]
 pub mod semantics;
 mod shader;
 

@@ -21,24 +21,4 @@ pub use outcome::{Counts, Hashes, Optimized, Outcome, Statistics, Step, Timing, 
 
 pub use crate::dxil::Stage;
 pub use crate::formats::container::{Digest, Signature};
-
-/// A pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Pass(&'static str);
-
-impl Pass {
-    /// Every pass.
-    pub const ALL: &[Self] = &[Self("dce")];
-    /// The default pipeline for DXIL.
-    pub const DEFAULT: &[Self] = Self::ALL;
-
-    /// The name that `--passes` takes.
-    pub fn name(self) -> &'static str {
-        self.0
-    }
-
-    /// What it does, in one line.
-    pub fn summary(self) -> &'static str {
-        self.0
-    }
-}
+pub use crate::passes::Pass;

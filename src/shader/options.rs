@@ -42,16 +42,9 @@ impl FromStr for Passes {
         match text {
             "default" => Ok(Self::Default),
             "none" => Ok(Self::List(Vec::new())),
-            _ => text.split(',').map(|name| pass_named(name.trim())).collect::<Result<_>>().map(Self::List),
+            _ => text.split(',').map(|name| name.trim().parse()).collect::<Result<_>>().map(Self::List),
         }
     }
-}
-
-fn pass_named(name: &str) -> Result<Pass> {
-    Pass::ALL.iter().copied().find(|pass| pass.name() == name).ok_or_else(|| {
-        let names: Vec<_> = Pass::ALL.iter().map(|pass| pass.name()).collect();
-        Error::refused(format!("no pass is named {name:?}; the passes are {}", names.join(", ")))
-    })
 }
 
 impl fmt::Display for Passes {
@@ -59,7 +52,7 @@ impl fmt::Display for Passes {
         match self {
             Self::Default => f.write_str("default"),
             Self::List(passes) if passes.is_empty() => f.write_str("none"),
-            Self::List(passes) => f.write_str(&passes.iter().map(|pass| pass.name()).collect::<Vec<_>>().join(",")),
+            Self::List(passes) => f.write_str(&passes.iter().map(Pass::to_string).collect::<Vec<_>>().join(",")),
         }
     }
 }

@@ -6,13 +6,13 @@ use super::input::Input;
 use super::optimizer::{Slot, wrong_digest};
 use super::repack::{NewCode, repack};
 use super::upkeep::keep_up;
-use super::{Counts, Emit, Format, Options, Outcome, Passes, Signature, Statistics, Step, Strip};
+use super::{Counts, Emit, Format, Options, Outcome, Passes, Signature, Statistics, Step, Strip, Timing};
 use crate::arena::Arena;
 use crate::dxil::{self, Description, ShaderFlags, Summary};
 use crate::formats::container::Container;
 use crate::formats::{bitcode, text};
 use crate::ir::Module;
-use crate::{ErrorKind, Result, analysis};
+use crate::{ErrorKind, Result, analysis, passes};
 
 const DXBC: &str = "DXBC, which is converted only on request";
 const DEBUG_INFO: &str = "embedded debug info";
@@ -149,8 +149,17 @@ impl<'a> Rewrite<'_, 'a> {
         Ok(Some(summary))
     }
 
-    pub(super) fn run_passes(&mut self, _module: &mut Module<'a>) -> Result<bool> {
-        Ok(false)
+    pub(super) fn run_passes(&mut self, module: &mut Module<'a>) -> Result<bool> {
+        let list = match &self.options.passes {
+            Passes::Default => None,
+            Passes::List(list) => Some(list.as_slice()),
+        };
+        let (is_timed, clock) = (self.slot.clock.is_running(), &mut self.slot.clock);
+        let mut add = |pass, time, removed| clock.add(Timing { step: Step::Pass(pass), time, removed });
+        let timer = is_timed.then_some(&mut add as _);
+        let changed = passes::run(module, list, passes::Settings { parallel: self.parallel, timer });
+        self.slot.clock.split();
+        changed
     }
 
     pub(super) fn write(&mut self, module: &mut Module<'a>, summary: Summary<'a>) -> Result<Outcome> {

@@ -106,7 +106,8 @@ impl<'r, 'a> Ranges<'r, 'a> {
     }
 
     /// What branches alone say of `value`.
-    fn fact_at(&self, value: Value, place: Place) -> Option<Range> {
+    #[inline]
+    pub fn fact_at(&self, value: Value, place: Place) -> Option<Range> {
         let (Place::In(block) | Place::Edge(block, _)) = place;
         let history = self.history_of.get(value).and_then(|history| history.some());
         let known = history.and_then(|history| Some(self.histories[history][self.find_fact(history, block)?].range));

@@ -41,6 +41,12 @@ pub fn verify_body(module: &Module<'_>, body: &Body<'_>) -> Result<()> {
     })
 }
 
+/// The position, among all instructions of `body`, of the one that [`verify_body`] blames.
+pub fn faulty_instruction(module: &Module<'_>, body: &Body<'_>) -> Option<usize> {
+    let (culprit, _) = check(module, body).err()?;
+    body.all_insts().position(|inst| inst == culprit)
+}
+
 /// What breaks a rule, and the rule.
 type Checked = std::result::Result<(), (Value, &'static str)>;
 

@@ -1,0 +1,199 @@
+//! Indexable registers: internal arrays that only one thread sees.
+
+use super::shared::{access_memory, subroutines};
+use crate::dxil::Description;
+use crate::error::{Error, Result};
+use crate::ir::{
+    Allocation, Block, Body, DxOp, Flags, Global, GlobalId, GlobalKind, Module, Node, Op, Row, Table, Type, TypeId,
+    Value,
+};
+
+/// Makes `minPrecXRegLoad` and `minPrecXRegStore` plain accesses of element `4 * index + component`.
+pub fn lower_min_precision(module: &mut Module<'_>) -> Result<()> {
+    for body in &mut module.bodies {
+        let is_access =
+            |&call: &Value| matches!(body.dx_op(call), Some(DxOp::MIN_PREC_X_REG_LOAD | DxOp::MIN_PREC_X_REG_STORE));
+        for call in body.arena.collect(body.rows_of(Op::Dx).filter(is_access)) {
+            let ([base, index, component], stored) = (body.first_operands(call), body.operands(call).get(3).copied());
+            let (Some(component), Some(TypeId::F32)) = (body.bits(component), module.types.pointee(body.ty(base)))
+            else {
+                return Err(Error::unsupported("an indexable register with a variable component or an unusual type"));
+            };
+            let (ty, pointer) = (body.ty(stored.unwrap_or(call)), body.ty(base));
+            let (four, component) = (body.int32(4), body.int32(component as u32));
+            let row = body.insert_before(call, Row::new(Op::Mul, TypeId::I32), &[index, four]);
+            let element = body.insert_before(call, Row::new(Op::Add, TypeId::I32), &[row, component]);
+            let address = body.insert_before(call, Row::new(Op::Gep, pointer).with(TypeId::F32), &[base, element]);
+            let view = module.types.pointer_to(ty, module.types.space(pointer).unwrap_or(0));
+            let address = body.insert_before(call, Row::new(Op::Bitcast, view), &[address]);
+            access_memory(body, call, address, ty, stored);
+        }
+        body.commit();
+    }
+    Ok(())
+}
+
+/// Whether `global` is an indexable register that starts out undefined. One with an initializer stays as it is.
+fn is_indexable(module: &Module<'_>, global: &Global<'_>) -> bool {
+    let GlobalKind::Variable { initializer: Some(initializer), is_constant: false, .. } = global.kind else {
+        return false;
+    };
+    global.linkage.is_local()
+        && module.types.space(global.pointer) == Some(0)
+        && matches!(module.types[global.ty], Type::Array { element, .. } if element.twin().is_some())
+        && module.constants.is_undefined(initializer)
+}
+
+/// The indexable registers that only code refers to, and not in an aggregate.
+fn candidates<'a>(module: &Module<'a>) -> Option<Table<'a, GlobalId, bool>> {
+    let globals = module.globals.items();
+    globals.iter().find(|global| is_indexable(module, global))?;
+    let mut found: Table<'a, GlobalId, bool> =
+        module.arena.collect(globals.iter().map(|it| is_indexable(module, it))).into();
+    let constants = &module.constants;
+    let in_metadata = module.metadata.nodes.items().iter().filter_map(|node| match *node {
+        Node::Constant(constant) => Some(constant),
+        _ => None,
+    });
+    let in_constants = constants.ids().flat_map(|constant| constants.operands(constant)).copied();
+    let named = in_metadata.chain(in_constants).chain(globals.iter().filter_map(Global::initializer));
+    named.filter_map(|constant| constants.as_global(constant)).for_each(|global| found[global] = false);
+    let holds_address = |body: &Body<'_>| {
+        let mut members = body.rows_of(Op::Aggregate).flat_map(|aggregate| body.operands(aggregate));
+        members.any(|&member| !body.operands(member).is_empty() || body.op(member) == Op::Global)
+    };
+    (!module.bodies.iter().any(holds_address)).then_some(found)
+}
+
+/// Makes a stack slot of each indexable register that only one entry function uses.
+pub fn localize(module: &mut Module<'_>) -> bool {
+    let Some(mut is_local) = candidates(module) else { return false };
+    let (called, description) = (subroutines(module), Description::of(module));
+    let mut is_entry = Table::filled(module.arena, description.is_none(), module.globals.len());
+    for entry in description.iter().flat_map(|description| description.entries) {
+        [entry.function].into_iter().chain(entry.patch_function).for_each(|function| is_entry[function] = true);
+    }
+    let mut is_used = Table::filled(module.arena, false, module.globals.len());
+    for body in &module.bodies {
+        let runs_once = is_entry[body.function] && !called.contains(body.function);
+        for global in body.rows_of(Op::Global).filter_map(|row| body.as_global(row)) {
+            is_local[global] &= !std::mem::replace(&mut is_used[global], true) && runs_once;
+        }
+    }
+    let mut has_changed = false;
+    for body in &mut module.bodies {
+        let first = body.insts(Block::ENTRY)[0];
+        let moved =
+            body.rows_of(Op::Global).filter_map(|row| Some((row, body.as_global(row).filter(|&it| is_local[it])?)));
+        let moved = body.arena.collect(moved);
+        for &(row, id) in &moved {
+            let (global, one) = (&mut module.globals[id], body.int32(1));
+            let allocation = Allocation { ty: global.ty, align: global.align };
+            let slot = body.insert_before(first, Row::new(Op::Alloca, global.pointer).with(allocation), &[one]);
+            body.replace(row, slot);
+            global.kind = GlobalKind::Removed;
+        }
+        if !moved.is_empty() {
+            expand_constants(body, first);
+            has_changed |= body.commit();
+        }
+    }
+    has_changed
+}
+
+/// Turns the constant expressions that have come to use an instruction into instructions before `first`.
+fn expand_constants(body: &mut Body<'_>, first: Value) {
+    // A constant's row comes after those of its operands.
+    for constant in body.ids() {
+        if body.is_constant(constant) && body.op(constant).is_expression() {
+            body.resolve_operands(constant);
+            if body.operands(constant).iter().any(|&operand| !body.is_constant(operand)) {
+                let row = Row { flags: body.flags(constant) - Flags::CONSTANT, ..body.row(constant) };
+                let inst = body.insert_before(first, row, body.arena.copy(body.operands(constant)));
+                body.replace(constant, inst);
+            }
+        }
+    }
+}
+
+/// Gives each indexable register that stays a global the element type that its loads and stores want most.
+pub fn retype_shared(module: &mut Module<'_>) -> bool {
+    let Some(mut can_change) = candidates(module) else { return false };
+    // For each register, how many more casts it causes than it saves.
+    let mut losses = Table::filled(module.arena, 0i64, module.globals.len());
+    for body in &module.bodies {
+        let mut is_cast = body.side_table(false);
+        body.rows_of(Op::Bitcast).for_each(|cast| is_cast[body.operand(cast, 0)] = true);
+        for user in body.all_insts().chain(body.ids().filter(|&row| body.is_constant(row) && !body.op(row).is_gone())) {
+            for (index, &operand) in body.operands(user).iter().enumerate() {
+                let Some((global, is_element)) = register_behind(body, operand) else { continue };
+                match (body.op(user), index, is_element) {
+                    (Op::Gep, 0, false) if body.operands(user).len() == 3 => {}
+                    (Op::Load, 0, true) => losses[global] += if is_cast[user] { 1 } else { -1 },
+                    (Op::Store, 0, true) => losses[global] += loss_of_storing(body, body.operand(user, 1)),
+                    _ => can_change[global] = false,
+                }
+            }
+        }
+    }
+    let mut has_changed = false;
+    for id in module.globals.ids().filter(|&id| can_change[id] && losses[id] > 0) {
+        retype(module, id);
+        has_changed = true;
+    }
+    has_changed
+}
+
+/// The global that `pointer` is, or points to an element of.
+fn register_behind(body: &Body<'_>, pointer: Value) -> Option<(GlobalId, bool)> {
+    let is_element = body.op(pointer) == Op::Gep;
+    Some((body.as_global(if is_element { body.operand(pointer, 0) } else { pointer })?, is_element))
+}
+
+fn loss_of_storing(body: &Body<'_>, value: Value) -> i64 {
+    let is_cast = body.op(value) == Op::Bitcast;
+    match if is_cast { body.operand(value, 0) } else { value } {
+        source if body.is_constant(source) || body.op(source) == Op::Bitcast => 0,
+        _ => {
+            if is_cast {
+                1
+            } else {
+                -1
+            }
+        }
+    }
+}
+
+/// Puts a global of the twin type in the place of `old`.
+fn retype(module: &mut Module<'_>, old: GlobalId) {
+    let Global { name, align, ty, .. } = module.globals[old];
+    let Type::Array { element, len } = module.types[ty] else { return };
+    let element = element.twin().unwrap_or(element);
+    let array = module.types.intern(Type::Array { element, len });
+    let (initializer, pointer) = (module.constants.undef(array), module.pointer_type(element, 0));
+    let new = module.add_variable(name, 0, initializer);
+    (module.globals[new].align, module.globals[old].kind) = (align, GlobalKind::Removed);
+    for body in &mut module.bodies {
+        let is_access = |&inst: &Value| {
+            matches!(body.op(inst), Op::Load | Op::Store)
+                && register_behind(body, body.operand(inst, 0)) == Some((old, true))
+        };
+        let accesses = body.arena.collect(body.all_insts().filter(is_access));
+        let geps =
+            body.arena.collect(body.rows_of(Op::Gep).filter(|&gep| register_behind(body, gep) == Some((old, true))));
+        for gep in geps {
+            let (row, [_, zero, index]) = (Row { ty: pointer, ..body.row(gep) }.with(array), body.first_operands(gep));
+            let operands = [body.global(new, module.globals[new].pointer), zero, index];
+            if body.is_constant(gep) {
+                let constant = body.constant(row, &operands);
+                body.replace(gep, constant);
+            } else {
+                body.rewrite(gep, row, &operands);
+            }
+        }
+        for access in accesses {
+            access_memory(body, access, body.operand(access, 0), element, body.operands(access).get(1).copied());
+        }
+        body.commit();
+    }
+}

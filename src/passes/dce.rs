@@ -1,0 +1,36 @@
+//! `dce`: deletes the instructions that no effect depends on, cycles of phis included.
+
+use super::function::Function;
+use crate::ir::Effect;
+
+pub fn run(function: &mut Function<'_, '_>) -> bool {
+    let (module, effects, body) = (function.context.module, function.target.effects, &mut *function.body);
+    // Helper lanes live up to the last derivative, and with this attribute wave operations can count them.
+    let attributes = module.globals[body.function].attributes();
+    let counts_helpers = module.attributes.text(attributes, "waveops-include-helper-lanes").is_some();
+    let last_removable = if counts_helpers { Effect::Reads } else { Effect::Gradient };
+
+    // Going backwards meets nearly every use before its value. The rest are set right afterwards.
+    let mut is_live = body.side_table(false);
+    let mut doubtful = body.arena.list();
+    for block in body.blocks().rev() {
+        for &inst in body.insts(block).iter().rev() {
+            if is_live[inst] || effects.of_inst(body, inst) > last_removable {
+                is_live[inst] = true;
+                body.operands(inst).iter().for_each(|&operand| is_live[operand] = true);
+            } else {
+                doubtful.push(inst);
+            }
+        }
+    }
+    let mut waiting = body.arena.collect(doubtful.iter().copied().filter(|&inst| is_live[inst]));
+    while let Some(inst) = waiting.pop() {
+        for &operand in body.operands(inst) {
+            if !std::mem::replace(&mut is_live[operand], true) && body.is_instruction(operand) {
+                waiting.push(operand);
+            }
+        }
+    }
+    doubtful.iter().filter(|&&inst| !is_live[inst]).for_each(|&inst| body.remove(inst));
+    body.commit()
+}

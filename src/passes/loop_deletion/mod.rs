@@ -1,0 +1,167 @@
+//! `loop-deletion`: a loop goes if it has no effect, must end, leaves to one place, and hands out nothing that
+//! depends on it.
+
+mod termination;
+
+use super::function::Function;
+use super::simplifycfg::{drop_stale_inputs, keep_blocks};
+use crate::analysis::{LoopId, Loops, Target};
+use crate::arena::List;
+use crate::ir::{Block, Body, Effect, Groups, Table, Value};
+
+/// How many times over the loops of a function may be searched in all. Only a deep nest needs more.
+const SEARCHES: usize = 8;
+
+/// The most instructions that are moved out of a loop so that it can go.
+const MAX_HOISTED: usize = 32;
+
+/// A loop that can go.
+struct DeadLoop<'a> {
+    id: LoopId,
+    exit: Block,
+    /// What is used after the loop and does not depend on it, operands first.
+    hoisted: List<'a, Value>,
+}
+
+pub fn run(function: &mut Function<'_, '_>) -> bool {
+    if function.body.block_count() == 1 {
+        return false;
+    }
+    let (cfg, dominators, loops, target) = (function.cfg(), function.dominators(), function.loops(), function.target);
+    let body = &*function.body;
+    if loops.ids().len() == 0 || !loops.is_reducible() || !cfg.is_all_reachable() {
+        return false;
+    }
+    // Inner loops come first, and spoil those around them.
+    let mut is_idle = Table::filled(body.arena, true, loops.ids().len());
+    let mut homes = None;
+    for id in loops.ids() {
+        let own = loops.members(id).iter().take_while(|&&block| loops.innermost(block) == Some(id));
+        is_idle[id] = is_idle[id]
+            && own.clone().all(|&block| has_no_effect(&target, body, block))
+            && termination::must_end(
+                &target,
+                body,
+                (cfg, dominators, loops),
+                homes.get_or_insert_with(|| body.homes()),
+                id,
+            );
+        if let Some(parent) = loops[id].parent.some() {
+            is_idle[parent] &= is_idle[id];
+        }
+    }
+    let Some(homes) = homes.filter(|_| is_idle.items().contains(&true)) else { return false };
+
+    let search = Search { target: &target, body, loops, escapes: escapes(body, loops, &homes), homes };
+    let (mut dead, mut budget) = (body.arena.list(), SEARCHES * body.block_count());
+    let mut is_covered = Table::filled(body.arena, false, loops.ids().len());
+    for id in loops.ids().rev() {
+        is_covered[id] = loops[id].parent.some().is_some_and(|parent| is_covered[parent]);
+        if is_idle[id]
+            && !is_covered[id]
+            && let Some(left) = budget.checked_sub(loops.members(id).len())
+        {
+            budget = left;
+            let found = search.examine(id);
+            is_covered[id] = found.is_some();
+            dead.extend(found);
+        }
+    }
+    drop(search);
+    if dead.is_empty() {
+        return false;
+    }
+    dead.iter().for_each(|dead| delete(function.body, loops, dead));
+    function.forget_flow();
+    let cfg = function.cfg();
+    drop_stale_inputs(function.body, cfg);
+    keep_blocks(function, |block| cfg.is_reachable(block));
+    true
+}
+
+fn has_no_effect(target: &Target<'_, '_>, body: &Body<'_>, block: Block) -> bool {
+    let (_, work) = body.insts(block).split_last().unwrap_or((&Value::NONE, &[]));
+    work.iter()
+        .all(|&inst| target.effects.of_inst(body, inst) <= Effect::Gradient || target.module.is_debug_inst(body, inst))
+}
+
+/// For each block in a loop, its values that are used outside its innermost loop, and where.
+fn escapes<'a>(
+    body: &Body<'a>,
+    loops: &Loops<'a>,
+    homes: &Table<'a, Value, Block>,
+) -> Groups<'a, Block, (Value, Block)> {
+    let mut is_in_loop = body.side_table(false);
+    for block in body.blocks().filter(|&block| loops.depth(block) > 0) {
+        body.insts(block).iter().for_each(|&inst| is_in_loop[inst] = true);
+    }
+    let mut found = body.arena.list();
+    for block in body.blocks() {
+        for &inst in body.insts(block) {
+            for &operand in body.operands(inst).iter().filter(|&&operand| is_in_loop[operand]) {
+                if loops.innermost(homes[operand]).is_some_and(|id| !loops.contains(id, block)) {
+                    found.push((homes[operand], (operand, block)));
+                }
+            }
+        }
+    }
+    Groups::new(body.arena, body.block_count(), found.iter().copied())
+}
+
+struct Search<'r, 'a> {
+    target: &'r Target<'r, 'a>,
+    body: &'r Body<'a>,
+    loops: &'r Loops<'a>,
+    homes: Table<'a, Value, Block>,
+    escapes: Groups<'a, Block, (Value, Block)>,
+}
+
+impl<'a> Search<'_, 'a> {
+    fn examine(&self, id: LoopId) -> Option<DeadLoop<'a>> {
+        let (body, loops, members) = (self.body, self.loops, self.loops.members(id));
+        let mut hoisted = body.arena.list();
+        for &(value, _) in members.iter().flat_map(|&block| &self.escapes[block]).filter(|it| !loops.contains(id, it.1))
+        {
+            self.hoist(id, value, &mut hoisted, &mut { MAX_HOISTED })?;
+        }
+        let mut exits = members.iter().flat_map(|&block| body.successors(block)).filter(|&&to| !loops.contains(id, to));
+        let &exit = exits.next()?;
+        let is_same_on_all_exits = |&phi: &Value| {
+            let mut inputs = body.incoming(phi).filter(|&(from, _)| loops.contains(id, from)).map(|(_, input)| input);
+            inputs.next().is_none_or(|first| inputs.all(|input| input == first))
+        };
+        (exits.all(|&to| to == exit) && body.phis(exit).iter().all(is_same_on_all_exits)).then_some(DeadLoop {
+            id,
+            exit,
+            hoisted,
+        })
+    }
+
+    /// Lists `value`, after its operands, if it can be computed before the loop.
+    fn hoist(&self, id: LoopId, value: Value, hoisted: &mut List<'a, Value>, budget: &mut usize) -> Option<()> {
+        let is_inside = self.homes[value].some().is_some_and(|home| self.loops.contains(id, home));
+        if is_inside && !hoisted.contains(&value) {
+            *budget = budget.checked_sub(1)?;
+            (hoisted.len() < MAX_HOISTED && self.target.effects.is_speculatable(self.body, value)).then_some(())?;
+            self.body.operands(value).iter().try_for_each(|&operand| self.hoist(id, operand, hoisted, budget))?;
+            hoisted.push(value);
+        }
+        Some(())
+    }
+}
+
+/// Leaves the header as a block that computes what was hoisted and jumps to the exit.
+fn delete(body: &mut Body<'_>, loops: &Loops<'_>, dead: &DeadLoop<'_>) {
+    let header = loops[dead.id].header;
+    for &block in loops.members(dead.id) {
+        for inst in body.take_insts(block).into_iter().filter(|inst| !dead.hoisted.contains(inst)) {
+            body.remove(inst);
+        }
+        body.append_jump(block, if block == header { dead.exit } else { block });
+    }
+    body.insts_mut(header).splice(..0, dead.hoisted.iter().copied());
+    for index in 0..body.phis(dead.exit).len() {
+        let phi = body.insts(dead.exit)[index];
+        body.targets_mut(phi).iter_mut().filter(|from| loops.contains(dead.id, **from)).for_each(|from| *from = header);
+    }
+}

@@ -1,0 +1,18 @@
+//! The passes, their list, and the default pipeline.
+
+mod cleanup;
+mod correlated;
+mod dce;
+mod function;
+mod guard;
+mod list;
+mod loop_deletion;
+mod pipeline;
+mod retype;
+mod simplify;
+mod simplifycfg;
+mod sroa;
+mod ssa;
+
+pub use list::Pass;
+pub use pipeline::{Settings, run};

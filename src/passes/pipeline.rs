@@ -1,0 +1,203 @@
+//! Runs passes on a module. Every function pass is a set of steps that are repeated until none finds work.
+
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::function::{Context, Function};
+use super::list::{Kind, Pass};
+use super::retype::Twins;
+use super::simplify::Rules;
+use super::{cleanup, correlated, dce, guard, loop_deletion, retype, simplify, simplifycfg, sroa};
+use crate::analysis::verify_body;
+use crate::error::{Error, Result};
+use crate::ir::{AttributeKind, Body, Module};
+
+/// No real shader needs nearly this many rounds. The bound keeps the time linear on those that would.
+const MAX_ROUNDS: usize = 24;
+
+/// How to run passes. Neither changes the result.
+#[derive(Default)]
+pub struct Settings<'t> {
+    /// Whether the functions of a large module may be shared out among threads.
+    pub parallel: bool,
+    /// Told the time that a pass took and the instructions that it removed, maybe in several parts. With it, all
+    /// runs on one thread.
+    pub timer: Timer<'t>,
+}
+
+/// One sweep over a function.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Step {
+    Registers,
+    Promote { splits: bool },
+    Phis,
+    Simplify { rules: Rules, merges: bool },
+    Dce,
+    Cfg,
+    Correlated,
+    DeleteLoops,
+    Retype,
+}
+
+const CLEANUP: &[Step] =
+    &[Step::Registers, Step::Phis, Step::Simplify { rules: Rules::Casts, merges: false }, Step::Dce, Step::Retype];
+const COMBINE: Step = Step::Simplify { rules: Rules::All, merges: false };
+
+const DEFAULT: &[Step] = &[
+    Step::Registers,
+    Step::Promote { splits: true },
+    Step::Phis,
+    Step::Simplify { rules: Rules::All, merges: true },
+    Step::Dce,
+    Step::Cfg,
+    Step::Correlated,
+    Step::DeleteLoops,
+    Step::Retype,
+];
+
+impl Step {
+    fn run(self, function: &mut Function<'_, '_>) -> bool {
+        match self {
+            Self::Registers => cleanup::promote_registers(function),
+            Self::Promote { splits } => sroa::run(function, splits),
+            Self::Phis => simplify::remove_redundant_phis(function),
+            Self::Simplify { rules, merges } => simplify::run(function, rules, merges),
+            Self::Dce => dce::run(function),
+            Self::Cfg => simplifycfg::run(function),
+            Self::Correlated => correlated::run(function),
+            Self::DeleteLoops => loop_deletion::run(function),
+            Self::Retype => retype::run(function),
+        }
+    }
+
+    /// Whether a change by this step can give `other` something to do.
+    fn feeds(self, other: Self) -> bool {
+        match (self, other) {
+            (_, Self::Registers) | (Self::Dce, Self::Phis | Self::Simplify { .. }) => false,
+            (Self::DeleteLoops | Self::Correlated | Self::Phis, _) => true,
+            _ => self != other,
+        }
+    }
+
+    /// The pass that the step's time counts for in the default pipeline.
+    fn pass(self) -> Pass {
+        Pass(match self {
+            Self::Registers | Self::Retype => Kind::DxilCleanup,
+            Self::Promote { .. } => Kind::Sroa,
+            Self::Phis | Self::Simplify { .. } => Kind::InstCombine,
+            Self::Dce => Kind::Dce,
+            Self::Cfg => Kind::SimplifyCfg,
+            Self::Correlated => Kind::CorrelatedPropagation,
+            Self::DeleteLoops => Kind::LoopDeletion,
+        })
+    }
+}
+
+/// Steps, and how many of them run at first. The rest run only if those change something.
+#[derive(Clone, Copy)]
+struct Plan {
+    steps: &'static [Step],
+    eager: usize,
+    /// `None` for the default pipeline.
+    pass: Option<Pass>,
+}
+
+/// Runs `passes` in order, or else the default pipeline. Says whether anything changed.
+pub fn run(module: &mut Module<'_>, passes: Option<&[Pass]>, mut settings: Settings<'_>) -> Result<bool> {
+    let Some(passes) = passes else {
+        return run_plan(module, Plan { steps: DEFAULT, eager: DEFAULT.len(), pass: None }, &mut settings);
+    };
+    passes.iter().try_fold(false, |changed, &pass| Ok(run_pass(module, pass, &mut settings)? | changed))
+}
+
+fn run_pass(module: &mut Module<'_>, pass: Pass, settings: &mut Settings<'_>) -> Result<bool> {
+    let steps: &[Step] = match pass.0 {
+        Kind::DxilCleanup => CLEANUP,
+        Kind::Mem2Reg => &[Step::Promote { splits: false }, Step::Phis],
+        Kind::Sroa => &[Step::Promote { splits: true }, Step::Phis],
+        Kind::InstCombine => &[Step::Phis, COMBINE, Step::Dce, Step::Retype],
+        Kind::Cse => &[Step::Simplify { rules: Rules::None, merges: true }],
+        Kind::Dce => &[Step::Dce],
+        Kind::SimplifyCfg => &[Step::Cfg],
+        Kind::CorrelatedPropagation => &[Step::Correlated],
+        Kind::LoopDeletion => &[Step::DeleteLoops],
+        Kind::DxilLoopDeletion => &[Step::DeleteLoops, Step::Cfg, Step::Phis, COMBINE, Step::Dce],
+    };
+    let eager = if matches!(pass.0, Kind::DxilCleanup | Kind::InstCombine) { steps.len() } else { 1 };
+    run_plan(module, Plan { steps, eager, pass: Some(pass) }, settings)
+}
+
+fn run_plan(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) -> Result<bool> {
+    let has_registers = plan.steps.contains(&Step::Registers) && module.is_dxil();
+    let changed =
+        has_registers && timed(&mut settings.timer, Step::Registers.pass(), module, module_size, cleanup::prepare)?;
+    let twins = if plan.steps.contains(&Step::Retype) { Twins::add_to(module) } else { Twins::none(module) };
+
+    let parallel = settings.parallel && settings.timer.is_none() && module.is_worth_threads();
+    let mut bodies = std::mem::replace(&mut module.bodies, module.arena.list());
+    let context = Context::new(module, twins);
+    let outcome = if parallel {
+        let outcomes = bodies.par_iter_mut().map(|body| run_steps(&context, body, plan, &mut None));
+        outcomes.try_reduce(|| changed, |one, another| Ok(one | another))
+    } else {
+        let mut outcomes = bodies.iter_mut().map(|body| run_steps(&context, body, plan, &mut settings.timer));
+        outcomes.try_fold(changed, |changed, outcome| Ok(outcome? | changed))
+    };
+    drop(context);
+    module.bodies = bodies;
+    outcome
+}
+
+type Timer<'t> = Option<&'t mut dyn FnMut(Pass, Duration, i64)>;
+
+/// Does `work` on `code`, whose instructions `size` counts, and tells the timer.
+fn timed<C, T>(
+    timer: &mut Timer<'_>,
+    pass: Pass,
+    code: &mut C,
+    size: fn(&C) -> usize,
+    work: impl FnOnce(&mut C) -> T,
+) -> T {
+    let Some(timer) = timer else { return work(code) };
+    let (before, start, outcome) = (size(code), Instant::now(), work(code));
+    timer(pass, start.elapsed(), before as i64 - size(code) as i64);
+    outcome
+}
+
+fn module_size(module: &Module<'_>) -> usize {
+    module.bodies.iter().map(Body::inst_count).sum()
+}
+
+fn run_steps<'a>(context: &Context<'_, 'a>, body: &mut Body<'a>, plan: Plan, timer: &mut Timer<'_>) -> Result<bool> {
+    let module = context.module;
+    if !module.is_dxil()
+        && module.attributes.has(module.globals[body.function].attributes(), AttributeKind::OPTIMIZE_NONE)
+    {
+        return Ok(false);
+    }
+    let mut function = Function::new(context, body);
+    let (mut pending, mut changed) = ((1u32 << plan.eager) - 1, false);
+    for (index, &step) in plan.steps.iter().enumerate().cycle().take(MAX_ROUNDS * plan.steps.len()) {
+        if pending == 0 {
+            break;
+        }
+        if pending & 1 << index == 0 {
+            continue;
+        }
+        pending &= !(1 << index);
+        let pass = plan.pass.unwrap_or(step.pass());
+        if timed(timer, pass, &mut function, |it| it.body.inst_count(), |it| step.run(it)) {
+            changed = true;
+            pending |= (0..).zip(plan.steps).map(|(index, &other)| u32::from(step.feeds(other)) << index).sum::<u32>();
+            if cfg!(debug_assertions) {
+                verify_body(module, function.body)
+                    .map_err(|error| Error::internal(format!("{pass} broke the IR {error}")))?;
+            }
+        }
+    }
+    if changed {
+        guard::hide_refused_constants(&mut function);
+    }
+    Ok(changed)
+}

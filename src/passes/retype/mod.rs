@@ -1,0 +1,90 @@
+//! Chooses int or float for the values that can be either, so that the fewest bitcasts are left.
+//!
+//! Phis and selects can take either type, and so can the loads and stores whose type does not change their bits:
+//! those of constant, raw and structured buffers, and of local arrays. [`web`] finds those choices and what depends
+//! on them, [`solver`] makes them, and this file rewrites the code.
+
+mod cut;
+mod solver;
+mod twins;
+mod web;
+
+pub use twins::Twins;
+
+use self::web::Web;
+use super::function::Function;
+use super::ssa::without_cast;
+use crate::ir::{Allocation, Block, Body, DxCall, GlobalId, Op, Row, Value};
+
+pub fn run(function: &mut Function<'_, '_>) -> bool {
+    let body = &*function.body;
+    let casts = body.arena.collect(body.rows_of(Op::Bitcast).filter(|&cast| is_web_cast(body, cast)));
+    if casts.is_empty() {
+        return false;
+    }
+    let (web, problem) = Web::of(function, &casts);
+    let kinds = solver::solve(&problem);
+    if problem.cast_count(&kinds) >= casts.len() {
+        return false;
+    }
+    let (twins, body) = (&function.context.twins, &mut *function.body);
+    let is_flipped = |value| web.choice_of(value).is_some_and(|choice| kinds[choice] != problem.current[choice]);
+
+    // What an operand should be is decided from the old types, so before any changes.
+    let mut changes = body.arena.list();
+    for inst in body.all_insts().filter(|&inst| !is_web_cast(body, inst)) {
+        let flipped = if is_flipped(inst) { web::data_operands(body, inst) } else { 0..0 };
+        for (index, &operand) in body.operands(inst).iter().enumerate() {
+            if flipped.contains(&index)
+                || is_web_cast(body, operand)
+                || (is_flipped(operand) && body.ty(operand).twin().is_some())
+            {
+                let ty = body.ty(operand);
+                let wanted = ty.twin().filter(|_| flipped.contains(&index)).unwrap_or(ty);
+                changes.push((inst, index, web::source_of(body, operand), wanted));
+            }
+        }
+    }
+    for value in body.ids().filter(|&value| is_flipped(value)) {
+        flip(body, twins, value);
+    }
+    casts.iter().for_each(|&cast| body.remove(cast));
+    let mut cast_of = body.side_table(Value::NONE);
+    for (inst, index, source, wanted) in changes {
+        body.operands_mut(inst)[index] = without_cast(body, source, wanted).unwrap_or_else(|| {
+            if cast_of[source] == Value::NONE {
+                let row = Row::new(Op::Bitcast, wanted);
+                cast_of[source] = match body.is_instruction(source) {
+                    true => body.insert_after(source, row, &[source]),
+                    false => body.insert_before(body.insts(Block::ENTRY)[0], row, &[source]),
+                };
+            }
+            cast_of[source]
+        });
+    }
+    body.commit()
+}
+
+/// Whether `value` casts between an integer and a float. A cast of a cast or of a constant is left to `simplify`.
+#[inline]
+fn is_web_cast(body: &Body<'_>, value: Value) -> bool {
+    body.op(value) == Op::Bitcast && {
+        let source = body.operand(value, 0);
+        body.ty(source).twin() == Some(body.ty(value)) && body.op(source) != Op::Bitcast && !body.is_constant(source)
+    }
+}
+
+/// Gives `value` the twin of its type, and of the type in its detail.
+fn flip(body: &mut Body<'_>, twins: &Twins<'_>, value: Value) {
+    let (ty, detail) = (body.ty(value), body.detail(value));
+    let twin = |ty| twins.of(ty).unwrap_or(ty);
+    body.set_ty(value, twin(ty));
+    match body.op(value) {
+        Op::Alloca => body.set_detail(value, Allocation { ty: twin(detail.allocation().ty), ..detail.allocation() }),
+        Op::Gep => body.set_detail(value, twin(detail.ty())),
+        Op::Dx => body.set_detail(value, DxCall { declaration: GlobalId::NONE, ..detail.dx() }),
+        // Fast-math flags on a phi or select would promise something of an integer's bits.
+        Op::Phi | Op::Select => body.set_flags(value, Default::default()),
+        _ => {}
+    }
+}

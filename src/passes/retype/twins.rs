@@ -1,0 +1,54 @@
+//! The types that retyping can need, made ahead, since a function pass cannot add any.
+
+use crate::ir::{DxOp, Module, Op, Table, Type, TypeId};
+
+/// For a type that holds integers or floats, the same with the other of the two.
+pub struct Twins<'a>(Table<'a, TypeId, TypeId>);
+
+impl<'a> Twins<'a> {
+    /// Only the scalars'.
+    pub fn none(module: &Module<'a>) -> Self {
+        Self(Table::new(module.arena))
+    }
+
+    /// Adds the twins of flat arrays, of pointers, and of what buffer loads give, if the module can have any cast.
+    pub fn add_to(module: &mut Module<'a>) -> Self {
+        let mut twins = Self::none(module);
+        let is_untyped = |body: &crate::ir::Body<'_>| {
+            body.rows_of(Op::Bitcast).next().is_some()
+                || body.rows_of(Op::Dx).any(|call| body.dx_op(call) == Some(DxOp::TEMP_REG_LOAD))
+        };
+        if !module.bodies.iter().any(is_untyped) {
+            return twins;
+        }
+        // A type comes after its parts, so a pointer to an array finds the array's twin.
+        for ty in module.types.ids() {
+            let twin = match module.types[ty] {
+                Type::Array { element, len } => {
+                    element.twin().map(|element| module.types.intern(Type::Array { element, len }))
+                }
+                Type::Pointer { pointee: Some(pointee), space } => {
+                    twins.of(pointee).map(|it| module.types.pointer_to(it, space))
+                }
+                Type::Struct { name: Some(name), fields: &[first @ (TypeId::I32 | TypeId::F32), ..], .. } => match name
+                {
+                    b"dx.types.ResRet.i32" | b"dx.types.ResRet.f32" => Some(DxOp::BUFFER_LOAD),
+                    b"dx.types.CBufRet.i32" | b"dx.types.CBufRet.f32" => Some(DxOp::CBUFFER_LOAD_LEGACY),
+                    _ => None,
+                }
+                .and_then(|load| module.dx_result_type(load, first.twin()?)),
+                _ => None,
+            };
+            if let Some(twin) = twin {
+                twins.0.grow(module.types.count(), TypeId::NONE);
+                (twins.0[ty], twins.0[twin]) = (twin, ty);
+            }
+        }
+        twins
+    }
+
+    #[inline]
+    pub fn of(&self, ty: TypeId) -> Option<TypeId> {
+        ty.twin().or_else(|| self.0.get(ty)?.some())
+    }
+}

@@ -1,0 +1,78 @@
+//! Which bits of an integer can be set.
+
+use super::Simplifier;
+use crate::ir::{DxOp, Op, Value};
+
+/// How many operations deep the search goes.
+const MAX_DEPTH: u32 = 4;
+
+/// Every bit up to the highest of `bits`.
+fn filled(bits: u64) -> u64 {
+    u64::MAX.unbounded_shr(bits.leading_zeros())
+}
+
+impl Simplifier<'_, '_> {
+    /// The bits that may be set in `value`, which is also its greatest value as an unsigned number.
+    pub(super) fn possible_bits(&self, value: Value) -> u64 {
+        self.possible_at(value, 0)
+    }
+
+    fn possible_at(&self, value: Value, depth: u32) -> u64 {
+        let body = &*self.body;
+        let Some(ty) = self.target.exact_type(body.ty(value)) else { return u64::MAX };
+        let of = |index| self.possible_at(body.operand(value, index), depth + 1);
+        let amount = || body.bits(body.operand(value, 1)).filter(|&amount| amount < ty.bits().into());
+        let from_bit = |lowest: u32| u64::MAX.unbounded_shl(lowest);
+        let bits = match body.op(value) {
+            Op::Scalar => body.detail(value).0,
+            _ if depth == MAX_DEPTH => u64::MAX,
+            Op::And => of(0) & of(1),
+            Op::Or | Op::Xor => of(0) | of(1),
+            Op::Select => of(1) | of(2),
+            Op::ZExt | Op::Trunc => of(0),
+            Op::Shl => amount().map_or(u64::MAX, |amount| of(0) << amount),
+            Op::LShr => amount().map_or(u64::MAX, |amount| of(0) >> amount),
+            Op::Add => {
+                let (left, right) = (of(0), of(1));
+                if left & right == 0 {
+                    left | right
+                } else {
+                    filled(left.saturating_add(right)) & from_bit((left | right).trailing_zeros())
+                }
+            }
+            Op::Mul => {
+                let (left, right) = (of(0), of(1));
+                filled(left.saturating_mul(right)) & from_bit(left.trailing_zeros() + right.trailing_zeros())
+            }
+            op @ (Op::UDiv | Op::URem) => match body.bits(body.operand(value, 1)) {
+                Some(divisor @ 1..) => filled(if op == Op::UDiv { of(0) / divisor } else { divisor - 1 }),
+                _ => u64::MAX,
+            },
+            Op::Dx => match body.detail(value).dx().op {
+                DxOp::UMIN => filled(of(0).min(of(1))),
+                DxOp::UMAX | DxOp::IMAX | DxOp::IMIN => of(0) | of(1),
+                DxOp::UBFE => body.bits(body.operand(value, 0)).map_or(u64::MAX, |width| (1 << (width & 31)) - 1),
+                op @ (DxOp::COUNTBITS | DxOp::LEGACY_F32_TO_F16) => {
+                    if op == DxOp::COUNTBITS {
+                        127
+                    } else {
+                        0xffff
+                    }
+                }
+                _ => u64::MAX,
+            },
+            _ => u64::MAX,
+        };
+        bits & ty.mask()
+    }
+
+    /// A simpler value with the same `needed` bits as `value`.
+    pub(super) fn keeping_bits(&self, value: Value, needed: u64) -> Option<Value> {
+        if let Some((inner, mask)) = self.with_constant(value, Op::And) {
+            return (needed & !mask == 0).then_some(inner);
+        }
+        let [left, right] = self.parts(value, Op::Or).or_else(|| self.parts(value, Op::Xor))?;
+        let is_unneeded = |part| self.possible_bits(part) & needed == 0;
+        if is_unneeded(right) { Some(left) } else { is_unneeded(left).then_some(right) }
+    }
+}

@@ -1,0 +1,263 @@
+//! Finds an earlier instruction that gives the same result.
+//!
+//! Handles, constant buffers and read-only resources never change, so their loads are reused across anything. Other
+//! reads are good until something may have written: a clock ticks at each such instruction, in an order that has
+//! every way between two blocks between them.
+
+use crate::analysis::{Cfg, Dominators, Memory, is_plain_access};
+use crate::arena::{List, Map};
+use crate::dxil::ResourceClass;
+use crate::ir::{Attachment, Block, Body, DxOp, Effect, Flags, Module, Op, Value};
+use crate::passes::function::Context;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    hash: u32,
+    inst: Value,
+    block: Block,
+    time: u32,
+}
+
+const EMPTY: Entry = Entry { hash: 0, inst: Value::NONE, block: Block::NONE, time: 0 };
+
+/// How many slots a search may pass. It keeps the time linear even if all hashes were equal.
+const MAX_PROBES: usize = 64;
+
+/// The results computed so far.
+pub struct Available<'a> {
+    /// An open hash table, with room for twice the function's instructions.
+    slots: List<'a, Entry>,
+    now: u32,
+    /// When resources or other memory that threads share may last have changed.
+    shared_changed: u32,
+    /// When any private memory may last have changed; when some did; and when each object did.
+    all_private_changed: u32,
+    some_private_changed: u32,
+    object_changed: Map<'a, Value, u32>,
+    /// For a pointer into private memory, the last store through it.
+    stores: Map<'a, Value, Entry>,
+    /// When the current block began, or a lane in it may last have become a helper.
+    lanes_changed: u32,
+}
+
+impl<'a> Available<'a> {
+    pub fn new(body: &Body<'a>) -> Self {
+        Self {
+            slots: body.arena.filled(EMPTY, (body.inst_count() * 3 / 2).next_power_of_two()),
+            now: 0,
+            shared_changed: 0,
+            all_private_changed: 0,
+            some_private_changed: 0,
+            object_changed: body.arena.map(),
+            stores: body.arena.map(),
+            lanes_changed: 0,
+        }
+    }
+
+    fn tick(&mut self) -> u32 {
+        self.now += 1;
+        self.now
+    }
+
+    /// Starts a block. If a way into it has not been seen yet, anything may happen on that way.
+    pub fn enter(&mut self, cfg: &Cfg<'_>, dominators: &Dominators<'_>, block: Block) {
+        self.lanes_changed = self.tick();
+        if cfg.predecessors(block).iter().any(|&from| dominators.position(from) >= dominators.position(block)) {
+            self.forget_all();
+        }
+    }
+
+    fn forget_all(&mut self) {
+        let now = self.tick();
+        (self.shared_changed, self.all_private_changed, self.some_private_changed, self.lanes_changed) =
+            (now, now, now, now);
+    }
+
+    /// A value that `inst` can be replaced by. If there is none, takes note of `inst`.
+    #[inline(always)]
+    pub fn find_or_add(
+        &mut self,
+        context: &Context<'_, '_>,
+        body: &mut Body<'a>,
+        dominators: &Dominators<'_>,
+        block: Block,
+        inst: Value,
+    ) -> Option<Value> {
+        let op = body.op(inst);
+        let good_since = if op.is_expression() || (op == Op::Dx && body.detail(inst).dx().op.effect() == Effect::Pure) {
+            0
+        } else {
+            match self.consider(context, body, dominators, block, inst) {
+                Reuse::Since(time) => time,
+                Reuse::Never => return None,
+                Reuse::Stored(value) => return Some(value),
+            }
+        };
+        let (hash, mask) = (hash_of(body, inst), self.slots.len() - 1);
+        let new = Entry { hash, inst, block, time: self.now };
+        for probe in 0..MAX_PROBES {
+            let slot = &mut self.slots[(hash as usize + probe) & mask];
+            if slot.inst != Value::NONE {
+                if slot.hash != hash || !is_same(body, slot.inst, inst) {
+                    continue;
+                }
+                if slot.time >= good_since && dominators.dominates(slot.block, block) {
+                    merge_into(context.module, body, slot.inst, inst);
+                    return Some(slot.inst);
+                }
+            }
+            // An equal one that is no good here is no good in any block that is still to come.
+            *slot = new;
+            break;
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn consider(
+        &mut self,
+        context: &Context<'_, '_>,
+        body: &Body<'a>,
+        dominators: &Dominators<'_>,
+        block: Block,
+        inst: Value,
+    ) -> Reuse {
+        let (op, effect) = (body.op(inst), context.effects.of_inst(body, inst));
+        let is_read_only =
+            || context.resource(body, body.operand(inst, 0)).is_some_and(|it| it.class == ResourceClass::Srv);
+        match (op, effect) {
+            (Op::Phi | Op::Alloca, _) | (_, Effect::Output) => Reuse::Never,
+            (Op::Load, Effect::Reads) => self.consider_load(context, body, dominators, block, inst),
+            (Op::Store, _) if is_plain_access(body, inst) => {
+                self.note_store(context, body, block, inst);
+                Reuse::Never
+            }
+            _ if effect.is_removable() && body.ty(inst) == crate::ir::TypeId::VOID => Reuse::Never,
+            (_, Effect::Pure) => Reuse::Since(0),
+            (_, Effect::Resource) if is_read_only() => Reuse::Since(0),
+            (_, Effect::Resource) => Reuse::Since(self.shared_changed),
+            (_, Effect::Reads) => Reuse::Since(self.shared_changed.max(self.some_private_changed)),
+            (_, Effect::Gradient) => Reuse::Since(self.lanes_changed),
+            // Code that relies on a wave running in step reads what other lanes wrote before such an operation.
+            (_, Effect::Wave) => {
+                self.shared_changed = self.tick();
+                Reuse::Never
+            }
+            (Op::Dx, _) if !takes_address(context.module, body, inst) => {
+                (self.shared_changed, self.lanes_changed) = (self.tick(), self.now);
+                Reuse::Never
+            }
+            _ => {
+                self.forget_all();
+                Reuse::Never
+            }
+        }
+    }
+
+    fn consider_load(
+        &self,
+        context: &Context<'_, '_>,
+        body: &Body<'a>,
+        dominators: &Dominators<'_>,
+        block: Block,
+        load: Value,
+    ) -> Reuse {
+        let pointer = body.operand(load, 0);
+        let object = match context.effects.memory(body, pointer) {
+            Memory::Constant(_) => return Reuse::Since(0),
+            // An unknown pointer may lead to private memory too.
+            Memory::Shared => return Reuse::Since(self.shared_changed.max(self.some_private_changed)),
+            Memory::Private(object) => object,
+        };
+        let changed = self.object_changed.get(&object).map_or(0, |&time| time).max(self.all_private_changed);
+        let store = self.stores.get(&pointer).filter(|it| it.time >= changed && dominators.dominates(it.block, block));
+        let stored = store.map(|it| body.operand(it.inst, 1)).filter(|&stored| body.ty(stored) == body.ty(load));
+        stored.map_or(Reuse::Since(changed), Reuse::Stored)
+    }
+
+    fn note_store(&mut self, context: &Context<'_, '_>, body: &Body<'a>, block: Block, store: Value) {
+        let (pointer, time) = (body.operand(store, 0), self.tick());
+        match context.effects.memory(body, pointer) {
+            Memory::Private(object) => {
+                self.some_private_changed = time;
+                self.object_changed.insert(object, time);
+                self.stores.insert(pointer, Entry { hash: 0, inst: store, block, time });
+            }
+            _ if context.module.is_dxil() && context.module.types.space(body.ty(pointer)) != Some(0) => {
+                self.shared_changed = time
+            }
+            _ => self.forget_all(),
+        }
+    }
+}
+
+/// When an equal instruction can stand for one.
+enum Reuse {
+    Never,
+    /// If it ran at this time or later.
+    Since(u32),
+    /// It is a load of what was just stored.
+    Stored(Value),
+}
+
+fn takes_address(module: &Module<'_>, body: &Body<'_>, call: Value) -> bool {
+    body.operands(call).iter().any(|&argument| module.types.space(body.ty(argument)).is_some())
+}
+
+/// The part of the detail that tells instructions apart: not a DXIL call's attributes or declaration.
+#[inline(always)]
+fn essence(body: &Body<'_>, inst: Value) -> u64 {
+    body.detail(inst).0 & if body.op(inst) == Op::Dx { 0xffff } else { u64::MAX }
+}
+
+/// The same for two instructions that differ only in the order of their first two operands, or in their predicate.
+#[inline(always)]
+fn hash_of(body: &Body<'_>, inst: Value) -> u32 {
+    const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+    let (op, operands) = (body.op(inst), body.operands(inst));
+    let detail = if matches!(op, Op::ICmp | Op::FCmp) { 0 } else { essence(body, inst) };
+    let head = detail << 24 ^ u64::from(body.ty(inst).0) << 8 ^ op as u64;
+    let (pair, rest) = match *operands {
+        [first, second, ref rest @ ..] => (u64::from(first.min(second).0) << 32 | u64::from(first.max(second).0), rest),
+        [only] => (only.0.into(), &[][..]),
+        [] => (0, operands),
+    };
+    let mix = |hash: u64, word: u64| (hash.rotate_left(26) ^ word).wrapping_mul(SPREAD);
+    let hash = rest.iter().fold(mix(head.wrapping_mul(SPREAD), pair), |hash, operand| mix(hash, operand.0.into()));
+    (mix(hash, hash >> 32) >> 32) as u32
+}
+
+fn is_same(body: &Body<'_>, one: Value, another: Value) -> bool {
+    let (op, left, right) = (body.op(one), body.operands(one), body.operands(another));
+    if op != body.op(another) || body.ty(one) != body.ty(another) {
+        return false;
+    }
+    let is_same_detail = essence(body, one) == essence(body, another);
+    let is_swapped =
+        || matches!((left, right), ([a, b, rest @ ..], [c, d, other @ ..]) if a == d && b == c && rest == other);
+    let may_swap = || match op {
+        Op::ICmp | Op::FCmp => body.detail(one).predicate() == body.detail(another).predicate().swapped(),
+        Op::Dx => {
+            is_same_detail
+                && matches!(
+                    body.detail(one).dx().op,
+                    DxOp::IMAX | DxOp::IMIN | DxOp::UMAX | DxOp::UMIN | DxOp::IMAD | DxOp::UMAD | DxOp::FMAD
+                )
+        }
+        _ => op.is_commutative(),
+    };
+    (is_same_detail && left == right) || (is_swapped() && may_swap())
+}
+
+/// Makes `kept` fit to stand for `dropped`: it promises only what both did, and asks for all that either did.
+pub(super) fn merge_into(module: &Module<'_>, body: &mut Body<'_>, kept: Value, dropped: Value) {
+    let flags = body.flags(kept) & (body.flags(dropped) | !Flags::PROMISES);
+    body.set_flags(kept, flags);
+    let (own, other) = (body.attachments(kept), body.attachments(dropped));
+    if own != other {
+        let is_demand = |it: &&Attachment| matches!(module.metadata.kinds[it.kind], b"dx.precise" | b"dx.nonuniform");
+        let missing = other.iter().filter(is_demand).filter(|it| own.iter().all(|known| known.kind != it.kind));
+        let merged = own.iter().filter(|it| is_demand(it) || other.contains(it)).chain(missing);
+        body.notes_mut(kept).attachments = body.arena.collect(merged.copied()).leak();
+    }
+}

@@ -1,0 +1,67 @@
+//! Constant folding: only where every GPU gives the same bits.
+
+use super::Simplifier;
+use crate::ir::{Op, Predicate, Row, Scalar, TypeId};
+use crate::semantics;
+
+/// The cast that undoes `op`.
+fn inverse(op: Op) -> Option<Op> {
+    Some(match op {
+        Op::Trunc => Op::ZExt,
+        Op::ZExt | Op::SExt => Op::Trunc,
+        Op::FpTrunc => Op::FpExt,
+        Op::FpExt => Op::FpTrunc,
+        Op::UiToFp => Op::FpToUi,
+        Op::SiToFp => Op::FpToSi,
+        Op::FpToUi => Op::UiToFp,
+        Op::FpToSi => Op::SiToFp,
+        _ => return None,
+    })
+}
+
+/// Whether a float is a power of two, of either sign, whose reciprocal is exact and far from denormal.
+fn is_power_of_two(ty: Scalar, bits: u64) -> bool {
+    let magnitude = semantics::to_f64(ty, bits).abs();
+    magnitude.to_bits() << 12 == 0 && (1.0 / 8192.0..=8192.0).contains(&magnitude)
+}
+
+impl Simplifier<'_, '_> {
+    /// The result of a cast, comparison or binary operation on constants of type `from`, if it is the same everywhere.
+    pub(super) fn fold(&self, row: Row, from: TypeId, [a, b]: [u64; 2]) -> Option<u64> {
+        let types = &self.context.module.types;
+        let (source, result) = (types.scalar(from)?, types.scalar(row.ty)?);
+        if row.op == Op::Bitcast {
+            return Some(a);
+        }
+        let is_exact = self.target.exact_type(from).and(self.target.exact_type(row.ty)).is_some();
+        let bits = match row.op {
+            op if op.is_cast() => {
+                let bits = semantics::cast(op, source, result, a)?;
+                // GPUs round conversions in several ways, and minimum precision may not convert at all.
+                let is_lossless =
+                    || inverse(op).and_then(|back| semantics::cast(back, result, source, bits)) == Some(a);
+                let is_small = |ty: Scalar, bits| ty.bits() != 16 || bits < ty.sign_bit() || ty == Scalar::Half;
+                let may_round = matches!(op, Op::FpTrunc | Op::UiToFp | Op::SiToFp) && self.context.module.is_dxil();
+                let is_sure = if is_exact {
+                    !may_round || is_lossless()
+                } else {
+                    is_lossless() && is_small(source, a) && is_small(result, bits)
+                };
+                is_sure.then_some(bits)?
+            }
+            // Whether a value is zero does not depend on its width.
+            Op::ICmp if is_exact || b == 0 && row.detail.predicate() <= Predicate::NE => {
+                semantics::compare(row.detail.predicate(), source, a, b).into()
+            }
+            _ if !is_exact => return None,
+            Op::FCmp => semantics::compare(row.detail.predicate(), source, a, b).into(),
+            // A GPU's division is a product with an approximate reciprocal.
+            Op::FDiv if self.context.module.is_dxil() && !is_power_of_two(source, b) => return None,
+            Op::FRem => return None,
+            op => semantics::binary(op, source, a, b)?,
+        };
+        let is_portable =
+            [(source, a), (source, b), (result, bits)].into_iter().all(|(ty, bits)| semantics::is_portable(ty, bits));
+        is_portable.then_some(bits)
+    }
+}

@@ -1,0 +1,57 @@
+//! Rules for addresses and loads.
+
+use super::Simplifier;
+use crate::analysis::is_plain_access;
+use crate::ir::{Op, Value};
+
+impl Simplifier<'_, '_> {
+    pub(super) fn address(&mut self, gep: Value) -> Option<Value> {
+        let (&base, indices) = self.body.operands(gep).split_first()?;
+        if self.body.ty(base) == self.body.ty(gep) && indices.iter().all(|&index| self.body.bits(index) == Some(0)) {
+            return Some(base);
+        }
+        self.element_path(gep)?;
+        self.constant_address(gep)
+    }
+
+    /// In DXIL, the constant expression for a cast or `getelementptr` of a constant. SPIR-V's tools would only turn
+    /// it into instructions again.
+    pub(super) fn constant_address(&mut self, inst: Value) -> Option<Value> {
+        let is_constant = self.body.operands(inst).iter().all(|&operand| self.body.is_constant(operand));
+        (is_constant && self.context.module.is_dxil()).then(|| {
+            let (row, operands) = (self.body.row(inst), self.body.arena.copy(self.body.operands(inst)));
+            self.body.constant(row, operands)
+        })
+    }
+
+    /// The global and the indices after the first, if `gep` names a member of a global by constants within bounds.
+    fn element_path(&self, gep: Value) -> Option<(Value, &[Value])> {
+        let (body, module) = (&*self.body, self.context.module);
+        let &[base, first, ref indices @ ..] = body.operands(gep) else { return None };
+        let ty = module.globals[body.as_global(base)?].ty;
+        (body.detail(gep).ty() == ty && body.bits(first)? == 0).then_some(())?;
+        indices.iter().try_fold(ty, |ty, &index| {
+            let number = u64::try_from(module.types.scalar(body.ty(index))?.signed(body.bits(index)?)).ok()?;
+            module.types.member(ty, number).filter(|_| Some(number) < module.types.member_count(ty))
+        })?;
+        Some((base, indices))
+    }
+
+    /// A load of a number from a constant global.
+    pub(super) fn load(&mut self, load: Value) -> Option<Value> {
+        let (body, constants, pointer) = (&*self.body, &self.context.module.constants, self.body.operand(load, 0));
+        let (base, indices) =
+            if body.op(pointer) == Op::Gep { self.element_path(pointer)? } else { (pointer, &[][..]) };
+        let mut content = self.context.effects.fixed_content(body.as_global(base)?)?;
+        let mut ty = constants.ty(content);
+        for &index in indices {
+            ty = self.context.module.types.member(ty, body.detail(index).0)?;
+            if constants.op(content) == Op::Aggregate {
+                content = constants.operand(content, body.detail(index).0 as usize);
+            }
+        }
+        let is_number = matches!(constants.op(content), Op::Scalar | Op::Zero) && ty.scalar().is_some();
+        (is_number && ty == body.ty(load) && is_plain_access(body, load))
+            .then(|| self.number(load, constants.detail(content).0))
+    }
+}

@@ -1,0 +1,215 @@
+//! `instcombine` and `cse`, fused into one walk of the dominator tree.
+//!
+//! An instruction is seen after its operands are final, so one walk does what would otherwise take many. No rule
+//! looks at how often a value is used, and every rule is exact: the bits that a shader computes stay the same.
+
+mod aggregate;
+mod bits;
+mod cast;
+mod compare;
+mod cse;
+mod dx;
+mod float;
+mod fold;
+mod integer;
+mod memory;
+mod phis;
+mod select;
+
+pub use phis::remove_redundant_phis;
+
+use self::cse::Available;
+use super::function::{Context, Function};
+use crate::analysis::{Dominators, Target};
+use crate::ir::{Block, Body, Op, Row, Table, Value};
+
+/// How often one instruction may be rewritten in a row, and how deep new instructions may lead to more.
+const MAX_REWRITES: usize = 8;
+
+/// Which rules apply.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rules {
+    None,
+    /// Those that undo what untyped registers leave behind: casts, masks and split doubles.
+    Casts,
+    All,
+}
+
+/// With `merges`, equal instructions become one.
+pub fn run(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool {
+    let (cfg, dominators) = (function.cfg(), function.dominators());
+    let (context, target, body) = (function.context, function.target, &mut *function.body);
+    let mut simplifier = Simplifier {
+        available: merges.then(|| Available::new(body)),
+        has_plain_floats: target.has_plain_floats(body),
+        body,
+        context,
+        target,
+        dominators,
+        rules,
+        block: Block::ENTRY,
+        anchor: Value::NONE,
+        depth: 0,
+        homes: None,
+        has_changed: false,
+    };
+    for &block in dominators.preorder() {
+        simplifier.block = block;
+        if let Some(available) = &mut simplifier.available {
+            available.enter(cfg, dominators, block);
+        }
+        for index in 0..simplifier.body.insts(block).len() {
+            simplifier.anchor = simplifier.body.insts(block)[index];
+            simplifier.visit(simplifier.anchor);
+        }
+    }
+    simplifier.body.commit() || simplifier.has_changed
+}
+
+/// A rule gives `Some` of the value to use instead, or of the instruction itself if it rewrote that in place.
+struct Simplifier<'r, 'a> {
+    body: &'r mut Body<'a>,
+    context: &'r Context<'r, 'a>,
+    target: Target<'r, 'a>,
+    dominators: &'a Dominators<'a>,
+    available: Option<Available<'a>>,
+    rules: Rules,
+    has_plain_floats: bool,
+    block: Block,
+    /// The instruction that new ones go before.
+    anchor: Value,
+    depth: usize,
+    /// The block of each instruction that was there when a rule first needed to know.
+    homes: Option<Table<'a, Value, Block>>,
+    has_changed: bool,
+}
+
+impl Simplifier<'_, '_> {
+    #[inline(always)]
+    fn visit(&mut self, inst: Value) {
+        if self.has_changed {
+            self.body.resolve_operands(inst);
+        }
+        for _ in 0..MAX_REWRITES {
+            let Some(simpler) = self.combine(inst) else { break };
+            if simpler != inst {
+                return self.replace(inst, simpler);
+            }
+            self.has_changed = true;
+            if self.body.op(inst) == Op::Removed {
+                return;
+            }
+        }
+        if let Some(available) = &mut self.available
+            && let Some(equal) = available.find_or_add(self.context, self.body, self.dominators, self.block, inst)
+        {
+            self.replace(inst, equal);
+        }
+    }
+
+    fn replace(&mut self, inst: Value, value: Value) {
+        let value = self.context.usable(self.body, value);
+        self.body.replace(inst, value);
+        self.has_changed = true;
+    }
+
+    #[inline(always)]
+    fn combine(&mut self, inst: Value) -> Option<Value> {
+        match (self.rules, self.body.op(inst)) {
+            (Rules::All, op @ (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv)) => self.float_binary(inst, op),
+            (Rules::All, Op::Dx) => self.dx_call(inst),
+            (Rules::All, Op::ExtractValue) => self.extract_value(inst),
+            (Rules::All, op) => self.combine_less_common(inst, op),
+            (Rules::Casts, op) => self.combine_casts(inst, op),
+            (Rules::None, _) => None,
+        }
+    }
+
+    #[inline(never)]
+    fn combine_less_common(&mut self, inst: Value, op: Op) -> Option<Value> {
+        match op {
+            _ if op.is_integer_binary() => self.integer_binary(inst, op),
+            _ if op.is_cast() => self.cast(inst, op),
+            Op::ICmp | Op::FCmp => self.compare(inst),
+            Op::Select => self.select(inst),
+            Op::Phi => self.phi(inst),
+            Op::FNeg => self.negate(inst),
+            Op::Freeze => {
+                Some(self.body.operand(inst, 0)).filter(|&it| matches!(self.body.op(it), Op::Scalar | Op::Freeze))
+            }
+            Op::Gep => self.address(inst),
+            Op::Load => self.load(inst),
+            Op::ExtractElement => self.extract_element(inst),
+            Op::Call => self.intrinsic_call(inst),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn combine_casts(&mut self, inst: Value, op: Op) -> Option<Value> {
+        match op {
+            Op::Bitcast => self.cast(inst, op),
+            Op::And | Op::Or | Op::Xor => self.masks(inst, op).or_else(|| self.fold_into_choice(inst)),
+            Op::ICmp => self.compare(inst),
+            Op::Select => self.select(inst),
+            Op::Phi => self.phi(inst),
+            Op::Dx => self.rejoined_double(inst),
+            Op::ExtractValue => self.extract_value(inst),
+            _ => None,
+        }
+    }
+
+    /// Makes `inst` another instruction of the same type.
+    fn rewrite(&mut self, inst: Value, op: Op, operands: &[Value]) -> Option<Value> {
+        self.rewrite_as(inst, Row::new(op, self.body.ty(inst)), operands)
+    }
+
+    fn rewrite_as(&mut self, inst: Value, row: Row, operands: &[Value]) -> Option<Value> {
+        // What was attached, such as `dx.precise`, may not be allowed on another kind.
+        if self.body.op(inst) != row.op && !self.body.attachments(inst).is_empty() {
+            self.body.notes_mut(inst).attachments = &[];
+        }
+        self.body.rewrite(inst, row, operands);
+        Some(inst)
+    }
+
+    /// Adds an instruction before the current one, and gives its simplest form.
+    fn emit(&mut self, row: Row, operands: &[Value]) -> Value {
+        let inst = self.body.insert_before(self.anchor, row, operands);
+        self.has_changed = true;
+        if self.depth < MAX_REWRITES {
+            let outer = std::mem::replace(&mut self.anchor, inst);
+            self.depth += 1;
+            self.visit_new(inst);
+            self.depth -= 1;
+            self.anchor = outer;
+        }
+        self.body.resolve(inst)
+    }
+
+    #[inline(never)]
+    fn visit_new(&mut self, inst: Value) {
+        self.visit(inst);
+    }
+
+    /// A constant of the type of `like`.
+    fn number(&mut self, like: Value, bits: u64) -> Value {
+        let ty = self.body.ty(like);
+        let mask = self.context.module.types.scalar(ty).map_or(u64::MAX, |scalar| scalar.mask());
+        self.body.scalar(ty, bits & mask)
+    }
+
+    /// The operands of `value`, if it is an instruction of kind `op`.
+    #[inline]
+    fn parts<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
+        (self.body.op(value) == op).then(|| self.body.first_operands(value))
+    }
+
+    /// `value` as `x op constant`, in either order if `op` allows.
+    #[inline]
+    fn with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {
+        let [left, right] = self.parts(value, op)?;
+        let swapped = || Some((right, self.body.bits(left).filter(|_| op.is_commutative())?));
+        self.body.bits(right).map(|bits| (left, bits)).or_else(swapped)
+    }
+}

@@ -1,0 +1,189 @@
+//! Removes the edges that are never taken, and the blocks that only they lead to.
+
+use super::keep_blocks;
+use crate::analysis::{Cfg, Loops, Range};
+use crate::arena::List;
+use crate::ir::{Block, Body, DxOp, Op, Row, Scalar, Value};
+use crate::passes::function::Function;
+
+/// What the branch or switch that ends `block` is known to test.
+#[derive(Clone, Copy)]
+pub struct Verdict {
+    pub block: Block,
+    pub range: Range,
+}
+
+/// A terminator as it was.
+struct Saved<'a> {
+    terminator: Value,
+    row: Row,
+    operands: &'a [Value],
+}
+
+/// Folds branches on constants, and drops edges that lead where another does anyway.
+pub fn fold(function: &mut Function<'_, '_>) -> bool {
+    let body = &mut *function.body;
+    let mut verdicts = body.arena.list();
+    let mut has_flipped = false;
+    for block in body.blocks() {
+        let terminator = body.terminator(block);
+        let (Op::Br | Op::Switch, Some(&tested)) = (body.op(terminator), body.operands(terminator).first()) else {
+            continue;
+        };
+        let Some(ty) = function.context.module.types.scalar(body.ty(tested)) else { continue };
+        let targets = body.targets(terminator);
+        if let Some(bits) = body.bits(tested) {
+            verdicts.push(Verdict { block, range: Range::exactly(ty, bits) });
+        } else if targets.len() == 1 || targets[1..].contains(&targets[0]) {
+            verdicts.push(Verdict { block, range: Range::full(ty) });
+        } else if body.op(terminator) == Op::Br
+            && body.op(tested) == Op::Xor
+            && body.bits(body.operand(tested, 1)) == Some(1)
+        {
+            has_flipped |= flip(body, terminator, tested);
+        }
+    }
+    if has_flipped {
+        function.forget_flow();
+    }
+    let is_all_reachable = function.cfg().is_all_reachable();
+    let has_pruned = (!verdicts.is_empty() || !is_all_reachable) && prune(function, &verdicts);
+    has_pruned || has_flipped
+}
+
+/// Makes a branch on `not x` a branch on `x`, unless metadata such as weights depends on the order of its targets.
+fn flip(body: &mut Body<'_>, branch: Value, negation: Value) -> bool {
+    let condition = body.operand(negation, 0);
+    let can_flip = body.attachments(branch).is_empty() && condition != negation && !body.is_constant(negation);
+    if can_flip {
+        body.operands_mut(branch)[0] = condition;
+        body.targets_mut(branch).swap(0, 1);
+    }
+    can_flip
+}
+
+/// Drops the edges that `verdicts` rule out. Says whether it did: it leaves all of them if the shader would not be
+/// valid, or not the same, without.
+pub fn prune_edges(function: &mut Function<'_, '_>, verdicts: &[Verdict]) -> bool {
+    !verdicts.is_empty() && prune(function, verdicts)
+}
+
+fn prune(function: &mut Function<'_, '_>, verdicts: &[Verdict]) -> bool {
+    let loops_before = function.loops();
+    let body = &mut *function.body;
+    let saved = body.arena.collect(verdicts.iter().map(|verdict| narrow(body, verdict)));
+    function.forget_flow();
+    let cfg = function.cfg();
+    if !keeps_required_calls(function.body, cfg) || !keeps_loops(function, loops_before) {
+        saved.iter().for_each(|it| function.body.rewrite(it.terminator, it.row, it.operands));
+        function.forget_flow();
+        return false;
+    }
+
+    let (module, body) = (function.context.module, &mut *function.body);
+    for Saved { terminator, .. } in saved {
+        // Hints and weights speak of a choice that is no longer the same.
+        let kinds = &module.metadata.kinds;
+        let is_still_true = |kind| match kinds[kind] {
+            b"llvm.loop" => true,
+            name => name == b"dx.controlflow.hints" && !body.operands(terminator).is_empty(),
+        };
+        if !body.attachments(terminator).is_empty() {
+            let kept =
+                body.arena.collect(body.attachments(terminator).iter().copied().filter(|it| is_still_true(it.kind)));
+            body.notes_mut(terminator).attachments = kept.leak();
+        }
+    }
+    drop_stale_inputs(body, cfg);
+    keep_blocks(function, |block| cfg.is_reachable(block));
+    true
+}
+
+/// Rewrites one terminator, and returns what it was.
+fn narrow<'a>(body: &mut Body<'a>, &Verdict { block, range }: &Verdict) -> Saved<'a> {
+    let (terminator, arena) = (body.terminator(block), body.arena);
+    let saved = Saved { terminator, row: body.row(terminator), operands: arena.copy(body.operands(terminator)) };
+    let first = body.targets(terminator)[0];
+    if body.op(terminator) == Op::Br {
+        let is_false = range == Range::exactly(Scalar::Int(1), 0);
+        body.make_jump(terminator, body.targets(terminator)[usize::from(is_false)]);
+        return saved;
+    }
+    let is_possible = |&(to, case): &(Block, Value)| to != first && range.contains(body.detail(case).0);
+    let cases = body.incoming(terminator).skip(1).filter(is_possible);
+    let (mut targets, mut operands) = (arena.collect([first]), arena.collect([saved.operands[0]]));
+    targets.extend(cases.clone().map(|(to, _)| to));
+    operands.extend(cases.map(|(_, case)| case));
+    if targets.len() == 1 || range.single().is_some() {
+        body.make_jump(terminator, targets[targets.len() - 1]);
+    } else {
+        body.set_edges(terminator, &operands, &targets);
+    }
+    saved
+}
+
+/// Leaves each phi one input for each edge that is left.
+pub fn drop_stale_inputs(body: &mut Body<'_>, cfg: &Cfg<'_>) {
+    let mut edges_left = body.block_table(0u32);
+    for &block in cfg.order() {
+        let sources = cfg.predecessors(block).iter().filter(|&&from| cfg.is_reachable(from));
+        for index in 0..body.phis(block).len() {
+            let phi = body.insts(block)[index];
+            sources.clone().for_each(|&from| edges_left[from] += 1);
+            body.retain_incoming(phi, |from| {
+                edges_left[from].checked_sub(1).map(|left| edges_left[from] = left).is_some()
+            });
+        }
+    }
+}
+
+/// The validator wants a store to each component of a system value somewhere, even where it never runs, and
+/// likewise the calls that launch and size a mesh. So of each such call, one must stay.
+fn keeps_required_calls(body: &Body<'_>, cfg: &Cfg<'_>) -> bool {
+    let calls_in = |is_reachable| {
+        let insts = body
+            .blocks()
+            .filter(move |&block| cfg.is_reachable(block) == is_reachable)
+            .flat_map(|block| body.insts(block));
+        insts.filter_map(|&inst| match body.dx_op(inst)? {
+            op @ (DxOp::DISPATCH_MESH | DxOp::SET_MESH_OUTPUT_COUNTS) => Some((op, Value::NONE, Value::NONE)),
+            op @ (DxOp::STORE_OUTPUT
+            | DxOp::STORE_PATCH_CONSTANT
+            | DxOp::STORE_VERTEX_OUTPUT
+            | DxOp::STORE_PRIMITIVE_OUTPUT) => Some((op, body.operand(inst, 0), body.operand(inst, 2))),
+            _ => None,
+        })
+    };
+    if calls_in(false).next().is_none() {
+        return true;
+    }
+    let mut kept: List<'_, _> = body.arena.collect(calls_in(true));
+    kept.sort_unstable();
+    calls_in(false).all(|call| kept.binary_search(&call).is_ok())
+}
+
+/// Whether every outermost loop that had an exit still has one, which the validator asks; and no operation that
+/// depends on other lanes has left a loop that still exists.
+fn keeps_loops(function: &mut Function<'_, '_>, before: &Loops<'_>) -> bool {
+    if before.ids().len() == 0 {
+        return true;
+    }
+    let (cfg, after, effects, body) = (function.cfg(), function.loops(), function.target.effects, &*function.body);
+    let has_exit =
+        |id| after.members(id).iter().flat_map(|&block| body.successors(block)).any(|&next| !after.contains(id, next));
+    if function.context.module.is_dxil() && !after.ids().all(|id| after[id].depth > 1 || has_exit(id)) {
+        return false;
+    }
+    // For each old loop, how many of it and those around it are loops still.
+    let mut depths = body.arena.filled(0, before.ids().len());
+    for id in before.ids().rev() {
+        let header = before[id].header;
+        let survives = after.innermost(header).is_some_and(|now| after[now].header == header);
+        depths[id.0 as usize] =
+            u32::from(survives) + before[id].parent.some().map_or(0, |parent| depths[parent.0 as usize]);
+    }
+    cfg.order().iter().all(|&block| {
+        before.innermost(block).is_none_or(|id| depths[id.0 as usize] == after.depth(block))
+            || !body.insts(block).iter().any(|&inst| effects.of_inst(body, inst).is_convergent())
+    })
+}

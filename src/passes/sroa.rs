@@ -1,0 +1,191 @@
+//! `mem2reg` and `sroa`: stack slots, or their parts at constant offsets, become SSA values.
+//!
+//! A slot that is never read goes too, whatever its indices.
+
+use super::function::{Context, Function};
+use super::ssa::{self, Variable};
+use crate::analysis::is_plain_access;
+use crate::arena::List;
+use crate::ir::{Body, Op, Table, Type, TypeId, Value, define_id};
+
+define_id!(Slot);
+
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    /// Its address is used for something other than plain loads and stores.
+    escapes: bool,
+    /// Some access is at an unknown offset, out of bounds, or across another.
+    is_irregular: bool,
+    is_read: bool,
+    size: u64,
+}
+
+/// A load or store of a slot. The order of the fields is the order to sort in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Access {
+    slot: Slot,
+    offset: u64,
+    inst: Value,
+    ty: TypeId,
+}
+
+/// All that is done with the slots of a function.
+struct Survey<'a> {
+    slots: Table<'a, Slot, Usage>,
+    /// For each pointer into a slot, the slot and the offset if it is known.
+    pointers: Table<'a, Value, (Slot, Option<u32>)>,
+    accesses: List<'a, Access>,
+    /// What goes when its slot does: the `alloca`, address arithmetic and lifetime markers.
+    helpers: List<'a, (Slot, Value)>,
+}
+
+/// Without `splits`, only slots that are accessed whole are promoted.
+pub fn run(function: &mut Function<'_, '_>, splits: bool) -> bool {
+    if function.body.rows_of(Op::Alloca).next().is_none() {
+        return false;
+    }
+    let Survey { mut slots, mut accesses, helpers, .. } = Survey::of(function, splits);
+    let (layout, body) = (function.context.layout(), &mut *function.body);
+    accesses.retain(|access| {
+        !slots[access.slot].escapes && !(slots[access.slot].is_irregular && slots[access.slot].is_read)
+    });
+    accesses.sort_unstable();
+    for pair in accesses.windows(2).filter(|pair| pair[0].slot == pair[1].slot) {
+        let (one, next) = (pair[0], pair[1]);
+        let is_same_part = one.offset == next.offset && (one.ty == next.ty || one.ty.twin() == Some(next.ty));
+        let is_apart = one.offset != next.offset && one.offset + layout.size(one.ty) <= next.offset;
+        slots[one.slot].is_irregular |= !is_same_part && !is_apart;
+    }
+
+    let goes = |slot: Slot| !(slots[slot].escapes || slots[slot].is_irregular && slots[slot].is_read);
+    if !slots.ids().any(goes) {
+        return false;
+    }
+    let (mut types, mut variable_of) = (Table::new(body.arena), body.side_table(Variable::NONE));
+    for part in accesses.chunk_by(|one, next| (one.slot, one.offset) == (next.slot, next.offset)) {
+        if !slots[part[0].slot].is_read {
+            part.iter().for_each(|access| body.remove(access.inst));
+        } else if goes(part[0].slot) {
+            let variable = types.push(part[0].ty);
+            part.iter().for_each(|access| variable_of[access.inst] = variable);
+        }
+    }
+    if !types.is_empty() {
+        ssa::promote(function, &types, &variable_of);
+    }
+    helpers.iter().filter(|&&(slot, _)| goes(slot)).for_each(|&(_, helper)| function.body.remove(helper));
+    remove_declarations(function);
+    function.body.commit()
+}
+
+/// Debug info that places a variable in a slot that is gone says nothing any more.
+fn remove_declarations(function: &mut Function<'_, '_>) {
+    let (module, body) = (function.context.module, &mut *function.body);
+    if body.rows_of(Op::MetadataValue).next().is_none() {
+        return;
+    }
+    let names_gone_slot = |&inst: &Value| {
+        let wrapper = body.operands(inst).first().filter(|&&first| body.op(first) == Op::MetadataValue);
+        module.is_debug_inst(body, inst)
+            && wrapper.is_some_and(|&wrapper| body.op(body.operand(wrapper, 0)) == Op::Removed)
+    };
+    for inst in body.arena.collect(body.all_insts().filter(names_gone_slot)) {
+        body.remove(inst);
+    }
+}
+
+impl<'a> Survey<'a> {
+    fn of(function: &mut Function<'_, 'a>, splits: bool) -> Self {
+        let (cfg, context, body) = (function.cfg(), function.context, &*function.body);
+        let mut survey = Self {
+            slots: Table::new(body.arena),
+            pointers: body.side_table((Slot::NONE, None)),
+            accesses: body.arena.list(),
+            helpers: body.arena.list(),
+        };
+        // In this order a pointer comes before its users, but for phis and code that never runs.
+        let mut late = body.arena.list();
+        for &block in cfg.order() {
+            for &inst in body.insts(block) {
+                match body.op(inst) {
+                    Op::Alloca => survey.add_slot(context, body, inst),
+                    Op::Phi if context.module.types.space(body.ty(inst)).is_some() => late.push(inst),
+                    op if op.is_binary() || op == Op::ExtractValue || op == Op::Phi => {}
+                    _ => survey.add_uses(context, body, inst, splits),
+                }
+            }
+        }
+        late.extend(body.blocks().filter(|&block| !cfg.is_reachable(block)).flat_map(|block| body.insts(block)));
+        for &inst in &late {
+            if matches!(body.op(inst), Op::Load | Op::Store) {
+                survey.add_uses(context, body, inst, splits);
+            } else {
+                let used = body.operands(inst).iter().filter_map(|&operand| survey.pointers[operand].0.some());
+                used.for_each(|slot| survey.slots[slot].escapes = true);
+            }
+        }
+        survey
+    }
+
+    fn add_slot(&mut self, context: &Context<'_, '_>, body: &Body<'_>, alloca: Value) {
+        let size = context.layout().size(body.detail(alloca).allocation().ty);
+        let slot =
+            self.slots.push(Usage { escapes: body.bits(body.operand(alloca, 0)) != Some(1), size, ..Usage::default() });
+        self.pointers[alloca] = (slot, Some(0));
+        self.helpers.push((slot, alloca));
+    }
+
+    #[inline]
+    fn add_uses(&mut self, context: &Context<'_, '_>, body: &Body<'_>, inst: Value, splits: bool) {
+        for (index, &operand) in body.operands(inst).iter().enumerate() {
+            if self.pointers[operand].0 != Slot::NONE {
+                self.add_use(context, body, inst, index, splits);
+            }
+        }
+    }
+
+    fn add_use(&mut self, context: &Context<'_, '_>, body: &Body<'_>, inst: Value, index: usize, splits: bool) {
+        let (slot, offset) = self.pointers[body.operand(inst, index)];
+        let usage = &mut self.slots[slot];
+        match (body.op(inst), index) {
+            (op @ (Op::Load | Op::Store), 0) if is_plain_access(body, inst) => {
+                let ty = body.ty(if op == Op::Load { inst } else { body.operand(inst, 1) });
+                let (size, start) = (context.layout().size(ty), u64::from(offset.unwrap_or(0)));
+                // DXIL has no phi of an aggregate, and no aggregate constant in most places.
+                let is_promotable = !context.module.is_dxil()
+                    || !matches!(context.module.types[ty], Type::Array { .. } | Type::Struct { .. });
+                usage.is_read |= op == Op::Load;
+                usage.is_irregular |= offset.is_none() || start.saturating_add(size) > usage.size || !is_promotable;
+                usage.escapes |= !splits && size != usage.size;
+                self.accesses.push(Access { slot, offset: start, inst, ty });
+            }
+            (op @ (Op::Gep | Op::Bitcast), 0) if context.module.types.space(body.ty(inst)).is_some() => {
+                let step = if op == Op::Gep { constant_offset(context, body, inst) } else { Some(0) };
+                let moved =
+                    offset.zip(step).and_then(|(offset, step)| u32::try_from(step.checked_add(offset.into())?).ok());
+                self.pointers[inst] = (slot, moved);
+                self.helpers.push((slot, inst));
+            }
+            (Op::Call, _) if context.effects.is_lifetime_marker(body, inst) => self.helpers.push((slot, inst)),
+            _ => usage.escapes = true,
+        }
+    }
+}
+
+/// How many bytes a `getelementptr` adds, if its indices are constants.
+fn constant_offset(context: &Context<'_, '_>, body: &Body<'_>, gep: Value) -> Option<i64> {
+    let (types, layout) = (&context.module.types, context.layout());
+    let (mut ty, mut offset) = (body.detail(gep).ty(), 0i64);
+    for (position, &index) in body.operands(gep)[1..].iter().enumerate() {
+        let number = types.scalar(body.ty(index))?.signed(body.bits(index)?);
+        let outer = ty;
+        if position > 0 {
+            ty = types.member(outer, number as u64)?;
+        }
+        offset = offset.checked_add(match types[outer] {
+            Type::Struct { .. } if position > 0 => layout.field_offset(outer, number as usize).try_into().ok()?,
+            _ => number.checked_mul(layout.size(ty).try_into().ok()?)?,
+        })?;
+    }
+    Some(offset)
+}

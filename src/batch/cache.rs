@@ -91,7 +91,7 @@ impl<'a> Cache<'a> {
         let checksum = fingerprint(&entry[16..]);
         entry[..16].copy_from_slice(&checksum.to_le_bytes());
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        self.staging.publish(&path, Lineage::None, &mut |file| file.write_all(&entry))?;
+        self.staging.publish(&path, Lineage::default(), &mut |file| file.write_all(&entry))?;
         let len = entry.len() as u64;
         if self.unaccounted.fetch_add(len, Ordering::Relaxed) + len > self.folder.max_bytes / 16 {
             self.account()?;

@@ -135,7 +135,7 @@ impl<'a> Courier<'a> {
                 return Ok(false);
             }
         }
-        let lineage = input.metadata.as_ref().map_or(Lineage::None, Lineage::CopyOf);
+        let lineage = Lineage { source: input.metadata.as_ref(), replaces: false };
         let staging = self.delivery.staging.as_ref().expect("folders and files have a staging folder");
         staging.publish(path, lineage, &mut |file| body.write_to(file))?;
         Ok(true)
@@ -150,7 +150,7 @@ fn replace(input: &Input, body: Body, status: Status) -> io::Result<bool> {
     let path = input.found.path.canonicalize()?;
     let staging = Staging::beside(&path);
     if changed {
-        staging.publish(&path, Lineage::Replaces(original), &mut |file| {
+        staging.publish(&path, Lineage { source: Some(original), replaces: true }, &mut |file| {
             body.write_to(file)?;
             if input.is_still(&fs::metadata(&path)?) { Ok(()) } else { Err(io::Error::other(DISTURBED)) }
         })?;

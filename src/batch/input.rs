@@ -98,7 +98,8 @@ impl<'a> Group<'a> {
         }
         let range = self.used..self.used + len as usize;
         if self.buffer.len() < range.end {
-            self.buffer.reserve((GROUP_BYTES as usize).saturating_sub(self.buffer.len()));
+            // Room for the fullest group, so that it never moves. Pages that are not reached cost nothing.
+            self.buffer.reserve(((GROUP_BYTES + LARGE_FILE) as usize).saturating_sub(self.buffer.len()));
             self.buffer.resize(range.end, 0);
         }
         file.read_exact(&mut self.buffer[range.clone()]).map_err(shrunk)?;

@@ -35,16 +35,17 @@ pub(super) fn new_extension(name: &Path, options: &Options) -> Option<&'static s
 /// Where a path leads, without links or `..`. It need not exist.
 pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
     let absolute = std::path::absolute(path)?;
-    if let Ok(resolved) = absolute.canonicalize() {
-        return Ok(resolved);
-    }
-    Ok(absolute.components().fold(PathBuf::new(), |mut resolved, component| {
+    let existing = |ancestor: &Path| Some((ancestor.canonicalize().ok()?, absolute.strip_prefix(ancestor).ok()?));
+    let (mut resolved, rest) = absolute.ancestors().find_map(existing).unwrap_or((PathBuf::new(), &absolute));
+    let mut went_up = false;
+    for component in rest.components() {
         match component {
-            Component::ParentDir => drop(resolved.pop()),
+            Component::ParentDir => went_up |= resolved.pop(),
             _ => resolved.push(component),
         }
-        resolved.canonicalize().unwrap_or(resolved)
-    }))
+    }
+    // That may have led back to what exists. It holds no `..` now, so this goes no deeper.
+    if went_up { resolve(&resolved) } else { Ok(resolved) }
 }
 
 /// The inputs and the output, without links.

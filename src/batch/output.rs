@@ -76,13 +76,12 @@ impl Write for Comparison<'_> {
 }
 
 /// What a new file takes over from another.
-#[derive(Clone, Copy)]
-pub(super) enum Lineage<'a> {
-    None,
-    /// It is as private and as executable as this input, and writable.
-    CopyOf(&'a Metadata),
-    /// It replaces this file, the only copy: it gets the same owner and permissions, and is on disk first.
-    Replaces(&'a Metadata),
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lineage<'a> {
+    /// The new file is as private and as executable as this one, and writable.
+    pub source: Option<&'a Metadata>,
+    /// It replaces its source, the only copy: it gets the very same owner and permissions, and is on disk first.
+    pub replaces: bool,
 }
 
 /// A folder for files that are being written. It is made on first use, and removed on drop.
@@ -139,13 +138,13 @@ impl Staging {
         let mut options = File::options();
         options.write(true).create_new(true);
         #[cfg(unix)]
-        if let Lineage::CopyOf(source) | Lineage::Replaces(source) = lineage {
+        if let Some(source) = lineage.source {
             use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
             options.mode(source.mode() & 0o777 | 0o600);
         }
         let mut temporary = tempfile::Builder::new().rand_bytes(12).make_in(&self.folder, |path| options.open(path))?;
         fill(temporary.as_file_mut())?;
-        if let Lineage::Replaces(original) = lineage {
+        if let Lineage { source: Some(original), replaces: true } = lineage {
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
@@ -183,7 +182,7 @@ pub(super) fn publish_one(path: &Path, fill: &mut dyn FnMut(&mut dyn Write) -> i
     }
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     fs::create_dir_all(path.parent().unwrap_or(&path))?;
-    Staging::beside(&path).publish(&path, Lineage::None, &mut buffered)
+    Staging::beside(&path).publish(&path, Lineage::default(), &mut buffered)
 }
 
 #[cfg(test)]
@@ -201,7 +200,7 @@ mod tests {
             }
             file.write_all(b"whole")
         };
-        Staging::within(folder.path()).publish(&path, Lineage::None, &mut fill).unwrap();
+        Staging::within(folder.path()).publish(&path, Lineage::default(), &mut fill).unwrap();
         assert_eq!((writes, fs::read(&path).unwrap()), (3, b"whole".to_vec()));
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
@@ -213,7 +212,7 @@ mod tests {
         fs::write(&path, "old").unwrap();
         input.set_len(10).unwrap();
         let mut fill = |file: &mut File| Body::File(&input, 20).write_to(file);
-        let error = Staging::beside(&path).publish(&path, Lineage::None, &mut fill).unwrap_err();
+        let error = Staging::beside(&path).publish(&path, Lineage::default(), &mut fill).unwrap_err();
         assert!(error.to_string().contains("changed while"));
         assert_eq!(fs::read(&path).unwrap(), b"old");
     }

@@ -57,7 +57,6 @@ impl<'a> Rewrite<'_, 'a> {
         writer.finish();
         set_digest(&mut self.slot.output, container.digest());
         self.slot.pending.shader_hash = true;
-        self.slot.clock.lap(Step::Write);
-        Ok(self.settle())
+        self.finish()
     }
 }

@@ -12,6 +12,7 @@ mod repack;
 mod rewrite;
 mod signing;
 mod upkeep;
+mod verify;
 
 pub use format::{Format, MAX_SHADER_BYTES, may_be_shader};
 pub use inspect::{Info, Part};

@@ -72,7 +72,7 @@ pub struct Hashes {
 /// What verification found. A difference is an [`Error`](crate::Error) instead.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// The shader behaved the same on every input tried.
+    /// The shader behaved the same on every input tried, or its code is the same.
     Verified,
     /// The shader could not be judged, for this reason.
     NotJudged(Cow<'static, str>),

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 
 use super::input::Input;
-use super::optimizer::{Slot, wrong_digest};
+use super::optimizer::{Slot, catch, wrong_digest};
 use super::repack::{NewCode, repack};
 use super::upkeep::keep_up;
-use super::{Counts, Emit, Format, Options, Outcome, Passes, Signature, Statistics, Step, Strip, Timing};
+use super::{
+    Counts, Emit, Format, Options, Outcome, Pass, Passes, Signature, Statistics, Step, Strip, Timing, Verdict,
+};
 use crate::arena::Arena;
 use crate::dxil::{self, Description, ShaderFlags, Summary};
 use crate::formats::container::Container;
@@ -149,17 +151,23 @@ impl<'a> Rewrite<'_, 'a> {
         Ok(Some(summary))
     }
 
+    /// The passes to run; `None` for the default pipeline. Converted DXBC is no DXIL until it is cleaned up.
+    pub(super) fn pass_list(&self) -> Option<&'a [Pass]> {
+        let Passes::List(list) = &self.options.passes else { return None };
+        let cleanup = Pass::ALL.iter().filter(|pass| pass.name() == "dxil-cleanup");
+        let missing = cleanup.filter(|pass| self.input.format == Format::Dxbc && !list.contains(pass));
+        Some(self.arena.collect(missing.chain(list).copied()).leak())
+    }
+
+    /// Says whether the passes changed anything.
     pub(super) fn run_passes(&mut self, module: &mut Module<'a>) -> Result<bool> {
-        let list = match &self.options.passes {
-            Passes::Default => None,
-            Passes::List(list) => Some(list.as_slice()),
-        };
-        let (is_timed, clock) = (self.slot.clock.is_running(), &mut self.slot.clock);
-        let mut add = |pass, time, removed| clock.add(Timing { step: Step::Pass(pass), time, removed });
-        let timer = is_timed.then_some(&mut add as _);
-        let changed = passes::run(module, list, passes::Settings { parallel: self.parallel, timer });
+        let (list, clock) = (self.pass_list(), &mut self.slot.clock);
+        let is_timed = clock.is_running();
+        let mut timer = |pass, time, removed| clock.add(Timing { step: Step::Pass(pass), time, removed });
+        let settings = passes::Settings { parallel: self.parallel, timer: is_timed.then_some(&mut timer) };
+        let changed = catch(|| passes::run(module, list, settings));
         self.slot.clock.split();
-        changed
+        changed.map_err(|error| self.blame(error))
     }
 
     pub(super) fn write(&mut self, module: &mut Module<'a>, summary: Summary<'a>) -> Result<Outcome> {
@@ -173,12 +181,24 @@ impl<'a> Rewrite<'_, 'a> {
             (None, Format::Text) => text::write(module, &mut self.slot.output)?,
             (None, _) => bitcode::write(module, self.parallel, &mut self.slot.output)?,
         }
+        self.finish()
+    }
+
+    /// Settles an output that holds new code. Debug builds always check that code, short of running it.
+    pub(super) fn finish(&mut self) -> Result<Outcome> {
         self.slot.clock.lap(Step::Write);
+        if self.options.verify || cfg!(debug_assertions) {
+            self.verify_output()?;
+            self.slot.clock.lap(Step::Verify);
+        }
         Ok(self.settle())
     }
 
     /// Leaves the code as it is, and strips and signs its container if that is asked for.
     fn keep_code(&mut self, reason: Option<Reason>, strip: Strip) -> Outcome {
+        if self.options.verify && reason.is_none() {
+            self.slot.statistics.verdict = Some(Verdict::Verified);
+        }
         let has_work =
             |container: &Container<'_>| self.must_sign() || container.parts().any(|part| strip.drops(part.tag));
         let Some(container) = self.kept_container().filter(has_work) else {
@@ -196,7 +216,7 @@ impl<'a> Rewrite<'_, 'a> {
     }
 
     /// Decides on the digest of the output, and whether it is any different from the input.
-    pub(super) fn settle(&mut self) -> Outcome {
+    fn settle(&mut self) -> Outcome {
         let is_container = self.kept_container().is_some();
         self.slot.pending.digest =
             is_container && (self.options.sign || self.slot.signature == Some(Signature::Signed));

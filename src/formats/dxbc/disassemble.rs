@@ -16,15 +16,15 @@ const MAX_INDENT: usize = 32;
 // Each list names the values of a field, from 0.
 const DIMENSIONS: &str = "unknown buffer texture1d texture2d texture2dms texture3d texturecube texture1darray \
     texture2darray texture2dmsarray texturecubearray";
-const RETURN_TYPES: &str = "unknown unorm snorm sint uint float mixed double continued unused";
+pub(super) const RETURN_TYPES: &str = "unknown unorm snorm sint uint float mixed double continued unused";
 const INTERPOLATIONS: &str = "undefined constant linear linear_centroid linear_noperspective \
     linear_noperspective_centroid linear_sample linear_noperspective_sample";
-const SYSTEM_VALUES: &str = "undefined position clip_distance cull_distance rendertarget_array_index \
+pub(super) const SYSTEM_VALUES: &str = "undefined position clip_distance cull_distance rendertarget_array_index \
     viewport_array_index vertex_id primitive_id instance_id is_front_face sampleIndex finalQuadUeq0EdgeTessFactor \
     finalQuadVeq0EdgeTessFactor finalQuadUeq1EdgeTessFactor finalQuadVeq1EdgeTessFactor finalQuadUInsideTessFactor \
     finalQuadVInsideTessFactor finalTriUeq0EdgeTessFactor finalTriVeq0EdgeTessFactor finalTriWeq0EdgeTessFactor \
     finalTriInsideTessFactor finalLineDetailTessFactor finalLineDensityTessFactor";
-const GLOBAL_FLAGS: &str = "refactoringAllowed enableDoublePrecisionFloatOps forceEarlyDepthStencil \
+pub(super) const GLOBAL_FLAGS: &str = "refactoringAllowed enableDoublePrecisionFloatOps forceEarlyDepthStencil \
     enableRawAndStructuredBuffers skipOptimization enableMinimumPrecision enable11_1DoubleExtensions \
     enable11_1ShaderExtensions allResourcesBound";
 

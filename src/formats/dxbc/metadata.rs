@@ -181,7 +181,7 @@ impl<'m, 'a> Describer<'m, 'a> {
     }
 
     fn element(&mut self, id: u32, element: &Element<'a>) -> MdId {
-        let (row, column) = if element.is_packed { (element.row, element.column) } else { (u32::MAX, u8::MAX) };
+        let (row, column) = if element.is_packed { (element.place, element.column) } else { (u32::MAX, u8::MAX) };
         let (mut extras, mut count) = ([0; 6], 0);
         for (tag, value) in [(0, element.stream), (2, element.indexed), (3, element.used)] {
             extras[count..count + 2].copy_from_slice(&[tag, value.into()]);
@@ -241,7 +241,7 @@ impl<'m, 'a> Describer<'m, 'a> {
                 wrapper
             })
         });
-        if binding.count != 1 {
+        if binding.count != 1 || binding.is_indexed {
             let len = if binding.count == UNBOUNDED { 0 } else { binding.count.into() };
             ty = self.module.types.intern(Type::Array { element: ty, len });
         }

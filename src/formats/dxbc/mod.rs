@@ -10,6 +10,8 @@ mod record;
 mod reflection;
 mod resources;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub use disassemble::disassemble;

@@ -54,7 +54,7 @@ pub fn signature<'a>(interface: &Interface<'_>, side: Side, arena: &'a Arena) ->
         let masks = u32::from(mask) | u32::from(if is_read { used } else { !used & 15 }) << 8;
         let (component, precision) = component_codes(element.component);
         for (row, &index) in (0..).zip(&element.indices) {
-            let register = if element.is_packed { element.row + row } else { u32::MAX };
+            let register = if element.is_packed { element.place + row } else { u32::MAX };
             let meaning = system_value(element, row, interface.pipeline.domain);
             entries.push([element.stream.into(), name, index, meaning, component, register, masks, precision]);
         }
@@ -150,7 +150,7 @@ fn push_elements(out: &mut List<'_, u8>, signatures: &[Signature<'_>; 3], arena:
         });
         push_words(&mut records, &[name as u32, index as u32]);
         let (row, place) =
-            if element.is_packed { (element.row as u8, IS_PACKED | element.column << 4) } else { (0, 0) };
+            if element.is_packed { (element.place as u8, IS_PACKED | element.column << 4) } else { (0, 0) };
         records.extend_from_slice(&[element.rows() as u8, row, place | element.columns, element.kind as u8]);
         let component = component_codes(element.component).0 as u8;
         records.extend_from_slice(&[component, element.interpolation, element.stream << 4 | element.indexed, 0]);

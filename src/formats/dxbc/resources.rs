@@ -72,6 +72,8 @@ pub struct Binding<'a> {
     pub is_coherent: bool,
     pub is_ordered: bool,
     pub has_counter: bool,
+    /// Whether the code picks a register by a variable, which makes even a range of one an array.
+    pub is_indexed: bool,
     /// Which way the code moves the counter; 0 if it does not.
     pub counter_step: i8,
     /// The struct that describes its content, if reflection knows one.
@@ -96,6 +98,7 @@ impl Binding<'_> {
             is_coherent: false,
             is_ordered: false,
             has_counter: false,
+            is_indexed: false,
             counter_step: 0,
             layout: None,
         }

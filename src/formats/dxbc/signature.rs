@@ -212,6 +212,8 @@ pub struct Element<'a> {
     pub stream: u8,
     /// The first register, also of an element that DXIL lists without one.
     pub row: u32,
+    /// The first register in DXIL. It is `row`, but for tessellation factors that had to move.
+    pub place: u32,
     pub column: u8,
     pub columns: u8,
     pub is_packed: bool,
@@ -275,7 +277,7 @@ impl<'a> Signature<'a> {
     /// How many registers of `stream` there are up to the last one in use.
     pub fn height(&self, stream: u8) -> u32 {
         let packed = self.elements.iter().filter(|element| element.is_packed && element.stream == stream);
-        packed.map(|element| element.row + element.rows()).max().unwrap_or(0)
+        packed.map(|element| element.place + element.rows()).max().unwrap_or(0)
     }
 
     /// Makes the elements, once [`Self::ranges`] is complete. `modes` has the interpolation of each register.
@@ -306,7 +308,24 @@ impl<'a> Signature<'a> {
                 }
             }
         }
+        self.move_tess_factors()?;
         self.check(&singles)
+    }
+
+    /// Direct3D's compiler packs patch constants after a tessellation factor, which DXIL forbids. Such factors get
+    /// registers of their own. A hull shader and its domain shader have equal entries, so they still agree.
+    fn move_tess_factors(&mut self) -> Result<()> {
+        for id in 0..self.elements.len() {
+            let factor = &self.elements[id];
+            let is_followed = |row| (factor.column + 1..4).any(|column| self.owner(0, row, column.into()).is_some());
+            if factor.kind.is_tess_factor() && (factor.row..factor.row + factor.rows()).any(is_followed) {
+                self.elements[id].place = self.height(0);
+                if self.height(0) as usize > ROWS {
+                    return Err(Error::unsupported("patch constants that leave no room for the tessellation factors"));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Whether `next` becomes one more row of `element`. Tessellation factors must; others do if they are indexed.
@@ -341,7 +360,8 @@ impl<'a> Signature<'a> {
                     return refuse("a semantic that occurs twice");
                 }
                 let (left, right) = if one.column < other.column { (one, other) } else { (other, one) };
-                if one.row == other.row && one.is_packed && other.is_packed && left.kind.rank() > right.kind.rank() {
+                let is_shared = one.row == other.row && one.is_packed && other.is_packed && !left.kind.is_tess_factor();
+                if is_shared && left.kind.rank() > right.kind.rank() {
                     return refuse("system values packed in an order that DXIL does not allow");
                 }
             }
@@ -399,6 +419,7 @@ fn single<'a>(
         indices: arena.collect([entry.index]),
         stream: entry.stream as u8,
         row: entry.register,
+        place: entry.register,
         column,
         columns: entry.mask.ilog2() as u8 + 1 - column,
         is_packed,

@@ -199,12 +199,21 @@ impl<'a> Lowering<'_, 'a> {
 
     #[inline]
     fn handle_of(&mut self, operand: &Operand<'_>, class: ResourceClass, id: usize) -> Result<Value> {
-        self.handles[class as usize][id].some().map_or_else(|| self.create_handle(operand, class, id), Ok)
+        let is_indexed = self.interface.tokens.has_ranges() && operand.relative[1].is_some();
+        let known = self.handles[class as usize][id].some().filter(|_| !is_indexed);
+        known.map_or_else(|| self.create_handle(operand, class, id, is_indexed), Ok)
     }
 
-    fn create_handle(&mut self, operand: &Operand<'_>, class: ResourceClass, id: usize) -> Result<Value> {
-        let binding = &self.interface.bindings.classes[class as usize][id];
-        let (is_single, first, last) = (binding.count == 1, binding.first, binding.last());
+    fn create_handle(
+        &mut self,
+        operand: &Operand<'_>,
+        class: ResourceClass,
+        id: usize,
+        is_indexed: bool,
+    ) -> Result<Value> {
+        let binding = &mut self.interface.bindings.classes[class as usize][id];
+        binding.is_indexed |= is_indexed;
+        let (is_single, first, last) = (binding.count == 1 && !is_indexed, binding.first, binding.last());
         let register = if is_single { self.code.int32(first) } else { self.index(operand, 1)? };
         let known = self.code.bits(register);
         if known.is_some_and(|register| !(first..=last).contains(&(register as u32))) {

@@ -164,17 +164,15 @@ impl CookWorker<'_> {
     /// Serves an input from an earlier result, if there is one.
     fn recall(&mut self, group: &Group, input: &Input, contents: u128) -> Option<Record> {
         let buffer = &mut self.recalled;
-        let (facts, output, origin) = match self.cache.and_then(|cache| cache.get(contents, buffer)) {
-            Some((facts, output)) => (facts, output, Origin::Cache),
-            None => {
-                let earlier = self.duplicates?.get(contents)?;
-                if let Some((path, print)) = &earlier.output {
-                    // Someone may have touched the output since.
-                    *buffer = fs::read(path).ok().filter(|bytes| fingerprint(bytes) == *print)?;
-                }
-                (earlier.facts.clone(), 0..buffer.len(), Origin::Duplicate)
+        let duplicate = self.duplicates.and_then(|duplicates| duplicates.get(contents)).and_then(|earlier| {
+            if let Some((path, print)) = &earlier.output {
+                // Someone may have touched the output since.
+                *buffer = fs::read(path).ok().filter(|bytes| fingerprint(bytes) == *print)?;
             }
-        };
+            Some((earlier.facts.clone(), 0..buffer.len()))
+        });
+        let origin = if duplicate.is_some() { Origin::Duplicate } else { Origin::Cache };
+        let (facts, output) = duplicate.or_else(|| self.cache?.get(contents, buffer))?;
         Some(self.courier.deliver(Record { facts, origin, ..Record::new(input) }, group, input, &buffer[output]))
     }
 

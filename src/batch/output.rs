@@ -18,7 +18,10 @@ const ATTEMPTS: usize = 100;
 const CHUNK_BYTES: u64 = 256 << 10;
 
 pub(super) fn is_staging(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(STAGING.as_bytes())
+    match name.as_encoded_bytes().strip_prefix(STAGING.as_bytes()) {
+        Some([b'-', digits @ ..]) => digits.len() == 8 && digits.iter().all(u8::is_ascii_hexdigit),
+        rest => rest == Some(b""),
+    }
 }
 
 /// What a file is to hold.

@@ -3,12 +3,13 @@
 //! Workers take files straight from the walk, and send their results on a bounded channel, a group at a time.
 //! So no thread is woken for a single file, and memory follows the number of threads, not of files.
 
+use std::collections::VecDeque;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::input::Group;
-use super::walk::Walk;
+use super::walk::{Found, Walk};
 use super::{Error, Sources};
 use crate::Optimizer;
 
@@ -29,6 +30,21 @@ pub(super) trait Worker {
     type Output: Send;
 
     fn process(&mut self, optimizer: &mut Optimizer, group: &Group) -> Vec<Self::Output>;
+}
+
+/// The walk, read far enough ahead to see its end coming.
+struct Queue<'a> {
+    walk: Walk<'a>,
+    ahead: VecDeque<Found<'a>>,
+    reach: usize,
+}
+
+impl<'a> Queue<'a> {
+    /// The next file, and how many are known to follow it.
+    fn next(&mut self) -> Option<(Found<'a>, usize)> {
+        self.ahead.extend(self.walk.by_ref().take(self.reach + 1 - self.ahead.len()));
+        Some((self.ahead.pop_front()?, self.ahead.len()))
+    }
 }
 
 impl Schedule {
@@ -55,16 +71,20 @@ impl Schedule {
         new_worker: impl Fn() -> W + Sync,
         sink: impl FnMut(W::Output),
     ) -> Result<(), Error> {
-        let walk = Mutex::new(walk);
-        let next = || walk.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let queue = Mutex::new(Queue { walk, ahead: VecDeque::new(), reach: threads * group_files });
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
         let groups = || {
             let (mut worker, mut optimizer, mut group) = (new_worker(), Optimizer::new(), Group::default());
             optimizer.set_parallel(threads > 1);
             std::iter::from_fn(move || {
                 group.clear();
                 while !group.is_full(group_files) && !self.stop.load(Ordering::Relaxed) {
-                    let Some(found) = next() else { break };
+                    let Some((found, left)) = next() else { break };
                     group.push(found);
+                    // Groups shrink towards the end, so that the threads finish together.
+                    if threads > 1 && group.inputs().len() * threads > left {
+                        break;
+                    }
                 }
                 (!group.inputs().is_empty()).then(|| worker.process(&mut optimizer, &group))
             })

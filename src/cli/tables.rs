@@ -104,6 +104,9 @@ pub fn census(census: &Census) -> String {
 
 /// The output of `bench`.
 pub fn benchmark(benchmark: &Benchmark) -> String {
+    if benchmark.shaders == 0 {
+        return "Nothing to time: each file failed, was passed through or is no shader.\n".to_owned();
+    }
     let rows = benchmark.steps.iter().chain([&benchmark.total]).map(|speed| {
         vec![
             speed.name.to_owned(),

@@ -111,9 +111,12 @@ fn what_a_killed_run_left_goes_with_the_next() {
     let site = Site::with_shaders(2);
     site.put("out/.shaderkiln-tmp/.tmpXYZ", "half");
     site.put("in/odd/.shaderkiln-tmp-0badf00d/.tmpXYZ", "half");
+    site.put("in/.shaderkiln-tmp-mine/notes", "notes");
     site.run("opt in -o out", 0);
     site.run("opt in --in-place", 0);
-    assert_eq!([site.tree("out"), site.tree("in")], [cooked(2), cooked(2)]);
+    let mut expected = cooked(2);
+    expected.insert(".shaderkiln-tmp-mine/notes".into(), "notes".into());
+    assert_eq!([&site.tree("out"), &site.tree("in")], [&expected; 2]);
 }
 
 #[test]

@@ -162,7 +162,7 @@ def main() -> None:
             print(race.row(*results[-1]), flush=True)
         print()
         race.print_warm_cache(corpus / "cache")
-        race.print_one_shader(min((corpus / "cache/o3").iterdir(), key=lambda path: path.stat().st_size))
+        race.print_one_shader(min((corpus / "cache/o3").glob("*.dxil"), key=lambda path: path.stat().st_size))
         if arguments.library:
             print(f"- One module of many functions on two threads: {race.speed_up(arguments.library):.2f}x.")
     if arguments.chart:

@@ -20,11 +20,6 @@ impl<'a> Record<'a> {
         Self { part, offset: 0 }
     }
 
-    /// Where in its part the record starts.
-    pub fn offset(self) -> usize {
-        self.offset
-    }
-
     #[cold]
     pub fn fault(self, cause: &str) -> Error {
         let place = self.part.start + self.offset.min(self.part.data.len());

@@ -34,7 +34,7 @@ pub fn reflect<'a>(definitions: Part<'a>, interface: &Interface<'a>, arena: &'a 
     let mut reader = Reader {
         describer: Describer::new(&mut module),
         has_type_names: model >= (5, 0),
-        forms: arena.map(),
+        structs: arena.map(),
         names: arena.map(),
         annotations: arena.list(),
         fields_left: definitions.data.len(),
@@ -124,6 +124,8 @@ struct Form {
     component: Option<Component>,
     /// The rows, the columns and the orientation.
     matrix: Option<[u32; 3]>,
+    /// Its bytes in a constant buffer.
+    size: u32,
     /// How deep structs nest in it.
     depth: usize,
 }
@@ -131,16 +133,16 @@ struct Form {
 /// The members of a struct so far.
 struct Members<'a> {
     types: List<'a, TypeId>,
-    /// The size, and then a node for each member.
     nodes: List<'a, MdId>,
+    size: u32,
     depth: usize,
 }
 
 struct Reader<'m, 'a> {
     describer: Describer<'m, 'a>,
     has_type_names: bool,
-    /// What each type record stands for, by its offset. A resource or an interface stands for nothing.
-    forms: Map<'a, usize, Option<Form>>,
+    /// The structs, by their name and their table of members.
+    structs: Map<'a, (Name<'a>, u32, u32), Form>,
     /// How many structs have each name.
     names: Map<'a, Name<'a>, usize>,
     /// Each struct, and then its annotation.
@@ -151,17 +153,17 @@ struct Reader<'m, 'a> {
 
 impl<'a> Reader<'_, 'a> {
     fn buffer(&mut self, buffer: Record<'a>, name: Name<'a>) -> Result<TypeId> {
-        let mut members = self.no_members(buffer.number(3)?);
+        let mut members = self.no_members();
         for variable in buffer.table(2, buffer.number(1)?, if self.has_type_names { 10 } else { 6 })? {
             let is_used = field(variable.number(3)?, 1, 1) != 0;
             self.add_member(&mut members, variable, [4, 1], is_used, 0)?;
         }
-        Ok(self.finish_struct(name, &members))
+        Ok(self.finish_struct(name, members))
     }
 
-    fn no_members(&mut self, size: u32) -> Members<'a> {
+    fn no_members(&self) -> Members<'a> {
         let arena = self.describer.module.arena;
-        Members { types: arena.list(), nodes: arena.collect([self.describer.number(size)]), depth: 0 }
+        Members { types: arena.list(), nodes: arena.list(), size: 0, depth: 0 }
     }
 
     /// Adds the variable or member `record`, which has its type and its offset in the given fields.
@@ -175,10 +177,10 @@ impl<'a> Reader<'_, 'a> {
     ) -> Result<()> {
         self.fields_left = self.fields_left.checked_sub(1).ok_or_else(|| record.fault("tables overlap"))?;
         let Some(form) = self.form(record.follow(type_field)?, depth)? else { return Ok(()) };
-        let it = &mut self.describer;
+        let (it, offset) = (&mut self.describer, record.number(offset_field)?);
         let mut pairs = it.module.arena.list_for(10);
         pairs.extend([it.number(annotation::NAME), it.string(record.name(0)?)]);
-        pairs.extend([it.number(annotation::OFFSET), it.number(record.number(offset_field)?)]);
+        pairs.extend([it.number(annotation::OFFSET), it.number(offset)]);
         if let Some(matrix) = form.matrix {
             pairs.extend([it.number(annotation::MATRIX), it.numbers(&matrix)]);
         }
@@ -190,24 +192,24 @@ impl<'a> Reader<'_, 'a> {
         }
         members.types.push(form.ty);
         members.nodes.push(it.tuple(&pairs));
+        members.size = members.size.max(offset.saturating_add(form.size));
         members.depth = members.depth.max(form.depth);
         Ok(())
     }
 
-    fn finish_struct(&mut self, name: Name<'a>, members: &Members<'a>) -> TypeId {
+    fn finish_struct(&mut self, name: Name<'a>, mut members: Members<'a>) -> TypeId {
+        members.nodes.insert(0, self.describer.number(members.size));
         let uses = self.names.entry(name).and_modify(|uses| *uses += 1).or_insert(0);
         let ty = self.describer.new_struct("struct.", name, Some(*uses).filter(|&uses| uses > 0), &members.types);
         self.annotations.extend([self.describer.undef(ty), self.describer.tuple(&members.nodes)]);
         ty
     }
 
+    /// What a type record stands for, unless that is a resource or an interface.
     fn form(&mut self, record: Record<'a>, depth: usize) -> Result<Option<Form>> {
-        let known = self.forms.get(&record.offset()).copied();
-        if depth + known.flatten().map_or(0, |form| form.depth) > MAX_DEPTH {
-            return Err(record.fault("structs nest past the limit of 32"));
-        }
-        if let Some(form) = known {
-            return Ok(form);
+        let too_deep = || record.fault("structs nest past the limit of 32");
+        if depth > MAX_DEPTH {
+            return Err(too_deep());
         }
         let halves = |index| record.number(index).map(|word| (word & 0xffff, word >> 16));
         let ((class, base), (rows, columns), (elements, member_count)) = (halves(0)?, halves(1)?, halves(2)?);
@@ -217,21 +219,30 @@ impl<'a> Reader<'_, 'a> {
             }
             0..=3 => return Err(record.fault("a type has more than four rows or columns, or none")),
             // A struct, or a class.
-            5 | 6 => {
-                let mut members = self.no_members(0);
-                for member in record.table(3, member_count, 3)? {
-                    self.add_member(&mut members, member, [1, 2], false, depth + 1)?;
-                }
-                let name = if self.has_type_names && record.number(8)? != 0 { record.name(8)? } else { b"anon" };
-                let ty = self.finish_struct(name, &members);
-                Some(Form { ty, component: None, matrix: None, depth: members.depth + 1 })
-            }
+            5 | 6 => Some(self.structure(record, member_count, depth)?),
             _ => None,
         };
         if let Some(form) = form.as_mut().filter(|_| elements > 0) {
             form.ty = self.describer.module.types.intern(Type::Array { element: form.ty, len: elements.into() });
+            form.size = spaced_size(form.size, elements);
         }
-        self.forms.insert(record.offset(), form);
+        if form.is_some_and(|form| form.depth > MAX_DEPTH) { Err(too_deep()) } else { Ok(form) }
+    }
+
+    /// Each use of a struct has a type record of its own, but they share the table of members.
+    fn structure(&mut self, record: Record<'a>, member_count: u32, depth: usize) -> Result<Form> {
+        let name = if self.has_type_names && record.number(8)? != 0 { record.name(8)? } else { b"anon" };
+        let key = (name, record.number(3)?, member_count);
+        if let Some(&form) = self.structs.get(&key) {
+            return Ok(form);
+        }
+        let mut members = self.no_members();
+        for member in record.table(3, member_count, 3)? {
+            self.add_member(&mut members, member, [1, 2], false, depth + 1)?;
+        }
+        let (size, depth) = (members.size, members.depth + 1);
+        let form = Form { ty: self.finish_struct(name, members), component: None, matrix: None, size, depth };
+        self.structs.insert(key, form);
         Ok(form)
     }
 
@@ -256,6 +267,12 @@ impl<'a> Reader<'_, 'a> {
         if class > 1 && vectors > 1 {
             ty = types.intern(Type::Array { element: ty, len: vectors.into() });
         }
-        Form { ty, component: Some(component), matrix: (class > 1).then(|| [rows, columns, class - 1]), depth: 0 }
+        let size = spaced_size(len * if component == Component::F64 { 8 } else { 4 }, vectors);
+        Form { ty, component: Some(component), matrix: (class > 1).then(|| [rows, columns, class - 1]), size, depth: 0 }
     }
+}
+
+/// The bytes of `count` things of `size` bytes, each of which starts a row of a constant buffer.
+fn spaced_size(size: u32, count: u32) -> u32 {
+    size.div_ceil(16).saturating_mul(16).saturating_mul(count - 1).saturating_add(size)
 }

@@ -45,11 +45,13 @@ impl Lowering<'_, '_> {
         Some(Cell { side, id, row: self.code.int32(register - signature.elements[id].row), column })
     }
 
-    /// The registers that the variable index of `operand` can name.
+    /// The registers that the variable index of `operand` can name. The ranges of different phases may overlap.
     fn reach(&self, side: Side, operand: &Operand<'_>, column: usize) -> Range<u32> {
         let base = operand.words[operand.last()];
-        let range = self.interface.signature(side).ranges.iter().find(|range| range.holds(base, 1 << column));
-        range.map_or(0..ROWS as u32, |range| range.first..range.first.saturating_add(range.count).min(ROWS as u32))
+        let ranges = self.interface.signature(side).ranges.iter().filter(|range| range.holds(base, 1 << column));
+        let bounds = ranges.map(|range| (range.first, range.first.saturating_add(range.count)));
+        let (first, end) = bounds.reduce(|all, one| (all.0.min(one.0), all.1.max(one.1))).unwrap_or((0, u32::MAX));
+        first..end.min(ROWS as u32)
     }
 
     #[inline]

@@ -150,6 +150,15 @@ fn an_index_can_range_over_different_semantics() {
 }
 
 #[test]
+fn an_index_reaches_to_the_end_of_every_range_that_holds_its_base() {
+    let text = converted_text(
+        "// input I 0 U32 0.x\n // output A 0 U32 0.x\n // output B 0 U32 1.x\n // output C 0 U32 2.x\n vs_5_0
+         dcl_indexrange o0.x, 2\n dcl_indexrange o1.x, 2\n mov o[v0.x + 1].x, l(9)",
+    );
+    assert!(text.contains("(i32 5, i32 2, i32 0, i8 0, i32 9)"), "{text}");
+}
+
+#[test]
 fn only_what_may_be_refactored_is_fast() {
     let code = "mul r0.x, v0.x, v0.y\n add [precise(x)] r0.x, r0.x, v0.z\n mad [precise(x)] o0.x, r0.x, r0.x, v0.w";
     let loose = converted_text(&format!("{HEADER} dcl_globalFlags refactoringAllowed\n {code}"));

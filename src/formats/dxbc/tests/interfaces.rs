@@ -92,6 +92,8 @@ fn reflection_has_the_names_and_layouts() {
         "%struct.Camera = type { [3 x <4 x float>], [2 x %struct.anon] }",
         "%struct.Camera* undef, !\"Camera\", i32 0, i32 2, i32 1, i32 80, null}",
         "!{i32 4, i32 3, i32 2}",
+        "!{i32 68, !",
+        "!{i32 4, !",
         "i32 7, i32 9, i32 9, i1 true}",
         "!{i32 6, !\"tags\", i32 3, i32 48}",
         "!{i32 6, !\"id\", i32 3, i32 0, i32 7, i32 5}",

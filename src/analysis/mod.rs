@@ -4,6 +4,7 @@ mod cfg;
 mod dominators;
 mod effects;
 mod loops;
+pub mod pointee;
 mod range;
 mod ranges;
 mod target;

@@ -34,7 +34,7 @@ impl<'a> Layout<'a> {
     pub fn of(module: &Module<'a>) -> Self {
         let arena = module.arena;
         let mut rules = arena.collect(DEFAULTS.map(|(kind, key, align)| Rule { kind, key, size: 0, align }));
-        rules.extend(module.data_layout.split(|&byte| byte == b'-').filter_map(parse_rule));
+        rules.extend(stated_or_implied(module).split(|&byte| byte == b'-').filter_map(parse_rule));
         let mut layout = Self { rules, shapes: Table::new(arena), offsets: arena.list() };
 
         let types = &module.types;
@@ -68,6 +68,11 @@ impl<'a> Layout<'a> {
     /// Where field `index` of the struct `ty` starts.
     pub fn field_offset(&self, ty: TypeId, index: usize) -> u64 {
         self.offsets[self.shapes[ty].first_offset + index]
+    }
+
+    /// The last of the `count` fields of the struct `ty` that starts at or before `offset`.
+    pub fn field_at(&self, ty: TypeId, count: usize, offset: u64) -> Option<usize> {
+        self.offsets[self.shapes[ty].first_offset..][..count].partition_point(|&start| start <= offset).checked_sub(1)
     }
 
     /// The size of a pointer into `space`.
@@ -126,6 +131,17 @@ impl<'a> Layout<'a> {
             _ => (0, 1),
         };
         Shape { size: align_up(size, align), align, first_offset }
+    }
+}
+
+/// The module's data layout. Without one, LLVM takes that of the triple.
+fn stated_or_implied<'a>(module: &Module<'a>) -> &'a [u8] {
+    const SPIR_32: &[u8] = b"p:32:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
+    match module.triple.split(|&byte| byte == b'-').next() {
+        _ if !module.data_layout.is_empty() => module.data_layout,
+        Some(arch) if arch == b"spir" || arch.starts_with(b"spirv32") => SPIR_32,
+        Some(arch) if arch.starts_with(b"spir") => &SPIR_32[b"p:32:32-".len()..],
+        _ => b"",
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::simplify_pointer_bitcast::Options as PointerOptions;
 use crate::error::{Error, Result};
 
 /// A pass, with its options. Parse one from its name, such as `"dce"` or `"dxil-loop-deletion<NoSink=1>"`.
@@ -21,6 +22,8 @@ pub(super) enum Kind {
     CorrelatedPropagation,
     LoopDeletion,
     DxilLoopDeletion,
+    SimplifyPointerBitcast(PointerOptions),
+    EmitIntrinsics,
 }
 
 impl Pass {
@@ -36,6 +39,8 @@ impl Pass {
         Self(Kind::CorrelatedPropagation),
         Self(Kind::LoopDeletion),
         Self(Kind::DxilLoopDeletion),
+        Self(Kind::SimplifyPointerBitcast(PointerOptions::NONE)),
+        Self(Kind::EmitIntrinsics),
     ];
 
     /// The passes of the default pipeline, which repeats each while another gives it work.
@@ -66,6 +71,12 @@ impl Pass {
             }
             Kind::LoopDeletion => ("loop-deletion", "deletes loops that have no effect and must end"),
             Kind::DxilLoopDeletion => ("dxil-loop-deletion", "repeats loop-deletion, with clean-up between"),
+            Kind::SimplifyPointerBitcast(_) => {
+                ("simplify-pointer-bitcast", "removes pointer type mismatches and address chains, for SPIR-V")
+            }
+            Kind::EmitIntrinsics => {
+                ("spirv-emit-intrinsics", "states types, constants and names for LLVM 22's SPIR-V back end")
+            }
         }
     }
 
@@ -83,6 +94,9 @@ impl Pass {
         match (self.0, options) {
             // Nothing here sinks instructions, so there is nothing for this to turn off.
             (_, "") | (Kind::DxilLoopDeletion, "NoSink=0" | "NoSink=1") => Ok(self),
+            (Kind::SimplifyPointerBitcast(_), _) => {
+                Ok(Self(Kind::SimplifyPointerBitcast(options.parse().map_err(Error::refused)?)))
+            }
             _ => Err(Error::refused(format!("{} has no option {options:?}", self.name()))),
         }
     }
@@ -103,6 +117,11 @@ impl FromStr for Pass {
 
 impl fmt::Display for Pass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+        match self.0 {
+            Kind::SimplifyPointerBitcast(options) if options != PointerOptions::NONE => {
+                write!(f, "{}<{options}>", self.name())
+            }
+            _ => f.write_str(self.name()),
+        }
     }
 }

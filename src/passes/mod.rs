@@ -3,6 +3,7 @@
 mod cleanup;
 mod correlated;
 mod dce;
+mod emit_intrinsics;
 mod function;
 mod guard;
 mod list;
@@ -10,6 +11,7 @@ mod loop_deletion;
 mod pipeline;
 mod retype;
 mod simplify;
+mod simplify_pointer_bitcast;
 mod simplifycfg;
 mod sroa;
 mod ssa;

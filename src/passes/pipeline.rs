@@ -8,8 +8,11 @@ use super::function::{Context, Function};
 use super::list::{Kind, Pass};
 use super::retype::Twins;
 use super::simplify::Rules;
-use super::{cleanup, correlated, dce, guard, loop_deletion, retype, simplify, simplifycfg, sroa};
-use crate::analysis::verify_body;
+use super::{
+    cleanup, correlated, dce, emit_intrinsics, guard, loop_deletion, retype, simplify, simplify_pointer_bitcast,
+    simplifycfg, sroa,
+};
+use crate::analysis::{verify, verify_body};
 use crate::error::{Error, Result};
 use crate::ir::{AttributeKind, Body, Module};
 
@@ -123,9 +126,26 @@ fn run_pass(module: &mut Module<'_>, pass: Pass, settings: &mut Settings<'_>) ->
         Kind::CorrelatedPropagation => &[Step::Correlated],
         Kind::LoopDeletion => &[Step::DeleteLoops],
         Kind::DxilLoopDeletion => &[Step::DeleteLoops, Step::Cfg, Step::Phis, COMBINE, Step::Dce],
+        Kind::SimplifyPointerBitcast(options) => {
+            return run_on_module(module, pass, settings, |module| simplify_pointer_bitcast::run(module, options));
+        }
+        Kind::EmitIntrinsics => return run_on_module(module, pass, settings, emit_intrinsics::run),
     };
     let eager = if matches!(pass.0, Kind::DxilCleanup | Kind::InstCombine) { steps.len() } else { 1 };
     run_plan(module, Plan { steps, eager, pass: Some(pass) }, settings)
+}
+
+fn run_on_module(
+    module: &mut Module<'_>,
+    pass: Pass,
+    settings: &mut Settings<'_>,
+    run: impl FnOnce(&mut Module<'_>) -> Result<bool>,
+) -> Result<bool> {
+    let changed = timed(&mut settings.timer, pass, module, module_size, run)?;
+    if cfg!(debug_assertions) {
+        verify(module).map_err(|error| Error::internal(format!("{pass} broke the IR {error}")))?;
+    }
+    Ok(changed)
 }
 
 fn run_plan(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) -> Result<bool> {

@@ -1,0 +1,54 @@
+//! `spirv-emit-intrinsics`: keeps in `llvm.spv.*` calls what instruction selection would lose, so that LLVM 22's
+//! SPIR-V back end can go on from here (`llc -start-after=emit-intrinsics`).
+//!
+//! LLVM's own pass also leaves tables in memory for the back end. This one states everything in the IR: each value has
+//! its type, each pointer has one pointee, and a cast stands wherever a user wants another.
+
+mod constants;
+mod emit;
+mod expansions;
+mod helpers;
+mod intrinsics;
+mod memory;
+mod pointers;
+mod prepare;
+mod refusals;
+mod replacements;
+mod signatures;
+mod upgrade;
+
+use self::emit::Emitter;
+use self::intrinsics::Declarations;
+use crate::analysis::pointee::{Pointees, callees_first};
+use crate::error::Result;
+use crate::ir::{IdSet, Module};
+
+/// Runs the pass, and says whether it changed anything. After an error, `module` is of no use.
+pub fn run(module: &mut Module<'_>) -> Result<bool> {
+    refusals::check_module(module)?;
+    upgrade::to_llvm_22(module)?;
+    let arena = module.arena;
+    let mut bodies = std::mem::replace(&mut module.bodies, arena.list());
+    prepare::run(module, &mut bodies)?;
+
+    let mut pointees = Pointees::of(module);
+    let mut tables = arena.list_for(bodies.len());
+    for position in callees_first(module, &bodies) {
+        tables.push((position, pointers::assign(module, &mut pointees, &bodies[position])));
+    }
+    tables.sort_unstable_by_key(|&(position, _)| position);
+
+    let mut declarations = Declarations::new(module);
+    let mut mentioned = IdSet::new(arena, module.globals.len());
+    let last = bodies.len().saturating_sub(1);
+    for (body, (position, table)) in bodies.iter_mut().zip(tables) {
+        let mut emitter = Emitter::new(module, body, &pointees, table, &mut declarations);
+        emitter.emit_blocks()?;
+        emitter.emit_globals(&mut mentioned, position == last)?;
+        emitter.finish();
+    }
+    signatures::use_handles(module);
+    module.bodies = bodies;
+
+    Ok(true)
+}

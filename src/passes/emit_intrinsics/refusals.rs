@@ -1,0 +1,62 @@
+//! What cannot be said to the back end.
+
+use super::intrinsics::Intrinsic;
+use crate::error::{Error, Result};
+use crate::ir::{Body, Module, Node, Op, Type, TypeId, Types, Value};
+
+pub fn refuse(what: impl std::fmt::Display) -> Error {
+    Error::refused(format!("spirv-emit-intrinsics cannot take {what}"))
+}
+
+pub fn check_module(module: &Module<'_>) -> Result<()> {
+    let mut triple = module.triple.split(|&byte| byte == b'-');
+    let is_logical = |arch: &[u8]| arch == b"spirv" || arch.starts_with(b"spirv1.");
+    let what = if is_dxil(module) {
+        "DXIL"
+    } else if triple.next().is_some_and(is_logical) || triple.any(|part| part.starts_with(b"vulkan")) {
+        "a Vulkan module, which needs structured control flow"
+    } else if module.globals.items().iter().any(|global| Intrinsic::is_name_of_any(global.name)) {
+        "a module that it has been run on"
+    } else {
+        return Ok(());
+    };
+    Err(refuse(what))
+}
+
+/// Text with typed pointers and no word of a later LLVM is read as DXIL. Unless it has something of DXIL's, it is none.
+fn is_dxil(module: &Module<'_>) -> bool {
+    module.is_dxil()
+        && (module.triple.starts_with(b"dxil")
+            || module.metadata.named.iter().any(|named| named.name.starts_with(b"dx."))
+            || module.metadata.nodes.items().iter().any(|node| matches!(node, Node::Debug { .. }))
+            || module.bodies.iter().any(|body| body.rows_of(Op::Dx).next().is_some()))
+}
+
+pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> Result<()> {
+    let (types, ty) = (&module.types, body.ty(inst));
+    let has_bit_lanes = |ty| ty != TypeId::I1 && types.lane(ty) == TypeId::I1;
+    let what = match (body.op(inst), body.callee(inst)) {
+        (Op::IndirectBr, _) => "indirectbr",
+        (Op::Bitcast, _) if has_bit_lanes(ty) || has_bit_lanes(body.ty(body.operand(inst, 0))) => {
+            "a bitcast between a vector of i1 and another type"
+        }
+        (Op::Call, None) => "an indirect call",
+        (Op::Call, Some(callee)) if module.globals[callee].ty != body.detail(inst).call().signature => {
+            "a call whose type is not its callee's"
+        }
+        _ => return Ok(()),
+    };
+    Err(refuse(what))
+}
+
+/// Refuses a type that SPIR-V for OpenCL lacks, but not one that only holds such a type.
+pub fn check_type(types: &Types<'_>, ty: TypeId) -> Result<()> {
+    match types[ty] {
+        Type::Vector { element, .. } if types.space(element).is_some() => Err(refuse("a vector of pointers")),
+        Type::Int(65..) => Err(refuse("an integer of more than 64 bits")),
+        Type::WideFloat(..) => Err(refuse("a float of more than 64 bits")),
+        Type::Array { len: 0, .. } => Err(refuse("a value or variable that holds an array of no elements")),
+        Type::Token => Err(refuse("a token")),
+        _ => Ok(()),
+    }
+}

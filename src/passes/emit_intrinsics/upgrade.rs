@@ -1,0 +1,75 @@
+//! Brings a module of an older LLVM to the forms of LLVM 22, where its readers would not do that themselves.
+
+use crate::error::Result;
+use crate::ir::{
+    Allocation, Attribute, AttributeGroup, Attributes, CallInfo, Dialect, Flags, Module, Op, PostOrder, Table, Type,
+    TypeId, Values,
+};
+
+pub fn to_llvm_22(module: &mut Module<'_>) -> Result<()> {
+    module.dialect = Dialect::Llvm(22);
+    if !std::mem::take(&mut module.has_typed_pointers) {
+        return Ok(());
+    }
+    let (arena, new) = (module.arena, opaque_types(module));
+    retype(&mut module.constants, &new);
+    module.bodies.iter_mut().for_each(|body| retype(body, &new));
+    for global in module.globals.items_mut() {
+        (global.ty, global.pointer) = (new[global.ty], new[global.pointer]);
+    }
+    let retyped = |attribute: &Attribute<'_>| match *attribute {
+        Attribute::Type(kind, Some(ty)) => Some(Attribute::Type(kind, Some(new[ty]))),
+        _ => None,
+    };
+    for groups in std::mem::replace(&mut module.attributes, Attributes::new(arena)).lists() {
+        module.attributes.push(arena.slice(groups.iter().map(|group| AttributeGroup {
+            slot: group.slot,
+            attributes: arena.slice(group.attributes.iter().map(|attribute| retyped(attribute).unwrap_or(*attribute))),
+        })))?;
+    }
+    Ok(())
+}
+
+/// What each type becomes when pointers lose their pointees.
+fn opaque_types<'a>(module: &mut Module<'a>) -> Table<'a, TypeId, TypeId> {
+    let (arena, types) = (module.arena, &mut module.types);
+    let mut walk = PostOrder::new(arena, types.count());
+    types.ids().for_each(|id| walk.visit(id, |id, n| types.child(id, n).filter(|_| types.space(id).is_none())));
+    let mut new = Table::filled(arena, TypeId::NONE, types.count());
+    for &id in &walk.order {
+        let all = |list: &[TypeId]| arena.slice(list.iter().map(|&ty| new[ty]));
+        let ty = match types[id] {
+            Type::Pointer { space, .. } => Type::Pointer { pointee: None, space },
+            Type::Array { element, len } => Type::Array { element: new[element], len },
+            Type::Vector { element, len } => Type::Vector { element: new[element], len },
+            Type::Struct { name, fields, is_packed } => Type::Struct { name, fields: all(fields), is_packed },
+            Type::Function { result, parameters, is_variadic } => {
+                Type::Function { result: new[result], parameters: all(parameters), is_variadic }
+            }
+            other => other,
+        };
+        new[id] = if ty == types[id] { id } else { types.intern(ty) };
+    }
+    new
+}
+
+/// Constants that become equal stay apart, which costs only a repeated call.
+fn retype(values: &mut Values<'_>, new: &Table<'_, TypeId, TypeId>) {
+    for value in values.ids() {
+        let mut row = values.row(value);
+        if row.op.is_gone() {
+            continue;
+        }
+        row.ty = new[row.ty];
+        row.detail = match row.op {
+            Op::Gep => new[row.detail.ty()].into(),
+            Op::Alloca => Allocation { ty: new[row.detail.allocation().ty], ..row.detail.allocation() }.into(),
+            Op::Call => CallInfo { signature: new[row.detail.call().signature], ..row.detail.call() }.into(),
+            _ => row.detail,
+        };
+        if row.flags.contains(Flags::UNSAFE_ALGEBRA) {
+            row.flags = (row.flags | Flags::FAST_MATH) - Flags::UNSAFE_ALGEBRA;
+        }
+        values.set_row(value, row);
+    }
+}

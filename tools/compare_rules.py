@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from compare_validation import validate
+from compare_validation import CRASHED, validate
 
 
 def complaint_about(text: str) -> str | None:
@@ -35,7 +35,8 @@ def main() -> int:
                 broken = broken.replace(old, new.replace(" | ", "\n"), 1)
             complaint = complaint_about(broken)
             cases += 1
-            if not complaint or "Validation failed" not in complaint:
+            # Any other complaint is the assembler's, and says nothing about the rule.
+            if not complaint or not (complaint == CRASHED or "Validation failed" in complaint):
                 disagreements += 1
                 print(f"{path}: {rule}: {edits}: {complaint or 'accepted'}")
     print(f"{cases} broken cases, {disagreements} disagreements")

@@ -15,6 +15,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+CRASHED = "dxv crashed"
 DIGEST = slice(4, 20)
 MARKERS = [bytes([fill]) * 16 for fill in range(3)]
 
@@ -25,7 +26,9 @@ def validate(shader: Path, signed: Path | None = None) -> str | None:
     if signed:
         command += ["-o", str(signed)]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    return None if done.returncode == 0 else " ".join((done.stdout + done.stderr).split())[:400]
+    if done.returncode < 0:
+        return CRASHED
+    return " ".join(["dxv:", *done.stdout.split(), *done.stderr.split()]) if done.returncode else None
 
 
 def is_signed(shader: bytes) -> bool:
@@ -71,7 +74,7 @@ def main() -> int:
         for path, (kind, fault) in zip(inputs, results, strict=True):
             totals[kind] += 1
             if fault:
-                print(f"{path}: {fault}")
+                print(f"{path}: {fault:.400}")
     print(", ".join(f"{count} {kind}" for kind, count in sorted(totals.items())))
     return 1 if totals["faults"] or totals["no shader"] == len(inputs) else 0
 

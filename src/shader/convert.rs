@@ -36,16 +36,16 @@ impl<'a> Rewrite<'_, 'a> {
             return self.write(&mut module, dxil::Summary::default());
         }
 
-        bitcode::write(&mut module, self.parallel, self.bitcode)?;
-        let program_size = self.bitcode.len();
+        bitcode::write(&mut module, self.parallel, self.scratch)?;
+        let program_size = self.scratch.len();
         if let Some(reflection) = &mut reflection {
             dxil::set_flags(reflection, flags);
-            bitcode::write(reflection, false, self.bitcode)?;
+            bitcode::write(reflection, false, self.scratch)?;
         }
-        let (program, reflected) = self.bitcode.split_at(program_size);
+        let (program, reflected) = self.scratch.split_at(program_size);
         let kept = parts.iter().filter(|(tag, _)| !options.strip.drops(*tag));
         let mut writer =
-            Writer::new(&mut self.slot.output, 3 + usize::from(reflection.is_some()) + kept.clone().count());
+            Writer::new(self.outputs, 3 + usize::from(reflection.is_some()) + kept.clone().count());
         // The signatures are not padded, so the parts that must be aligned come first.
         writer.part(tag::FEATURES, &flags.features().to_le_bytes());
         writer.part(tag::HASH, &BLANK_HASH);
@@ -54,8 +54,7 @@ impl<'a> Rewrite<'_, 'a> {
             writer.program(tag::STATISTICS, version, reflected);
         }
         kept.for_each(|(tag, data)| writer.part(*tag, data));
-        writer.finish();
-        set_digest(&mut self.slot.output, container.digest());
+        set_digest(writer.finish(), container.digest());
         self.slot.pending.shader_hash = true;
         self.finish()
     }

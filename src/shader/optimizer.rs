@@ -1,6 +1,7 @@
 //! The reusable context, and the order in which a group of shaders goes through it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::clock::Clock;
@@ -12,7 +13,7 @@ use crate::arena::Arena;
 use crate::{Error, ErrorKind, Place, Result, analysis};
 
 /// A buffer that has grown past this is freed rather than reused, so one huge shader does not pin its memory.
-const RETAINED_BYTES: usize = 1 << 20;
+const RETAINED_BYTES: usize = 4 << 20;
 
 /// Optimizes shaders. Keep one for each thread: it reuses its memory from one shader to the next.
 ///
@@ -28,7 +29,9 @@ const RETAINED_BYTES: usize = 1 << 20;
 pub struct Optimizer {
     arena: Arena,
     slots: Vec<Slot>,
-    bitcode: Vec<u8>,
+    /// The outputs of the last group, one after another.
+    outputs: Vec<u8>,
+    scratch: Vec<u8>,
     is_timed: bool,
     is_serial: bool,
 }
@@ -38,7 +41,8 @@ pub struct Optimizer {
 pub(super) struct Slot {
     /// What the input's digest says, if it is a container.
     pub signature: Option<Signature>,
-    pub output: Vec<u8>,
+    /// Where its output lies among those of the group.
+    pub output: Range<usize>,
     pub pending: Pending,
     pub statistics: Statistics,
     pub clock: Clock,
@@ -67,7 +71,7 @@ impl Optimizer {
     /// Optimizes one shader. After an error, the input is what to ship.
     pub fn optimize<'a>(&'a mut self, input: &'a [u8], options: &Options) -> Result<Optimized<'a>> {
         self.run_group(&[input], options);
-        self.slots[0].result(input)
+        self.slots[0].result(input, &self.outputs)
     }
 
     /// Optimizes several shaders, and gives their results in order. Faster than one by one: their digests are
@@ -78,7 +82,8 @@ impl Optimizer {
         options: &Options,
     ) -> impl Iterator<Item = Result<Optimized<'a>>> + use<'a, I> {
         self.run_group(inputs, options);
-        self.slots.iter_mut().zip(inputs).map(|(slot, input)| slot.result(input.as_ref()))
+        let outputs = &self.outputs;
+        self.slots.iter_mut().zip(inputs).map(move |(slot, input)| slot.result(input.as_ref(), outputs))
     }
 
     fn run_group(&mut self, inputs: &[impl AsRef<[u8]>], options: &Options) {
@@ -89,20 +94,24 @@ impl Optimizer {
         signing::check_digests(&self.arena, inputs, &mut self.slots);
         signing_clock.lap(Step::Sign);
 
+        recycle(&mut self.outputs);
         for (slot, input) in self.slots.iter_mut().zip(inputs) {
-            slot.reset(self.is_timed);
-            recycle(&mut self.bitcode);
+            slot.reset(self.is_timed, self.outputs.len());
+            recycle(&mut self.scratch);
+            let (scratch, outputs, parallel) = (&mut self.scratch, &mut self.outputs, !self.is_serial);
             let outcome = guarded(&mut self.arena, input.as_ref(), |arena, input| {
-                Rewrite { arena, input, options, parallel: !self.is_serial, bitcode: &mut self.bitcode, slot }.run()
+                Rewrite { arena, input, options, parallel, scratch, outputs, slot }.run()
             });
             slot.outcome = Some(outcome.map(|outcome| outcome.unwrap_or(Outcome::NotAShader)).or_else(passed_through));
             if slot.outcome != Some(Ok(Outcome::Changed)) {
                 slot.pending = Pending::default();
+                self.outputs.truncate(slot.output.start);
             }
+            slot.output.end = self.outputs.len();
         }
 
         signing_clock.split();
-        signing::seal(&self.arena, &mut self.slots[..inputs.len()]);
+        signing::seal(&self.arena, &self.slots[..inputs.len()], &mut self.outputs);
         signing_clock.lap(Step::Sign);
         if let Some(&timing) = signing_clock.timings.first() {
             self.share_out(timing, inputs);
@@ -129,21 +138,22 @@ impl Optimizer {
 }
 
 impl Slot {
-    fn reset(&mut self, is_timed: bool) {
-        recycle(&mut self.output);
+    fn reset(&mut self, is_timed: bool, output_start: usize) {
+        self.output = output_start..output_start;
         self.pending = Pending::default();
         self.statistics = Statistics::default();
         self.clock.reset(is_timed);
     }
 
-    fn result<'a>(&'a mut self, input: &'a [u8]) -> Result<Optimized<'a>> {
+    fn result<'a>(&'a mut self, input: &'a [u8], outputs: &'a [u8]) -> Result<Optimized<'a>> {
         let outcome = self.outcome.take().expect("every slot of a group is filled")?;
         let mut statistics = std::mem::take(&mut self.statistics);
         statistics.before.bytes = input.len() as u64;
         statistics.old_hashes = Hashes::of(input);
         let bytes = if outcome == Outcome::Changed {
-            (statistics.after.bytes, statistics.new_hashes) = (self.output.len() as u64, Hashes::of(&self.output));
-            &self.output
+            let output = &outputs[self.output.clone()];
+            (statistics.after.bytes, statistics.new_hashes) = (output.len() as u64, Hashes::of(output));
+            output
         } else {
             (statistics.after, statistics.new_hashes) = (statistics.before, statistics.old_hashes);
             input

@@ -29,7 +29,7 @@ impl Strip {
     }
 }
 
-/// Writes `old` to `out`, less what `strip` drops. The order of the parts, the digest and the `HASH` part stay.
+/// Appends `old` to `out`, less what `strip` drops. The order of the parts, the digest and the `HASH` part stay.
 pub(super) fn repack(old: &Container<'_>, strip: Strip, code: Option<NewCode<'_>>, out: &mut Vec<u8>) {
     let kept = old.parts().filter(|part| !strip.drops(part.tag));
     let mut writer = Writer::new(out, kept.clone().count());
@@ -43,6 +43,5 @@ pub(super) fn repack(old: &Container<'_>, strip: Strip, code: Option<NewCode<'_>
             _ => writer.part(tag, data),
         }
     }
-    writer.finish();
-    set_digest(out, old.digest());
+    set_digest(writer.finish(), old.digest());
 }

@@ -28,8 +28,10 @@ pub(super) struct Rewrite<'r, 'a> {
     pub input: Input<'a>,
     pub options: &'r Options,
     pub parallel: bool,
-    /// An empty buffer for the new module of a container.
-    pub bitcode: &'r mut Vec<u8>,
+    /// An empty buffer for the new module.
+    pub scratch: &'r mut Vec<u8>,
+    /// The outputs of the group so far, to which this one is appended.
+    pub outputs: &'r mut Vec<u8>,
     pub slot: &'r mut Slot,
 }
 
@@ -52,6 +54,11 @@ impl<'a> Rewrite<'_, 'a> {
         };
         self.slot.statistics = Statistics::default();
         Ok(self.keep_code(Some(reason), self.options.strip))
+    }
+
+    /// What has been written for this shader.
+    pub(super) fn output(&self) -> &[u8] {
+        &self.outputs[self.slot.output.start..]
     }
 
     /// The input's container, if the output is to be one too.
@@ -171,15 +178,16 @@ impl<'a> Rewrite<'_, 'a> {
     }
 
     pub(super) fn write(&mut self, module: &mut Module<'a>, summary: Summary<'a>) -> Result<Outcome> {
-        match (self.kept_container().zip(self.input.program), self.output_format()) {
-            (Some((container, program)), _) => {
-                bitcode::write(module, self.parallel, self.bitcode)?;
-                let code = NewCode { version: program.version, bitcode: self.bitcode, summary };
-                repack(&container, self.options.strip, Some(code), &mut self.slot.output);
-                self.slot.pending.shader_hash = container.shader_hash().is_some_and(|hash| !hash.covers_source);
-            }
-            (None, Format::Text) => text::write(module, &mut self.slot.output)?,
-            (None, _) => bitcode::write(module, self.parallel, &mut self.slot.output)?,
+        match self.output_format() {
+            Format::Text => text::write(module, self.scratch)?,
+            _ => bitcode::write(module, self.parallel, self.scratch)?,
+        }
+        if let Some((container, program)) = self.kept_container().zip(self.input.program) {
+            let code = NewCode { version: program.version, bitcode: self.scratch, summary };
+            repack(&container, self.options.strip, Some(code), self.outputs);
+            self.slot.pending.shader_hash = container.shader_hash().is_some_and(|hash| !hash.covers_source);
+        } else {
+            self.outputs.extend_from_slice(self.scratch);
         }
         self.finish()
     }
@@ -204,7 +212,7 @@ impl<'a> Rewrite<'_, 'a> {
         let Some(container) = self.kept_container().filter(has_work) else {
             return reason.map_or(Outcome::Unchanged, Outcome::PassedThrough);
         };
-        repack(&container, strip, None, &mut self.slot.output);
+        repack(&container, strip, None, self.outputs);
         self.slot.statistics.code_kept = reason;
         self.slot.clock.lap(Step::Write);
         self.settle()
@@ -220,7 +228,7 @@ impl<'a> Rewrite<'_, 'a> {
         let is_container = self.kept_container().is_some();
         self.slot.pending.digest =
             is_container && (self.options.sign || self.slot.signature == Some(Signature::Signed));
-        if self.slot.output == self.input.bytes && !(is_container && self.must_sign()) {
+        if self.output() == self.input.bytes && !(is_container && self.must_sign()) {
             Outcome::Unchanged
         } else {
             Outcome::Changed

@@ -43,21 +43,21 @@ pub(super) fn check_digests(arena: &Arena, inputs: &[impl AsRef<[u8]>], slots: &
 }
 
 /// Makes the pending hashes of each output. The digest covers the `HASH` part, so it comes second.
-pub(super) fn seal(arena: &Arena, slots: &mut [Slot]) {
-    let bitcode = slots.iter().enumerate().filter(|(_, slot)| slot.pending.shader_hash).filter_map(|(index, slot)| {
-        Some(Message::md5(Program::parse(container_in(&slot.output)?.find(tag::PROGRAM)?).ok()?.bitcode, index))
+pub(super) fn seal(arena: &Arena, slots: &[Slot], outputs: &mut [u8]) {
+    let place = |index: usize| slots[index].output.clone();
+    let bitcode = (0..slots.len()).filter(|&index| slots[index].pending.shader_hash).filter_map(|index| {
+        let program = Program::parse(container_in(&outputs[place(index)])?.find(tag::PROGRAM)?).ok()?;
+        Some(Message::md5(program.bitcode, index))
     });
     for &(index, digest) in hash_all(arena, bitcode) {
-        let output = &mut slots[index].output;
+        let output = &mut outputs[place(index)];
         if let Some(hash) = container_in(output).and_then(|container| container.shader_hash()) {
             output[hash.start..][..digest.0.len()].copy_from_slice(&digest.0);
         }
     }
-    let containers = slots.iter().enumerate().filter(|(_, slot)| slot.pending.digest);
-    for &(index, digest) in
-        hash_all(arena, containers.map(|(index, slot)| Variant::Retail.message(&slot.output, index)))
-    {
-        set_digest(&mut slots[index].output, digest);
+    let unsigned = (0..slots.len()).filter(|&index| slots[index].pending.digest);
+    for &(index, digest) in hash_all(arena, unsigned.map(|index| Variant::Retail.message(&outputs[place(index)], index))) {
+        set_digest(&mut outputs[place(index)], digest);
     }
 }
 

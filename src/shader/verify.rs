@@ -16,7 +16,7 @@ impl<'a> Rewrite<'_, 'a> {
     /// Reads the output back and judges it, so that upkeep and the writer are judged too.
     pub(super) fn verify_output(&mut self) -> Result<()> {
         let before = self.input.read(self.arena)?;
-        let output = Input::open(self.arena.copy(&self.slot.output))?.ok_or_else(|| Error::internal("no output"))?;
+        let output = Input::open(self.arena.copy(self.output()))?.ok_or_else(|| Error::internal("no output"))?;
         let judged = output.read(self.arena).and_then(|after| self.judge(&before, &after));
         let verdict = judged.map_err(|error| self.blame(Error::internal(format!("the output is wrong: {error}"))))?;
         self.slot.statistics.verdict = match verdict {

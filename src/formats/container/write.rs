@@ -6,17 +6,19 @@ use super::{COUNT_AT, HEADER_SIZE, MAGIC, ProgramVersion, SIZE_AT, Tag, VERSION_
 #[derive(Debug)]
 pub struct Writer<'o> {
     out: &'o mut Vec<u8>,
+    /// Where in `out` the container starts.
+    start: usize,
     written: usize,
     count: usize,
 }
 
 impl<'o> Writer<'o> {
-    /// Starts a container of exactly `count` parts, in place of whatever `out` holds.
+    /// Starts a container of exactly `count` parts, after whatever `out` holds.
     pub fn new(out: &'o mut Vec<u8>, count: usize) -> Self {
-        out.clear();
+        let start = out.len();
         out.extend_from_slice(MAGIC);
-        out.resize(HEADER_SIZE + 4 * count, 0);
-        let mut writer = Self { out, written: 0, count };
+        out.resize(start + HEADER_SIZE + 4 * count, 0);
+        let mut writer = Self { out, start, written: 0, count };
         writer.set_word(VERSION_AT, 1);
         writer.set_word(COUNT_AT, count);
         writer
@@ -35,22 +37,27 @@ impl<'o> Writer<'o> {
     /// Adds a part whose contents `fill` appends to the buffer.
     pub fn part_with(&mut self, tag: Tag, fill: impl FnOnce(&mut Vec<u8>)) {
         assert!(self.written < self.count, "the table of parts is full");
-        self.set_word(HEADER_SIZE + 4 * self.written, self.out.len());
+        self.set_word(HEADER_SIZE + 4 * self.written, self.size());
         self.written += 1;
         self.out.extend_from_slice([tag, [0; 4]].as_flattened());
-        let start = self.out.len();
+        let data_at = self.size();
         fill(self.out);
-        self.set_word(start - 4, self.out.len() - start);
+        self.set_word(data_at - 4, self.size() - data_at);
     }
 
-    /// Completes the header, all but its digest.
-    pub fn finish(mut self) {
+    /// Completes the header, all but its digest, and gives the container.
+    pub fn finish(mut self) -> &'o mut [u8] {
         assert_eq!(self.written, self.count, "the table of parts is not full");
-        self.set_word(SIZE_AT, self.out.len());
+        self.set_word(SIZE_AT, self.size());
+        &mut self.out[self.start..]
+    }
+
+    fn size(&self) -> usize {
+        self.out.len() - self.start
     }
 
     fn set_word(&mut self, at: usize, value: usize) {
         let value = u32::try_from(value).expect("the limit on file size keeps a container under 4 GB");
-        self.out[at..at + 4].copy_from_slice(&value.to_le_bytes());
+        self.out[self.start + at..][..4].copy_from_slice(&value.to_le_bytes());
     }
 }

@@ -5,6 +5,7 @@ struct Payload { float4 color; };
 
 RaytracingAccelerationStructure scene;
 Texture2D<float4> only_in_dead_code;
+Buffer<float4> dead_grid[2][3], dead_unbounded[] : register(t0, space1);
 Buffer<float4> shared_table;
 RWBuffer<float4> output;
 
@@ -30,7 +31,7 @@ export float4 helper(uint n) {
 void hit(inout Payload payload, BuiltInTriangleIntersectionAttributes attributes) {
     payload.color = shared_table[PrimitiveIndex()];
     if (never(InstanceID())) {
-        payload.color += only_in_dead_code[uint2(0, 0)];
+        payload.color += only_in_dead_code[uint2(0, 0)] + dead_grid[1][InstanceID()][0] + dead_unbounded[7][0];
 #if __SHADER_TARGET_MINOR >= 5
         payload.color.x += GeometryIndex();
 #endif

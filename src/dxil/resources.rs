@@ -86,6 +86,8 @@ pub struct Resource {
     pub properties: Properties,
     /// In a library, the global that stands for them.
     pub global: Option<GlobalId>,
+    /// Whether the metadata names that global through a cast.
+    pub(super) is_cast: bool,
     /// Their register space.
     pub space: u32,
     /// Their first register.
@@ -115,6 +117,7 @@ impl Resource {
         Self {
             properties: Properties { class, shape, size },
             global: symbol.and_then(|symbol| constants.as_global(uncast(symbol))),
+            is_cast: symbol.is_some_and(|symbol| uncast(symbol) != symbol),
             space: record.number(3),
             first: record.number(4),
             count: record.number(5),
@@ -181,6 +184,12 @@ impl<'a> Resources<'a> {
         self.classes[class as usize]
     }
 
+    /// All resources, in the order of the runtime data's table.
+    pub(super) fn all(&self) -> impl Iterator<Item = &'a Resource> {
+        use ResourceClass::{ConstantBuffer, Sampler, Srv, Uav};
+        [ConstantBuffer, Sampler, Srv, Uav].into_iter().flat_map(|class| self.of_class(class))
+    }
+
     /// The range that a `createHandle` names.
     pub fn created_by(&self, body: &Body<'_>, call: Value) -> Option<&'a Resource> {
         let class = ResourceClass::from_code(body.bits(body.operand(call, 0))?)?;
@@ -208,10 +217,8 @@ impl<'a> Resources<'a> {
 
     /// For each global, its position in the runtime data's table of resources, if it stands for one.
     pub(super) fn table_positions(&self, module: &Module<'a>) -> Table<'a, GlobalId, Option<u32>> {
-        use ResourceClass::{ConstantBuffer, Sampler, Srv, Uav};
         let mut positions = Table::filled(module.arena, None, module.globals.len());
-        let in_order = [ConstantBuffer, Sampler, Srv, Uav].into_iter().flat_map(|class| self.of_class(class));
-        for (position, resource) in (0..).zip(in_order) {
+        for (position, resource) in (0..).zip(self.all()) {
             if let Some(global) = resource.global {
                 positions[global] = Some(position);
             }

@@ -1,14 +1,17 @@
 //! Drops the declarations and variables that nothing uses, which the validator refuses.
 
 use super::description::Record;
-use super::{ShaderFlags, Survey};
+use super::{Description, GROUPSHARED, ShaderFlags, Survey};
 use crate::Result;
-use crate::ir::{Block, DxOp, Global, GlobalId, GlobalKind, IdSet, MdId, Module, Node, PostOrder, Row, TypeId, Value};
+use crate::ir::{
+    Access, Align, Block, Body, DxOp, Global, GlobalId, GlobalKind, IdSet, MdId, Module, Node, Op, PostOrder, Row,
+    Type, TypeId, Types, Value,
+};
 
 /// Drops what is unused from a module whose passes have all run, and surveys what is left.
 pub fn sweep<'a>(module: &mut Module<'a>) -> Result<Survey<'a>> {
     let mut survey = Survey::of(module)?;
-    if keep_view_id(module, &survey) {
+    if keep_view_id(module, &survey) | keep_resources(module, &survey) {
         survey = Survey::of(module)?;
     }
     let unused = unused_globals(module, &survey);
@@ -51,14 +54,61 @@ fn keep_view_id<'a>(module: &mut Module<'a>, survey: &Survey<'a>) -> bool {
     true
 }
 
-fn must_be_used(global: &Global<'_>) -> bool {
-    global.is_declared_function() || global.is_variable() && global.linkage.is_local()
+/// A library's resources stay declared, and then must be used. So this puts a load of each unused one back into a
+/// function that once used it. Says whether it did.
+fn keep_resources<'a>(module: &mut Module<'a>, survey: &Survey<'a>) -> bool {
+    let unused = unused_resources(module, survey);
+    if unused.is_empty() {
+        return false;
+    }
+    let mut wanted = IdSet::new(module.arena, module.globals.len());
+    unused.iter().for_each(|&global| _ = wanted.insert(global));
+    for body in &mut module.bodies {
+        // The row of a constant outlives its last use.
+        for address in module.arena.collect(body.rows_of(Op::Global)) {
+            if let Some(global) = body.as_global(address).filter(|&global| wanted.contains(global)) {
+                wanted.remove(global);
+                load_first_element(&mut module.types, body, address, module.globals[global].ty);
+            }
+        }
+        body.commit();
+    }
+    true
+}
+
+fn load_first_element<'a>(types: &mut Types<'a>, body: &mut Body<'a>, mut address: Value, ty: TypeId) {
+    let (mut element, mut operands) = (ty, body.arena.collect([address, body.int32(0)]));
+    while let Type::Array { element: inner, .. } = types[element] {
+        element = inner;
+        operands.push(body.int32(0));
+    }
+    if element != ty {
+        let pointer = types.pointer_to(element, types.space(body.ty(address)).unwrap_or(0));
+        address = body.constant(Row::new(Op::Gep, pointer).with(ty), &operands);
+    }
+    let load = Row::new(Op::Load, element).with(Access::plain(Align::of(4)));
+    body.insert_before(body.terminator(Block::ENTRY), load, &[address]);
+}
+
+/// The globals of a library's resources that nothing uses. The validator takes a cast in metadata for a use.
+pub(super) fn unused_resources<'a>(module: &Module<'a>, survey: &Survey<'a>) -> &'a [GlobalId] {
+    let Some(description) = survey.description.filter(Description::is_library) else { return &[] };
+    let used = survey.used_globals(module);
+    let uncast =
+        description.resources.all().filter(|resource| !resource.is_cast).filter_map(|resource| resource.global);
+    module.arena.collect(uncast.filter(|&global| !used.contains(global))).leak()
+}
+
+/// Groupshared memory counts as local whatever its linkage.
+fn must_be_used(module: &Module<'_>, global: &Global<'_>) -> bool {
+    let is_local = global.linkage.is_local() || module.types.space(global.pointer) == Some(GROUPSHARED);
+    global.is_declared_function() || global.is_variable() && is_local
 }
 
 /// The declarations and local variables that nothing mentions. A variable counts as mentioned by metadata too.
 pub(super) fn unused_globals<'a>(module: &Module<'a>, survey: &Survey<'a>) -> &'a [GlobalId] {
     let mut used = survey.used_globals(module);
-    let is_unused = |used: &IdSet<'_, GlobalId>, id| must_be_used(&module.globals[id]) && !used.contains(id);
+    let is_unused = |used: &IdSet<'_, GlobalId>, id| must_be_used(module, &module.globals[id]) && !used.contains(id);
     if !module.globals.ids().any(|id| is_unused(&used, id)) {
         return &[];
     }

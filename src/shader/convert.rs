@@ -44,8 +44,7 @@ impl<'a> Rewrite<'_, 'a> {
         }
         let (program, reflected) = self.scratch.split_at(program_size);
         let kept = parts.iter().filter(|(tag, _)| !options.strip.drops(*tag));
-        let mut writer =
-            Writer::new(self.outputs, 3 + usize::from(reflection.is_some()) + kept.clone().count());
+        let mut writer = Writer::new(self.outputs, 3 + usize::from(reflection.is_some()) + kept.clone().count());
         // The signatures are not padded, so the parts that must be aligned come first.
         writer.part(tag::FEATURES, &flags.features().to_le_bytes());
         writer.part(tag::HASH, &BLANK_HASH);

@@ -76,12 +76,12 @@ fn check<'a>(arena: &'a Arena, input: Input<'a>) -> Result<()> {
         return Err(Error::unsupported("DXBC, to which DXIL's rules do not apply"));
     }
     let mut module = input.read(arena)?;
+    if let Some(reason) = Description::of(&module).and_then(|description| dxil::newer_version(&description)) {
+        return Err(Error::unsupported(reason));
+    }
     analysis::verify(&module)?;
     if !module.is_dxil() {
         return Ok(());
-    }
-    if let Some(reason) = Description::of(&module).and_then(|description| dxil::newer_version(&description)) {
-        return Err(Error::unsupported(reason));
     }
     let survey = rules::check(&mut module)?;
     if let Some(declared) = survey.description.map(|description| input.summary(&description))

@@ -77,7 +77,7 @@ impl<'a> Rewrite<'_, 'a> {
 
     fn rewrite_module(&mut self) -> Result<Outcome> {
         let (options, changes_form) = (self.options, self.output_format() != self.input.format);
-        let mut module = match self.read() {
+        let mut module = match self.input.read(self.arena) {
             Err(error) if error.kind() == ErrorKind::Unsupported && !changes_form => {
                 return Ok(self.keep_code(Some(error.cause().to_owned().into()), Strip::empty()));
             }
@@ -85,6 +85,12 @@ impl<'a> Rewrite<'_, 'a> {
         };
         let description = module.is_dxil().then(|| Description::of(&module)).flatten();
         let pinned = module.is_dxil().then(|| dxil::pinned(&module, description.as_ref())).flatten();
+        // Whoever signed these very bytes has validated them. What is pinned may follow rules that are not known here.
+        if self.slot.signature != Some(Signature::Signed) && pinned.is_none() {
+            analysis::verify(&module)?;
+        }
+        self.slot.statistics.before = Counts::of(&module);
+        self.slot.statistics.after = self.slot.statistics.before;
         let is_plain_copy = options.passes == Passes::List(Vec::new());
         let is_repack = self.kept_container().is_some() && (options.sign || !options.strip.is_empty());
         self.slot.clock.lap(Step::Read);
@@ -111,17 +117,6 @@ impl<'a> Rewrite<'_, 'a> {
         self.write(&mut module, Summary::default())
     }
 
-    fn read(&mut self) -> Result<Module<'a>> {
-        let module = self.input.read(self.arena)?;
-        // A matching digest says that a validator has seen these very bytes.
-        if self.slot.signature != Some(Signature::Signed) {
-            analysis::verify(&module)?;
-        }
-        self.slot.statistics.before = Counts::of(&module);
-        self.slot.statistics.after = self.slot.statistics.before;
-        Ok(module)
-    }
-
     /// Whether debug info would be left describing the old code. Passes that are asked for by name do run on a
     /// module that holds its own.
     fn would_lose_debug_info(&self, module: &Module<'_>) -> bool {
@@ -141,9 +136,10 @@ impl<'a> Rewrite<'_, 'a> {
         let declared = description.map(|description| description.flags).unwrap_or_default();
         let cleared = declared & if is_default { ShaderFlags::DISABLE_OPTIMIZATIONS } else { ShaderFlags::empty() };
         let (before, mut after) = (self.slot.statistics.before, Counts::of(module));
+        let must_gain = is_default && self.output_format() == self.input.format;
         let is_worth_it = |after: Counts| {
             !cleared.is_empty()
-                || changed && (!is_default || (after.instructions, after.casts) < (before.instructions, before.casts))
+                || changed && (!must_gain || (after.instructions, after.casts) < (before.instructions, before.casts))
         };
         let mut summary = Summary::default();
         if is_worth_it(after) && module.is_dxil() {

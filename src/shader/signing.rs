@@ -56,7 +56,9 @@ pub(super) fn seal(arena: &Arena, slots: &[Slot], outputs: &mut [u8]) {
         }
     }
     let unsigned = (0..slots.len()).filter(|&index| slots[index].pending.digest);
-    for &(index, digest) in hash_all(arena, unsigned.map(|index| Variant::Retail.message(&outputs[place(index)], index))) {
+    for &(index, digest) in
+        hash_all(arena, unsigned.map(|index| Variant::Retail.message(&outputs[place(index)], index)))
+    {
         set_digest(&mut outputs[place(index)], digest);
     }
 }

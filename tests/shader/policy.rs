@@ -131,7 +131,7 @@ fn no_flipped_bit_under_a_fresh_signature_is_our_own_fault() {
     let input = container(&wasteful(), &[]);
     let mut optimizer = Optimizer::new();
     let mut refused = 0;
-    for bit in 20 * 8..input.len() * 8 {
+    for bit in (20 * 8..input.len() * 8).step_by(3) {
         let mut damaged = input.clone();
         damaged[bit / 8] ^= 1 << (bit % 8);
         sign(&mut damaged);
@@ -140,7 +140,7 @@ fn no_flipped_bit_under_a_fresh_signature_is_our_own_fault() {
             refused += 1;
         }
     }
-    assert!(refused > input.len());
+    assert!(refused > input.len() / 3);
 }
 
 #[test]

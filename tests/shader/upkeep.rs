@@ -58,7 +58,7 @@ fn the_last_flag_stays_while_it_says_that_uavs_may_alias() {
 #[test]
 fn unused_globals_go_through_constant_expressions_and_leave_the_groupshared_total() {
     let globals = "@kept = addrspace(3) global i32 undef
-        @gone = internal addrspace(3) global [4 x i32] undef
+        @gone = external addrspace(3) global [4 x i32]
         declare i32 @dx.op.groupId.i32(i32, i32)";
     let code = "store i32 %id, i32 addrspace(3)* @kept
         %dead = load i32, i32 addrspace(3)* getelementptr ([4 x i32], [4 x i32] addrspace(3)* @gone, i32 0, i32 1)
@@ -90,6 +90,30 @@ fn a_shader_that_read_the_view_id_still_does() {
     let output = improved(&container(&text, &[]), "default");
     assert!(listing(&output).contains("call i32 @dx.op.viewID"));
     assert_eq!(optimize(&output, &Options::default()).unwrap().0, Outcome::Unchanged);
+}
+
+#[test]
+fn a_librarys_resource_keeps_one_use_in_a_function_that_had_one() {
+    let text = r#"target triple = "dxil-ms-dx"
+        %Buffer = type { float }
+        @table = external constant %Buffer
+        define void @stranger() {
+          ret void
+        }
+        define void @user() {
+          %one = load %Buffer, %Buffer* @table
+          %another = load %Buffer, %Buffer* @table
+          ret void
+        }
+        !dx.shaderModel = !{!0}
+        !dx.resources = !{!1}
+        !0 = !{!"lib", i32 6, i32 3}
+        !1 = !{!2, null, null, null}
+        !2 = !{!3}
+        !3 = !{i32 0, %Buffer* @table, !"table", i32 0, i32 0, i32 1, i32 10, i32 0, null}"#;
+    let listing = listing(&improved(&container(text, &[]), "default"));
+    let (stranger, user) = listing.split_once("@user").unwrap();
+    assert_eq!((stranger.matches("= load").count(), user.matches("= load").count()), (0, 1));
 }
 
 /// An `RDAT` part of these sections, each with its number.

@@ -8,7 +8,7 @@ mod signatures;
 
 pub use limits::Limits;
 
-use super::sweep::{declares_cast, unused_globals};
+use super::sweep::{declares_cast, unused_globals, unused_resources};
 use super::{Description, Stage, Survey, Version};
 use crate::arena::List;
 use crate::ir::{Body, GlobalId, Module, Op, Value};
@@ -38,7 +38,7 @@ macro_rules! rules {
 
 rules! {
     NamedMetadata "named metadata that DXIL does not have",
-    UnusedGlobal "a declaration or internal variable that nothing uses",
+    UnusedGlobal "a declaration, an internal variable or a library's resource that nothing uses",
     Instruction "an instruction that DXIL does not have",
     ExternalCall "a call of an external function outside a library",
     Attachment "attached metadata that DXIL does not have",
@@ -137,7 +137,8 @@ pub fn check<'a>(module: &mut Module<'a>) -> Result<Survey<'a>> {
     let survey = Survey::of(module)?;
     // The IR holds a `dx.op.bitcast*` as a plain cast, so the file may have used what now seems unused.
     let counts = |id: &&GlobalId| !(casts && declares_cast(&module.globals[**id]));
-    let unused = || unused_globals(module, &survey).iter().find(counts).copied();
+    let unused =
+        || unused_globals(module, &survey).iter().chain(unused_resources(module, &survey)).find(counts).copied();
     match first.or_else(|| Some(Fault { rule: Rule::UnusedGlobal, global: Some(unused()?), inst: None })) {
         Some(fault) => Err(Error::damaged(fault.describe(module))),
         None => Ok(survey),

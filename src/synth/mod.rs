@@ -1,0 +1,13 @@
+//! Seeded test material, shared by the property tests, the benchmarks, the fuzzer and `tools/synth`.
+
+mod mutate;
+mod program;
+mod reduce;
+mod shapes;
+mod trial;
+
+pub use mutate::Mutation;
+pub use program::{Features, Form, Recipe, Target};
+pub use reduce::reduce;
+pub use shapes::Shape;
+pub use trial::Trial;

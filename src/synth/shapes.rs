@@ -1,0 +1,205 @@
+//! Modules of awkward shapes at any scale, on which time and memory must still grow linearly.
+
+use std::fmt::Write as _;
+
+/// A shape that makes a careless algorithm quadratic, or a recursive one overflow its stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Blocks that each jump to the next.
+    BlockChain,
+    /// One `if` after another, all testing one value, each changing a register and a stack slot.
+    Diamonds,
+    /// Tests of one value that each leave for one exit.
+    Ladder,
+    /// One switch, with a block for each case and a phi of them all.
+    Switch,
+    /// Loops within loops, with work in the innermost.
+    LoopNest,
+    /// Loops within loops that do nothing.
+    DeadNest,
+    /// Loops in a row, each dead once the next is gone.
+    DeadLoops,
+    /// Phis that each feed the next, between casts.
+    PhiChain,
+    /// Phis of one loop that all feed each other, with casts both ways.
+    PhiWeb,
+    /// Many registers, all live across a loop.
+    Registers,
+    /// Many stack slots, each with an `if` of its own.
+    Slots,
+    /// Many small functions.
+    Functions,
+    /// Each `getelementptr` based on the one before.
+    GepChain,
+    /// One block of loads and stores, to one array and one buffer.
+    Traffic,
+    /// One long expression that folds step by step.
+    Folds,
+}
+
+const DECLARATIONS: &str = "\
+%dx.types.Handle = type { i8* }
+%dx.types.ResRet.i32 = type { i32, i32, i32, i32, i32 }
+declare i32 @dx.op.loadInput.i32(i32, i32, i32, i8, i32)
+declare void @dx.op.storeOutput.i32(i32, i32, i32, i8, i32)
+declare i32 @dx.op.tempRegLoad.i32(i32, i32)
+declare float @dx.op.tempRegLoad.f32(i32, i32)
+declare void @dx.op.tempRegStore.i32(i32, i32, i32)
+declare void @dx.op.tempRegStore.f32(i32, i32, float)
+declare %dx.types.Handle @dx.op.createHandle(i32, i8, i32, i32, i1)
+declare %dx.types.ResRet.i32 @dx.op.bufferLoad.i32(i32, %dx.types.Handle, i32, i32)
+declare void @dx.op.bufferStore.i32(i32, %dx.types.Handle, i32, i32, i32, i32, i32, i32, i8)
+";
+
+/// Appends a line for each `i` below a count, with `next` one more.
+macro_rules! repeat {
+    ($out:ident, $count:expr, |$i:pat_param, $next:pat_param| $($line:tt)*) => {
+        for index in 0..$count {
+            let ($i, $next) = (index, index + 1);
+            let _ = writeln!($out, $($line)*);
+        }
+    };
+}
+
+impl Shape {
+    /// Every shape.
+    pub const ALL: &[Self] = &[
+        Self::BlockChain,
+        Self::Diamonds,
+        Self::Ladder,
+        Self::Switch,
+        Self::LoopNest,
+        Self::DeadNest,
+        Self::DeadLoops,
+        Self::PhiChain,
+        Self::PhiWeb,
+        Self::Registers,
+        Self::Slots,
+        Self::Functions,
+        Self::GepChain,
+        Self::Traffic,
+        Self::Folds,
+    ];
+
+    /// The module, as DXIL text, with `count` of what the shape repeats.
+    pub fn text(self, count: usize) -> String {
+        let (mut out, count) = (String::from(DECLARATIONS), count.max(1));
+        if self == Self::Functions {
+            repeat!(out, count, |i, _| "define internal i32 @f{i}(i32 %a) {{\n%s = alloca i32\nstore i32 %a, i32* %s\n\
+                %b = load i32, i32* %s\n%c = mul i32 %b, {i}\n%d = add i32 %c, 1\nret i32 %d\n}}");
+        }
+        out += "define void @main() {\nentry:\n%v0 = call i32 @dx.op.loadInput.i32(i32 4, i32 0, i32 0, i8 0, i32 undef)\n";
+        self.write_code(&mut out, count);
+        out + "call void @dx.op.storeOutput.i32(i32 5, i32 0, i32 0, i8 0, i32 %result)\nret void\n}\n"
+    }
+
+    /// Computes `%result` from `%v0`.
+    fn write_code(self, out: &mut String, n: usize) {
+        const LOAD: &str = "call i32 @dx.op.tempRegLoad.i32(i32 0, i32";
+        const STORE: &str = "call void @dx.op.tempRegStore.i32(i32 1, i32";
+        let last = n - 1;
+        let end = match self {
+            Self::BlockChain => {
+                repeat!(out, n, |i, next| "br label %b{i}\nb{i}:\n%v{next} = mul i32 %v{i}, %v0");
+                format!("%result = add i32 %v{n}, 1")
+            }
+            Self::Diamonds => {
+                *out += &format!("%slot = alloca i32\nstore i32 1, i32* %slot\n{STORE} 0, i32 %v0)\n");
+                repeat!(out, n, |i, _| "%c{i} = icmp ne i32 %v0, {i}\nbr i1 %c{i}, label %t{i}, label %j{i}\nt{i}:\n\
+                    %a{i} = {LOAD} 0)\n%b{i} = load i32, i32* %slot\n%d{i} = sdiv i32 %a{i}, %b{i}\n{STORE} 0, i32 %d{i})\n\
+                    store i32 %a{i}, i32* %slot\nbr label %j{i}\nj{i}:");
+                format!("%result = {LOAD} 0)")
+            }
+            Self::Ladder => {
+                repeat!(out, n, |i, next| "br label %b{i}\nb{i}:\n%v{next} = mul i32 %v{i}, %v0\n\
+                    %c{i} = icmp ult i32 %v0, {next}\nbr i1 %c{i}, label %exit, label %n{i}\nn{i}:");
+                *out += "br label %exit\nexit:\n%result = phi i32 ";
+                repeat!(out, n, |i, next| "[ %v{next}, %b{i} ],");
+                format!("[ 0, %n{last} ]")
+            }
+            Self::Switch => {
+                *out += "switch i32 %v0, label %exit [\n";
+                repeat!(out, n, |i, _| "i32 {i}, label %b{i}");
+                *out += "]\n";
+                repeat!(out, n, |i, _| "b{i}:\n%p{i} = mul i32 %v0, {i}\nbr label %exit");
+                *out += "exit:\n%result = phi i32 ";
+                repeat!(out, n, |i, _| "[ %p{i}, %b{i} ],");
+                "[ %v0, %entry ]".into()
+            }
+            Self::LoopNest | Self::DeadNest => {
+                *out += &format!("{STORE} 0, i32 %v0)\nbr label %h0\nh0:\n");
+                repeat!(out, n, |i, next| "br label %h{next}\nh{next}:\n%i{next} = phi i32 [ 0, %h{i} ], [ %n{next}, %l{next} ]");
+                if self == Self::LoopNest {
+                    *out += &format!("%a = {LOAD} 0)\n%b = mul i32 %a, %i{n}\n{STORE} 0, i32 %b)\n");
+                }
+                *out += &format!("br label %l{n}\n");
+                repeat!(out, n, |i, next| "l{next}:\n%n{next} = add i32 %i{next}, 1\n%c{i} = icmp ult i32 %n{next}, %v0\n\
+                    br i1 %c{i}, label %h{next}, label %l{i}");
+                format!("l0:\n%result = {LOAD} 0)")
+            }
+            Self::DeadLoops => {
+                repeat!(out, n, |i, next| "br label %p{i}\np{i}:\nbr label %h{i}\nh{i}:\n\
+                    %i{i} = phi i32 [ 0, %p{i} ], [ %v{next}, %h{i} ]\n%v{next} = add i32 %i{i}, 1\n\
+                    %c{i} = icmp ult i32 %v{next}, %v{i}\nbr i1 %c{i}, label %h{i}, label %e{i}\ne{i}:");
+                "%result = add i32 %v0, 1".into()
+            }
+            Self::PhiChain => {
+                *out += "%f0 = bitcast i32 %v0 to float\nbr label %j0\nj0:\n";
+                repeat!(out, n, |i, next| "%c{i} = icmp eq i32 %v0, {i}\nbr i1 %c{i}, label %t{i}, label %j{next}\nt{i}:\n\
+                    %a{i} = bitcast float %f{i} to i32\n%b{i} = sdiv i32 7, %a{i}\n%g{i} = bitcast i32 %b{i} to float\n\
+                    br label %j{next}\nj{next}:\n%f{next} = phi float [ %f{i}, %j{i} ], [ %g{i}, %t{i} ]");
+                format!("%result = bitcast float %f{n} to i32")
+            }
+            Self::PhiWeb => {
+                *out += "br label %head\nhead:\n";
+                repeat!(out, n, |i, next| "%p{i} = phi i32 [ %v0, %entry ], [ %s{}, %head ]", next % n);
+                repeat!(out, n, |i, next| "%f{i} = bitcast i32 %p{i} to float\n%g{i} = fadd float %f{i}, 1.0\n\
+                    %h{i} = bitcast float %g{i} to i32\n%c{i} = icmp ult i32 %p{}, {next}\n\
+                    %s{i} = select i1 %c{i}, i32 %h{i}, i32 %p{}", i / 2, (7 * i + 3) % n);
+                "br i1 %c0, label %head, label %exit\nexit:\n%result = add i32 %s0, 1".into()
+            }
+            Self::Registers => {
+                repeat!(out, n + 1, |i, _| "{STORE} {i}, i32 %v0)");
+                *out += "br label %head\nhead:\n";
+                repeat!(out, n, |i, next| "%a{i} = call float @dx.op.tempRegLoad.f32(i32 0, i32 {next})\n\
+                    %b{i} = fadd float %a{i}, 1.0\ncall void @dx.op.tempRegStore.f32(i32 1, i32 {i}, float %b{i})");
+                format!("%result = {LOAD} 0)\n%c = icmp ult i32 %result, 9\nbr i1 %c, label %head, label %exit\nexit:")
+            }
+            Self::Slots => {
+                repeat!(out, n, |i, _| "%s{i} = alloca i32\nstore i32 {i}, i32* %s{i}");
+                repeat!(out, n, |i, _| "%c{i} = icmp ugt i32 %v0, {i}\nbr i1 %c{i}, label %t{i}, label %j{i}\nt{i}:\n\
+                    store i32 %v0, i32* %s{i}\nbr label %j{i}\nj{i}:");
+                repeat!(out, n, |i, next| "%a{i} = load i32, i32* %s{i}\n%v{next} = mul i32 %v{i}, %a{i}");
+                format!("%result = add i32 %v{n}, 1")
+            }
+            Self::Functions => {
+                repeat!(out, n, |i, next| "%v{next} = call i32 @f{i}(i32 %v{i})");
+                format!("%result = add i32 %v{n}, 1")
+            }
+            Self::GepChain => {
+                let array = format!("[{} x i32]", n + 1);
+                *out += &format!("%array = alloca {array}\n%p0 = getelementptr {array}, {array}* %array, i32 0, i32 0\n");
+                repeat!(out, n, |i, next| "%p{next} = getelementptr i32, i32* %p{i}, i32 %v0\nstore i32 {i}, i32* %p{next}");
+                format!("%result = load i32, i32* %p{n}")
+            }
+            Self::Traffic => {
+                let array = format!("[{} x i32]", n + 1);
+                *out += &format!("%array = alloca {array}\n%q = getelementptr {array}, {array}* %array, i32 0, i32 %v0\n");
+                repeat!(out, n, |i, next| "%h{i} = call %dx.types.Handle @dx.op.createHandle(i32 57, i8 1, i32 0, i32 0, i1 false)\n\
+                    %r{i} = call %dx.types.ResRet.i32 @dx.op.bufferLoad.i32(i32 68, %dx.types.Handle %h{i}, i32 0, i32 undef)\n\
+                    %a{i} = extractvalue %dx.types.ResRet.i32 %r{i}, 0\n\
+                    %p{i} = getelementptr {array}, {array}* %array, i32 0, i32 {i}\nstore i32 %a{i}, i32* %p{i}\n\
+                    %b{i} = load i32, i32* %q\n%v{next} = add i32 %v{i}, %b{i}\n\
+                    call void @dx.op.bufferStore.i32(i32 69, %dx.types.Handle %h{i}, i32 %v{next}, i32 undef, i32 %a{i}, \
+                    i32 undef, i32 undef, i32 undef, i8 1)");
+                format!("%result = add i32 %v{n}, 1")
+            }
+            Self::Folds => {
+                repeat!(out, n, |i, next| "%a{i} = add i32 %v{i}, {i}\n%b{i} = bitcast i32 %a{i} to float\n\
+                    %c{i} = bitcast float %b{i} to i32\n%v{next} = or i32 %c{i}, 0");
+                format!("%result = add i32 %v{n}, 1")
+            }
+        };
+        let _ = writeln!(out, "{end}");
+    }
+}

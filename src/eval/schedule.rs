@@ -4,7 +4,7 @@
 //! blocks stand together. The lanes that are furthest behind always run next. A lane that goes round a loop waits at
 //! its end for the others, and one that leaves waits until all have left.
 
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::{Cfg, Dominators, Loops};
 use crate::ir::{Block, Body, Groups, Table};
 
 pub struct Schedule<'a> {
@@ -15,8 +15,13 @@ pub struct Schedule<'a> {
 impl<'a> Schedule<'a> {
     pub fn of(body: &Body<'a>) -> Self {
         let cfg = Cfg::of(body);
-        let around = enclosing_headers(body, &cfg);
-        let members = cfg.order()[1..].iter().map(|&block| (around[block], block));
+        let loops = Loops::of(body, &cfg, &Dominators::of(body, &cfg));
+        // Each block goes with the header of the innermost loop that it is in and does not head, or with the entry.
+        let header_around = |block| {
+            let inner = loops.innermost(block)?;
+            Some(loops[if loops[inner].header == block { loops[inner].parent.some()? } else { inner }].header)
+        };
+        let members = cfg.order()[1..].iter().map(|&block| (header_around(block).unwrap_or(Block::ENTRY), block));
         let members = Groups::new(body.arena, body.block_count(), members);
 
         let mut places = body.block_table([0; 2]);
@@ -37,27 +42,4 @@ impl<'a> Schedule<'a> {
     pub fn place(&self, from: Block, to: Block) -> u32 {
         self.places[to][usize::from(self.places[to][0] <= self.places[from][0])]
     }
-}
-
-/// For each block, the header of the innermost loop that it is in and does not head; the entry if there is none.
-fn enclosing_headers<'a>(body: &Body<'a>, cfg: &Cfg<'a>) -> Table<'a, Block, Block> {
-    let dominators = Dominators::of(body, cfg);
-    let mut around = body.block_table(Block::ENTRY);
-    let mut outermost = around.clone();
-    for &header in cfg.order().iter().rev() {
-        let is_inside = |block: &&Block| cfg.is_reachable(**block) && dominators.dominates(header, **block);
-        let mut waiting: Vec<Block> = cfg.predecessors(header).iter().filter(is_inside).copied().collect();
-        while let Some(block) = waiting.pop() {
-            let known = std::mem::replace(&mut outermost[block], header);
-            if block == header {
-                outermost[block] = known;
-            } else if known == Block::ENTRY {
-                around[block] = header;
-                waiting.extend(cfg.predecessors(block).iter().filter(is_inside));
-            } else if known != header {
-                waiting.push(known);
-            }
-        }
-    }
-    around
 }

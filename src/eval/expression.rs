@@ -52,6 +52,7 @@ impl Expression<'_> {
                     out.push(self.address(to, of(operand(0)).1, (1..count).map(|index| of(operand(index))))?);
                 }
             }
+            Op::Aggregate => (0..count).for_each(|index| out.extend_from_slice(operand(index).1)),
             Op::ExtractValue => out.extend_from_slice(first.get(shapes.span(source, self.path)?)?),
             Op::InsertValue => {
                 let span = shapes.span(source, self.path)?;

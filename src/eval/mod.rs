@@ -11,6 +11,7 @@ mod memory;
 mod program;
 mod schedule;
 mod shapes;
+mod spirv;
 mod trace;
 
 use foldhash::HashMap;
@@ -43,6 +44,12 @@ const STUBBORN_WORK: u64 = 4_000_000;
 
 /// Runs both modules, which must pass the verifier, on inputs drawn from `seed`.
 pub fn compare(before: &Module<'_>, after: &Module<'_>, seed: u64) -> Comparison {
+    let (plain_before, plain_after) = match (spirv::expand(before), spirv::expand(after)) {
+        (Ok(before), Ok(after)) => (before, after),
+        (Err(_), _) => return Comparison::NotJudged("it has a SPIR-V intrinsic in a form that is not known"),
+        (_, Err(fault)) => return Comparison::Differs(fault),
+    };
+    let (before, after) = (plain_before.as_ref().unwrap_or(before), plain_after.as_ref().unwrap_or(after));
     let (before, after) = match (Program::of(before), Program::of(after)) {
         (Ok(before), Ok(after)) => (before, after),
         (Err(reason), _) | (_, Err(reason)) => return Comparison::NotJudged(reason),

@@ -204,8 +204,7 @@ impl<'m> Program<'m> {
             }
             Op::Global => out.push(Cell::start_of(self.object(values.as_global(value)?))),
             _ if !self.shapes.is_held(row.ty) => {}
-            Op::Aggregate => (0..operands.len()).for_each(|index| out.extend_from_slice(operand(index).1)),
-            op if op.is_expression() => {
+            op if (op.is_expression() || op == Op::Aggregate) && !operands.is_empty() => {
                 let path = if matches!(op, Op::ExtractValue | Op::InsertValue) { values.path(value) } else { &[] };
                 Expression { shapes: &self.shapes, row, path, invalid: self.invalid }.evaluate(
                     operands.len(),

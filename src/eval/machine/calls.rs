@@ -1,13 +1,13 @@
 //! Calls of the module's own functions, of LLVM's intrinsics, of OpenCL's builtins, and of what is not known.
 
 use super::{Frame, Machine, Outcome, Site, Stop};
-use crate::eval::cell::{Cell, mix, mix_name};
+use crate::eval::cell::{Cell, mix, mix_name, worst};
 use crate::eval::memory::Content;
 use crate::eval::trace::Action;
 use crate::ir::{
-    Attribute, AttributeKind, AttributeList, FUNCTION_SLOT, GlobalId, GlobalKind, Module, Name, Scalar, Type,
+    Attribute, AttributeKind, AttributeList, FUNCTION_SLOT, GlobalId, GlobalKind, Module, Name, RmwOp, Scalar, Type,
 };
-use crate::semantics::Intrinsic;
+use crate::semantics::{Intrinsic, read_modify_write};
 
 const BYTE: Scalar = Scalar::Int(8);
 
@@ -17,6 +17,8 @@ pub enum Callee {
     Defined,
     Ignored,
     Arithmetic(Intrinsic),
+    /// `llvm.vector.reduce.*`, of integers.
+    Reduce(RmwOp),
     Assume,
     Lifetime,
     Copy,
@@ -46,6 +48,12 @@ fn unmangled(name: Name<'_>) -> Option<&str> {
     rest.get(..length.parse().ok()?)
 }
 
+/// The step of a reduction, which `atomicrmw` has under nearly the same name.
+fn reduction(name: Name<'_>) -> Option<RmwOp> {
+    let kind = std::str::from_utf8(name).ok()?.strip_prefix("llvm.vector.reduce.")?.split('.').next()?;
+    RmwOp::ALL.iter().copied().find(|operation| operation.name() == kind.strip_prefix('s').unwrap_or(kind))
+}
+
 impl Callee {
     pub fn of(module: &Module<'_>, id: GlobalId) -> Self {
         let global = &module.globals[id];
@@ -59,6 +67,7 @@ impl Callee {
         match (builtin, parameters.len()) {
             _ if matches!(global.kind, GlobalKind::Function { is_defined: true, .. }) => Self::Defined,
             _ if is(&["llvm.dbg.", "llvm.donothing", "llvm.experimental.noalias."]) => Self::Ignored,
+            (_, 1) if let Some(operation) = reduction(name) => Self::Reduce(operation),
             (_, 1) if is(&["llvm.assume"]) => Self::Assume,
             (_, 1..) if is(&["llvm.lifetime."]) => Self::Lifetime,
             (_, 3..) if is(&["llvm.memcpy.", "llvm.memmove."]) => Self::Copy,
@@ -156,6 +165,12 @@ impl<'m> Machine<'m, '_> {
                     frame.set(site.inst, lane, std::iter::repeat(Cell::junk(program.invalid, ty, 0)));
                 }
             }
+            Callee::Reduce(operation) => {
+                let (ty, cells) = (self.scalar(site.row.ty), frame.all(site.operands[0], lane));
+                let step = |a, b| read_modify_write(operation, ty, a, b).unwrap_or(0);
+                let bits = cells.iter().map(|cell| cell.bits).reduce(step).unwrap_or(0);
+                frame.set(site.inst, lane, [Cell::new(bits).tainted(worst(cells))]);
+            }
             Callee::Assume if self.decisive(operand(0), Stop::UndefinedBranch)? == 0 => return Err(Stop::Unreachable),
             Callee::Assume => {}
             Callee::Lifetime => {
@@ -169,7 +184,7 @@ impl<'m> Machine<'m, '_> {
             }
             Callee::Fill => {
                 let size = self.decisive(operand(2), Stop::UndefinedAddress)?;
-                self.spend(size / 8)?;
+                self.spend(size)?;
                 (0..size)
                     .try_for_each(|at| self.store(lane, operand(0).offset(at), BYTE, Scalar::Int(32), operand(1)))?;
             }

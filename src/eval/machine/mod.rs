@@ -323,7 +323,7 @@ impl<'m, 'i> Machine<'m, 'i> {
         let body = frame.function.body;
         match site.row.op {
             Op::ExtractValue | Op::InsertValue => self.evaluate(frame, site, body.path(site.inst)),
-            op if op.is_expression() => self.evaluate(frame, site, &[]),
+            op if op.is_expression() || op == Op::Aggregate => self.evaluate(frame, site, &[]),
             Op::Dx => self.dx(frame, site),
             Op::Call => self.call_site(frame, site),
             Op::DebugRecord => Ok(()),

@@ -21,6 +21,8 @@ pub mod passes;
 #[doc(hidden)]
 pub mod semantics;
 mod shader;
+#[doc(hidden)]
+pub mod synth;
 
 pub use error::{Error, ErrorKind, Place, Result};
 pub use shader::{

@@ -250,9 +250,10 @@ impl<'a> Generator<'a> {
         types.extend([I32; Self::MAX_DEPTH]);
         for (index, ty) in types.into_iter().enumerate() {
             let is_counter = counters.contains(&index);
+            // Each function counts its loops in registers of its own.
+            let register = index as u32 + if is_counter { 4 * self.body.function.0 } else { 0 };
             let place = match self.recipe.form {
-                // Each function counts its loops in registers of its own.
-                Form::Registers => self.body.int32(index as u32 + if is_counter { 4 * self.body.function.0 } else { 0 }),
+                Form::Registers => self.body.int32(register),
                 Form::Slots => self.stack_slot(ty),
                 Form::Ssa => self.body.undef(ty),
             };

@@ -28,7 +28,9 @@ pub fn expand<'a>(module: &Module<'a>) -> Result<Option<Module<'a>>, String> {
         for step in [Expander::note_type, Expander::rewrite] {
             for &(block, call, callee) in &calls {
                 let name = module.globals[callee].name;
-                let Some(kind) = name.strip_prefix(PREFIX).and_then(|kind| std::str::from_utf8(kind).ok()) else { continue };
+                let Some(kind) = name.strip_prefix(PREFIX).and_then(|kind| std::str::from_utf8(kind).ok()) else {
+                    continue;
+                };
                 let arguments = expander.body.call_arguments(call).to_vec();
                 step(&mut expander, kind, block, call, &arguments)
                     .ok_or_else(|| format!("a call of @{} lacks an operand or a type", name.escape_ascii()))?;
@@ -82,7 +84,9 @@ impl Expander<'_, '_> {
         let (value, ty) = (*arguments.first()?, self.stated_type(*arguments.get(1)?)?);
         if is(kind, "assign.ptr.type") || is(kind, "ptrcast") {
             self.pointees[if is(kind, "ptrcast") { call } else { value }] = ty;
-        } else if matches!(self.module.types[ty], Type::Array { .. } | Type::Struct { .. }) && !self.body.is_constant(value) {
+        } else if matches!(self.module.types[ty], Type::Array { .. } | Type::Struct { .. })
+            && !self.body.is_constant(value)
+        {
             self.body.set_ty(value, ty);
         }
         Some(())
@@ -106,7 +110,8 @@ impl Expander<'_, '_> {
                 return Some(());
             }
             ("undef" | "const", []) => {
-                let constant = if is(kind, "undef") { self.body.undef(ty) } else { self.body.zero(&self.module.types, ty) };
+                let constant =
+                    if is(kind, "undef") { self.body.undef(ty) } else { self.body.zero(&self.module.types, ty) };
                 self.body.replace(call, constant);
                 return Some(());
             }
@@ -118,7 +123,9 @@ impl Expander<'_, '_> {
             ("bitcast", &[value]) => (Row::new(Op::Bitcast, ty), vec![value]),
             ("insertelt", [_, _, _]) => (Row::new(Op::InsertElement, ty), arguments.to_vec()),
             ("extractelt", [_, _]) => (Row::new(Op::ExtractElement, ty), arguments.to_vec()),
-            ("insertv", &[whole, member, ref path @ ..]) => (self.at_path(Op::InsertValue, ty, path)?, vec![whole, member]),
+            ("insertv", &[whole, member, ref path @ ..]) => {
+                (self.at_path(Op::InsertValue, ty, path)?, vec![whole, member])
+            }
             ("extractv", &[whole, ref path @ ..]) => (self.at_path(Op::ExtractValue, ty, path)?, vec![whole]),
             ("load", &[pointer, flags, _]) => (access(Op::Load, flags)?, vec![pointer]),
             ("store", &[value, pointer, flags, _]) => (access(Op::Store, flags)?, vec![pointer, value]),
@@ -145,7 +152,8 @@ impl Expander<'_, '_> {
     /// The call's operands are the default's address, and then each case with its address. They decide where the
     /// `indirectbr` after it goes.
     fn switch(&mut self, block: Block, call: Value, selector: Value, rest: &[Value]) -> Option<()> {
-        let target = |&address: &Value| (self.body.op(address) == Op::BlockAddress).then(|| self.body.targets(address)[0]);
+        let target =
+            |&address: &Value| (self.body.op(address) == Op::BlockAddress).then(|| self.body.targets(address)[0]);
         let targets: Vec<Block> = rest.iter().step_by(2).map(target).collect::<Option<_>>()?;
         let operands: Vec<Value> = std::iter::once(selector).chain(rest.iter().skip(1).step_by(2).copied()).collect();
         let jump = self.body.terminator(block);

@@ -80,7 +80,8 @@ impl Mutation {
                 let at = random.usize(..operands.len());
                 let (ty, bits) = (body.ty(operands[at]), body.bits(operands[at])?);
                 let top_of_fraction = ty.scalar()?.sign_bit() >> 9;
-                body.operands_mut(inst)[at] = body.scalar(ty, bits ^ if ty.is_float() { top_of_fraction << 1 } else { 1 });
+                body.operands_mut(inst)[at] =
+                    body.scalar(ty, bits ^ if ty.is_float() { top_of_fraction << 1 } else { 1 });
             }
             (Self::Predicate, Op::ICmp | Op::FCmp) => row = row.with(Predicate::inverse(row.detail.predicate())),
             (Self::Choice, Op::Br) if operands.len() == 1 => body.targets_mut(inst).swap(0, 1),

@@ -74,7 +74,8 @@ impl Cut {
             }
             Self::Drop if ty == TypeId::VOID && !op.is_terminator() => body.remove(inst),
             Self::Drop => {
-                let one = body.scalar(ty, if ty.is_float() { from_f64(ty.scalar()?, 1.0) } else { ty.scalar().map(|_| 1)? });
+                let one =
+                    body.scalar(ty, if ty.is_float() { from_f64(ty.scalar()?, 1.0) } else { ty.scalar().map(|_| 1)? });
                 body.replace(inst, one);
             }
             Self::Join => return None,
@@ -89,7 +90,8 @@ fn tidy(body: &mut Body<'_>) {
     let cfg = Cfg::of(body);
     for &block in cfg.order() {
         for phi in body.phis(block).to_vec() {
-            let edges: Vec<Block> = cfg.predecessors(block).iter().copied().filter(|&it| cfg.is_reachable(it)).collect();
+            let edges: Vec<Block> =
+                cfg.predecessors(block).iter().copied().filter(|&it| cfg.is_reachable(it)).collect();
             let input = |edge: &Block| body.incoming(phi).find(|(from, _)| from == edge).map(|(_, value)| value);
             let values: Vec<Value> = edges.iter().filter_map(input).collect();
             body.set_edges(phi, &values, &edges);

@@ -85,8 +85,12 @@ impl Shape {
     pub fn text(self, count: usize) -> String {
         let (mut out, count) = (String::from(DECLARATIONS), count.max(1));
         if self == Self::Functions {
-            repeat!(out, count, |i, _| "define internal i32 @f{i}(i32 %a) {{\n%s = alloca i32\nstore i32 %a, i32* %s\n\
-                %b = load i32, i32* %s\n%c = mul i32 %b, {i}\n%d = add i32 %c, 1\nret i32 %d\n}}");
+            repeat!(
+                out,
+                count,
+                |i, _| "define internal i32 @f{i}(i32 %a) {{\n%s = alloca i32\nstore i32 %a, i32* %s\n\
+                %b = load i32, i32* %s\n%c = mul i32 %b, {i}\n%d = add i32 %c, 1\nret i32 %d\n}}"
+            );
         }
         out += "define void @main() {\nentry:\n%v0 = call i32 @dx.op.loadInput.i32(i32 4, i32 0, i32 0, i8 0, i32 undef)\n";
         self.write_code(&mut out, count);
@@ -128,13 +132,21 @@ impl Shape {
             }
             Self::LoopNest | Self::DeadNest => {
                 *out += &format!("{STORE} 0, i32 %v0)\nbr label %h0\nh0:\n");
-                repeat!(out, n, |i, next| "br label %h{next}\nh{next}:\n%i{next} = phi i32 [ 0, %h{i} ], [ %n{next}, %l{next} ]");
+                repeat!(
+                    out,
+                    n,
+                    |i, next| "br label %h{next}\nh{next}:\n%i{next} = phi i32 [ 0, %h{i} ], [ %n{next}, %l{next} ]"
+                );
                 if self == Self::LoopNest {
                     *out += &format!("%a = {LOAD} 0)\n%b = mul i32 %a, %i{n}\n{STORE} 0, i32 %b)\n");
                 }
                 *out += &format!("br label %l{n}\n");
-                repeat!(out, n, |i, next| "l{next}:\n%n{next} = add i32 %i{next}, 1\n%c{i} = icmp ult i32 %n{next}, %v0\n\
-                    br i1 %c{i}, label %h{next}, label %l{i}");
+                repeat!(
+                    out,
+                    n,
+                    |i, next| "l{next}:\n%n{next} = add i32 %i{next}, 1\n%c{i} = icmp ult i32 %n{next}, %v0\n\
+                    br i1 %c{i}, label %h{next}, label %l{i}"
+                );
                 format!("l0:\n%result = {LOAD} 0)")
             }
             Self::DeadLoops => {
@@ -145,17 +157,27 @@ impl Shape {
             }
             Self::PhiChain => {
                 *out += "%f0 = bitcast i32 %v0 to float\nbr label %j0\nj0:\n";
-                repeat!(out, n, |i, next| "%c{i} = icmp eq i32 %v0, {i}\nbr i1 %c{i}, label %t{i}, label %j{next}\nt{i}:\n\
+                repeat!(
+                    out,
+                    n,
+                    |i, next| "%c{i} = icmp eq i32 %v0, {i}\nbr i1 %c{i}, label %t{i}, label %j{next}\nt{i}:\n\
                     %a{i} = bitcast float %f{i} to i32\n%b{i} = sdiv i32 7, %a{i}\n%g{i} = bitcast i32 %b{i} to float\n\
-                    br label %j{next}\nj{next}:\n%f{next} = phi float [ %f{i}, %j{i} ], [ %g{i}, %t{i} ]");
+                    br label %j{next}\nj{next}:\n%f{next} = phi float [ %f{i}, %j{i} ], [ %g{i}, %t{i} ]"
+                );
                 format!("%result = bitcast float %f{n} to i32")
             }
             Self::PhiWeb => {
                 *out += "br label %head\nhead:\n";
                 repeat!(out, n, |i, next| "%p{i} = phi i32 [ %v0, %entry ], [ %s{}, %head ]", next % n);
-                repeat!(out, n, |i, next| "%f{i} = bitcast i32 %p{i} to float\n%g{i} = fadd float %f{i}, 1.0\n\
+                repeat!(
+                    out,
+                    n,
+                    |i, next| "%f{i} = bitcast i32 %p{i} to float\n%g{i} = fadd float %f{i}, 1.0\n\
                     %h{i} = bitcast float %g{i} to i32\n%c{i} = icmp ult i32 %p{}, {next}\n\
-                    %s{i} = select i1 %c{i}, i32 %h{i}, i32 %p{}", i / 2, (7 * i + 3) % n);
+                    %s{i} = select i1 %c{i}, i32 %h{i}, i32 %p{}",
+                    i / 2,
+                    (7 * i + 3) % n
+                );
                 "br i1 %c0, label %head, label %exit\nexit:\n%result = add i32 %s0, 1".into()
             }
             Self::Registers => {
@@ -178,20 +200,30 @@ impl Shape {
             }
             Self::GepChain => {
                 let array = format!("[{} x i32]", n + 1);
-                *out += &format!("%array = alloca {array}\n%p0 = getelementptr {array}, {array}* %array, i32 0, i32 0\n");
-                repeat!(out, n, |i, next| "%p{next} = getelementptr i32, i32* %p{i}, i32 %v0\nstore i32 {i}, i32* %p{next}");
+                *out +=
+                    &format!("%array = alloca {array}\n%p0 = getelementptr {array}, {array}* %array, i32 0, i32 0\n");
+                repeat!(
+                    out,
+                    n,
+                    |i, next| "%p{next} = getelementptr i32, i32* %p{i}, i32 %v0\nstore i32 {i}, i32* %p{next}"
+                );
                 format!("%result = load i32, i32* %p{n}")
             }
             Self::Traffic => {
                 let array = format!("[{} x i32]", n + 1);
-                *out += &format!("%array = alloca {array}\n%q = getelementptr {array}, {array}* %array, i32 0, i32 %v0\n");
-                repeat!(out, n, |i, next| "%h{i} = call %dx.types.Handle @dx.op.createHandle(i32 57, i8 1, i32 0, i32 0, i1 false)\n\
+                *out +=
+                    &format!("%array = alloca {array}\n%q = getelementptr {array}, {array}* %array, i32 0, i32 %v0\n");
+                repeat!(
+                    out,
+                    n,
+                    |i, next| "%h{i} = call %dx.types.Handle @dx.op.createHandle(i32 57, i8 1, i32 0, i32 0, i1 false)\n\
                     %r{i} = call %dx.types.ResRet.i32 @dx.op.bufferLoad.i32(i32 68, %dx.types.Handle %h{i}, i32 0, i32 undef)\n\
                     %a{i} = extractvalue %dx.types.ResRet.i32 %r{i}, 0\n\
                     %p{i} = getelementptr {array}, {array}* %array, i32 0, i32 {i}\nstore i32 %a{i}, i32* %p{i}\n\
                     %b{i} = load i32, i32* %q\n%v{next} = add i32 %v{i}, %b{i}\n\
                     call void @dx.op.bufferStore.i32(i32 69, %dx.types.Handle %h{i}, i32 %v{next}, i32 undef, i32 %a{i}, \
-                    i32 undef, i32 undef, i32 undef, i8 1)");
+                    i32 undef, i32 undef, i32 undef, i8 1)"
+                );
                 format!("%result = add i32 %v{n}, 1")
             }
             Self::Folds => {

@@ -127,7 +127,8 @@ fn hunt(first: u64, count: u64) -> bool {
             outcome.inspect_err(|case| println!("; seed {seed}\n{case}")).ok()
         })
         .collect();
-    let [same, unjudged, failed] = [Some(true), Some(false), None].map(|it| outcomes.iter().filter(|&&o| o == it).count());
+    let [same, unjudged, failed] =
+        [Some(true), Some(false), None].map(|it| outcomes.iter().filter(|&&o| o == it).count());
     println!("; {same} the same, {unjudged} not judged, {failed} failed");
     failed == 0
 }

@@ -179,7 +179,9 @@ impl Generator<'_> {
             (0, _) => self.emit(Row::new(Op::Load, array.element).with(plain).flagged(Flags::VOLATILE), &[pointer]),
             (1, _) => self.call_named("peek", I32, &[pointer]),
             (2, _) => self.call_named("poke", TypeId::VOID, &[pointer]),
-            (3, Some(other)) => self.call_named("llvm.memcpy.p0.p0.i32", TypeId::VOID, &[base, other, size, is_volatile]),
+            (3, Some(other)) => {
+                self.call_named("llvm.memcpy.p0.p0.i32", TypeId::VOID, &[base, other, size, is_volatile])
+            }
             _ => {
                 let byte = self.pick(&[0, 63]);
                 let byte = self.byte(byte);

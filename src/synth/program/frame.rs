@@ -132,7 +132,8 @@ impl Generator<'_> {
             let ((ty, element), is_constant) = (self.array_type(), name == b"table");
             let bits = [(); 4].map(|()| self.constant(element)).map(|it| self.body.bits(it).unwrap_or(0));
             let members = bits.map(|bits| self.module.constants.scalar(element, bits));
-            let initializer = match space == GROUPSHARED || !is_constant && self.has(Features::UNDEF) && self.one_in(3) {
+            let initializer = match space == GROUPSHARED || !is_constant && self.has(Features::UNDEF) && self.one_in(3)
+            {
                 true => self.module.constants.undef(ty),
                 false if bits == [0; 4] => self.module.constants.zero(&self.module.types, ty),
                 false => self.module.constants.constant(Row::new(Op::Aggregate, ty), &members),
@@ -161,7 +162,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn add_handles(&mut self) {
-        for (class, range) in BINDINGS.into_iter().filter(|_| self.recipe.target != Target::Kernel).collect::<Vec<_>>() {
+        for (class, range) in BINDINGS.into_iter().filter(|_| self.recipe.target != Target::Kernel).collect::<Vec<_>>()
+        {
             let (range, is_divergent) = (self.body.int32(range), self.body.boolean(false));
             let class = self.byte(class);
             let handle = self.dx(DxOp::CREATE_HANDLE, TypeId::VOID, &[class, range, range, is_divergent]);
@@ -184,7 +186,8 @@ impl Generator<'_> {
                 self.extract(row, column)
             }
             (Target::Pixel, _) => {
-                let operands = [self.body.int32((ty == I32).into()), zero, self.byte(column as u8), self.body.undef(I32)];
+                let operands =
+                    [self.body.int32((ty == I32).into()), zero, self.byte(column as u8), self.body.undef(I32)];
                 self.dx(DxOp::LOAD_INPUT, ty, &operands)
             }
             (_, 1) if ty == I32 => {
@@ -192,7 +195,8 @@ impl Generator<'_> {
                 self.dx(op, I32, &[axis])
             }
             _ => {
-                let (thread, stride) = (self.dx(DxOp::FLATTENED_THREAD_ID_IN_GROUP, I32, &[]), self.body.int32(4 << column));
+                let (thread, stride) =
+                    (self.dx(DxOp::FLATTENED_THREAD_ID_IN_GROUP, I32, &[]), self.body.int32(4 << column));
                 let address = self.op(Op::Mul, I32, &[thread, stride]);
                 self.buffer_load(RAW_INPUT, ty, address)
             }
@@ -259,7 +263,8 @@ impl Generator<'_> {
     pub(super) fn buffer_store(&mut self, handle: usize, address: Value, value: Value) {
         let (ty, is_typed) = (self.body.ty(value), handle == TYPED_OUTPUT);
         let rest = if is_typed { value } else { self.body.undef(ty) };
-        let (unused, mask, align) = (self.body.undef(I32), self.byte(if is_typed { 15 } else { 1 }), self.body.int32(4));
+        let (unused, mask, align) =
+            (self.body.undef(I32), self.byte(if is_typed { 15 } else { 1 }), self.body.int32(4));
         let operands = [self.handles[handle], address, unused, value, rest, rest, rest, mask, align];
         match !is_typed && self.one_in(2) {
             true => self.dx(DxOp::RAW_BUFFER_STORE, TypeId::VOID, &operands),

@@ -79,8 +79,10 @@ impl Generator<'_> {
         let recent: Vec<Value> = recent.collect();
         let may_pun = self.recipe.form == Form::Registers || self.one_in(4);
         let fits = |own: TypeId| own == ty || may_pun && own.twin() == Some(ty);
-        let is_set = |index: usize| !self.variables[index].is_counter || self.loops.iter().any(|it| it.counter == index);
-        let variables: Vec<usize> = (0..self.variables.len()).filter(|&it| fits(self.variables[it].ty) && is_set(it)).collect();
+        let is_set =
+            |index: usize| !self.variables[index].is_counter || self.loops.iter().any(|it| it.counter == index);
+        let variables: Vec<usize> =
+            (0..self.variables.len()).filter(|&it| fits(self.variables[it].ty) && is_set(it)).collect();
         match self.random.u32(..10) {
             0 => self.constant(ty),
             1..=3 if !recent.is_empty() => self.pick(&recent),
@@ -108,7 +110,11 @@ impl Generator<'_> {
             3 if let Some(repeated) = self.repetition(ty) => repeated,
             _ if ty == I1 => self.condition(depth),
             4 | 5 => {
-                let from = if self.one_in(2) { ty.twin().unwrap_or(I1) } else { self.pick(&[&self.types()[..], &[I1]].concat()) };
+                let from = if self.one_in(2) {
+                    ty.twin().unwrap_or(I1)
+                } else {
+                    self.pick(&[&self.types()[..], &[I1]].concat())
+                };
                 let value = self.expression(from, depth);
                 self.convert(value, ty)
             }
@@ -117,7 +123,11 @@ impl Generator<'_> {
             8 | 9 if let Some(read) = self.effectful_read(ty) => read,
             10 if ty == I32 => self.mask_idiom(depth),
             _ if ty.is_float() => {
-                let (op, a, b) = (self.pick(&[Op::FAdd, Op::FSub, Op::FMul, Op::FDiv]), self.expression(ty, depth), self.partner(ty, depth));
+                let (op, a, b) = (
+                    self.pick(&[Op::FAdd, Op::FSub, Op::FMul, Op::FDiv]),
+                    self.expression(ty, depth),
+                    self.partner(ty, depth),
+                );
                 if self.one_in(4) { self.binary(op, b, a) } else { self.binary(op, a, b) }
             }
             _ => self.integer_arithmetic(ty, depth),
@@ -143,7 +153,8 @@ impl Generator<'_> {
     /// A comparison, often of a value that an enclosing branch has tested too; or logic on truths.
     pub(super) fn condition(&mut self, depth: u32) -> Value {
         if depth > 0 && self.one_in(4) {
-            let (op, a, b) = (self.pick(&[Op::And, Op::Or, Op::Xor]), self.expression(I1, depth), self.partner(I1, depth));
+            let (op, a, b) =
+                (self.pick(&[Op::And, Op::Or, Op::Xor]), self.expression(I1, depth), self.partner(I1, depth));
             return self.op(op, I1, &[a, b]);
         }
         let mut a = match self.random.choice(self.tested.clone()) {

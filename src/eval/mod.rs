@@ -12,6 +12,8 @@ mod program;
 mod schedule;
 mod shapes;
 mod spirv;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 use foldhash::HashMap;

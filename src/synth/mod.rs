@@ -4,6 +4,8 @@ mod mutate;
 mod program;
 mod reduce;
 mod shapes;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 pub use mutate::Mutation;

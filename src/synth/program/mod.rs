@@ -212,6 +212,7 @@ impl<'a> Generator<'a> {
         self.block = self.body.add_block();
         self.values = self.body.arguments().collect();
         self.variables.clear();
+        self.tested.clear();
         self.handles.clear();
         self.arrays.retain(|array| matches!(array.home, Home::Global(_)));
         self.add_local_arrays();

@@ -1,0 +1,90 @@
+//! Property tests. `tools/synth hunt` runs the same trials on as many seeds as there is time for.
+
+use super::{Mutation, Recipe, Shape, Trial, reduce};
+use crate::analysis::verify;
+use crate::arena::Arena;
+use crate::dxil::rules;
+use crate::eval::{Comparison, compare};
+use crate::formats::text;
+use crate::ir::Op;
+use crate::passes::{self, Settings};
+
+/// Tries `trial(seed)` on the program of each seed. Most must be judged, or the test would show nothing.
+fn hold(seeds: std::ops::Range<u64>, trial: impl Fn(u64) -> Trial) {
+    let is_judged = |&seed: &u64| {
+        let arena = Arena::default();
+        trial(seed).run(&Recipe::random(seed).module(&arena)).unwrap_or_else(|case| panic!("seed {seed}\n{case}"))
+    };
+    let judged = seeds.clone().filter(is_judged).count();
+    assert!(judged * 10 >= seeds.count() * 8, "only {judged} programs ran to their end");
+}
+
+#[test]
+fn generated_programs_are_valid_and_repeatable() {
+    for recipe in (0..150).map(Recipe::random).chain([Recipe::engine(0, 1000)]) {
+        let arena = Arena::default();
+        let [mut module, mut again] = [(); 2].map(|()| recipe.finished(&arena).unwrap());
+        verify(&module).unwrap();
+        let (mut first, mut second) = (Vec::new(), Vec::new());
+        text::write(&mut module, &mut first).and_then(|()| text::write(&mut again, &mut second)).unwrap();
+        assert!(first == second, "{recipe:?}");
+        if module.is_dxil() {
+            assert_eq!(rules::faults(&module).first().map(|fault| fault.describe(&module)), None, "{recipe:?}");
+        }
+    }
+}
+
+#[test]
+fn programs_survive_bitcode_and_text() {
+    hold(0..40, |seed| Trial { passes: Some(Vec::new()), seed });
+}
+
+#[test]
+fn each_pass_keeps_behaviour_and_rules() {
+    let passes = Trial::passes();
+    hold(1000..1200, |seed| Trial { passes: Some(vec![passes[seed as usize % passes.len()]]), seed });
+}
+
+#[test]
+fn passes_in_any_order_keep_behaviour_and_rules() {
+    hold(2000..2200, Trial::random);
+}
+
+#[test]
+fn the_default_pipeline_keeps_behaviour_and_leaves_no_work() {
+    hold(3000..3150, |seed| Trial { passes: None, seed });
+}
+
+#[test]
+fn awkward_shapes_keep_behaviour() {
+    for shape in Shape::ALL {
+        let (arena, source) = (Arena::default(), shape.text(5));
+        let outcome = Trial { passes: None, seed: 0 }.run(&text::read(source.as_bytes(), &arena).unwrap());
+        assert_eq!(outcome, Ok(true), "{shape:?}");
+    }
+}
+
+#[test]
+fn a_hundred_thousand_chained_phis_fit_a_small_stack() {
+    let optimize = || {
+        let (arena, source) = (Arena::default(), Shape::PhiChain.text(100_000));
+        let mut module = text::read(source.as_bytes(), &arena).unwrap();
+        passes::run(&mut module, Some(&["dxil-cleanup".parse().unwrap()]), Settings::default()).unwrap();
+        [Op::Phi, Op::Bitcast].map(|op| module.bodies[0].rows_of(op).count())
+    };
+    let counts = std::thread::Builder::new().stack_size(1 << 20).spawn(optimize).unwrap().join().unwrap();
+    assert_eq!(counts, [100_000, 0]);
+}
+
+#[test]
+fn a_failure_shrinks_to_a_few_instructions() {
+    let arena = Arena::default();
+    let module = Recipe::engine(1, 300).module(&arena);
+    let has_visible_mutant = |module: &crate::ir::Module<'_>| {
+        let mutant = Mutation::Operation.plant(module, &mut fastrand::Rng::with_seed(0));
+        mutant.is_some_and(|(mutant, _)| matches!(compare(module, &mutant, 0), Comparison::Differs(_)))
+    };
+    assert!(has_visible_mutant(&module));
+    let small = reduce(&module, has_visible_mutant);
+    assert!(has_visible_mutant(&small) && small.bodies[0].inst_count() <= 10, "{}", small.bodies[0].inst_count());
+}

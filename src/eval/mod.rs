@@ -35,17 +35,33 @@ pub enum Comparison {
     NotJudged(&'static str),
 }
 
-/// A function gets this many runs if the work allows,
-const USUAL_RUNS: u64 = 32;
-/// and up to this many while some block has not been reached.
-const MOST_RUNS: u64 = 400;
-/// The instructions that a function's runs may take in all, once one has finished.
-const WORK: u64 = 100_000;
-/// The same, while none has.
-const STUBBORN_WORK: u64 = 4_000_000;
+/// How hard to look. Work is counted in instructions run, never in time, so the verdict is the same on every machine.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// The runs that a function gets, if the work allows.
+    runs: u64,
+    /// The same, while some block has not been reached.
+    most_runs: u64,
+    /// The work for one function, once a run has finished: this, and as much as running each instruction `runs` times.
+    work: u64,
+    /// The work for one function while no run has finished.
+    stubborn_work: u64,
+}
+
+impl Effort {
+    /// What `--verify` spends.
+    pub const FULL: Self = Self { runs: 96, most_runs: 400, work: 150_000, stubborn_work: 4_000_000 };
+    /// For many small programs, where another program is worth more than another run.
+    pub const QUICK: Self = Self { runs: 12, most_runs: 24, work: 10_000, stubborn_work: 20_000 };
+}
 
 /// Runs both modules, which must pass the verifier, on inputs drawn from `seed`.
 pub fn compare(before: &Module<'_>, after: &Module<'_>, seed: u64) -> Comparison {
+    compare_with(before, after, seed, Effort::FULL)
+}
+
+/// [`compare`], with another effort.
+pub fn compare_with(before: &Module<'_>, after: &Module<'_>, seed: u64, effort: Effort) -> Comparison {
     let (plain_before, plain_after) = match (spirv::expand(before), spirv::expand(after)) {
         (Ok(before), Ok(after)) => (before, after),
         (Err(_), _) => return Comparison::NotJudged("it has a SPIR-V intrinsic in a form that is not known"),
@@ -66,7 +82,7 @@ pub fn compare(before: &Module<'_>, after: &Module<'_>, seed: u64) -> Comparison
     let mut verdict = Comparison::Same;
     for root in roots {
         let outcome = match twins.get(&before.keys[root.function]) {
-            Some(&twin) => pair.compare([root, twin], seed),
+            Some(&twin) => pair.compare([root, twin], seed, effort),
             None => Comparison::Differs("it is gone".into()),
         };
         match outcome {
@@ -90,17 +106,18 @@ struct Pair<'m> {
 }
 
 impl<'m> Pair<'m> {
-    fn compare(&mut self, [old, new]: [Root<'m>; 2], seed: u64) -> Comparison {
+    fn compare(&mut self, [old, new]: [Root<'m>; 2], seed: u64, effort: Effort) -> Comparison {
         let size = |program: &Program<'_>, root: Root<'_>| program.function(root.function).body.count() as u64;
         let function = self.before.function(old.function);
         let own_blocks = function.first_block..function.first_block + function.body.block_count();
-        let mut allowance = 10_000 + 16 * size(self.before, old);
+        let budget = effort.work + effort.runs * size(self.before, old);
+        let mut allowance = budget / 16;
         let (mut verdict, mut work) = (Comparison::NotJudged(Stop::TooLong.reason()), 0);
-        for number in 0..MOST_RUNS {
+        for number in 0..effort.most_runs {
             let is_covered = || !self.reached[own_blocks.clone()].contains(&false);
             let is_done = match verdict {
-                Comparison::Same => number >= 4 && work > WORK || number >= USUAL_RUNS && is_covered(),
-                _ => number >= 8 && work > STUBBORN_WORK,
+                Comparison::Same => work > budget || number >= effort.runs && is_covered(),
+                _ => work > budget + effort.stubborn_work,
             };
             if is_done {
                 break;

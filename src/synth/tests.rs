@@ -4,7 +4,7 @@ use super::{Mutation, Recipe, Shape, Trial, reduce};
 use crate::analysis::verify;
 use crate::arena::Arena;
 use crate::dxil::rules;
-use crate::eval::{Comparison, compare};
+use crate::eval::{Comparison, Effort, compare_with};
 use crate::formats::text;
 use crate::ir::Op;
 use crate::passes::{self, Settings};
@@ -36,13 +36,13 @@ fn generated_programs_are_valid_and_repeatable() {
 
 #[test]
 fn programs_survive_bitcode_and_text() {
-    hold(0..40, |seed| Trial { passes: Some(Vec::new()), seed });
+    hold(0..40, |seed| Trial::quick(Some(Vec::new()), seed));
 }
 
 #[test]
 fn each_pass_keeps_behaviour_and_rules() {
     let passes = Trial::passes();
-    hold(1000..1200, |seed| Trial { passes: Some(vec![passes[seed as usize % passes.len()]]), seed });
+    hold(1000..1200, |seed| Trial::quick(Some(vec![passes[seed as usize % passes.len()]]), seed));
 }
 
 #[test]
@@ -52,14 +52,14 @@ fn passes_in_any_order_keep_behaviour_and_rules() {
 
 #[test]
 fn the_default_pipeline_keeps_behaviour_and_leaves_no_work() {
-    hold(3000..3150, |seed| Trial { passes: None, seed });
+    hold(3000..3150, |seed| Trial::quick(None, seed));
 }
 
 #[test]
 fn awkward_shapes_keep_behaviour() {
     for shape in Shape::ALL {
         let (arena, source) = (Arena::default(), shape.text(5));
-        let outcome = Trial { passes: None, seed: 0 }.run(&text::read(source.as_bytes(), &arena).unwrap());
+        let outcome = Trial::quick(None, 0).run(&text::read(source.as_bytes(), &arena).unwrap());
         assert_eq!(outcome, Ok(true), "{shape:?}");
     }
 }
@@ -82,7 +82,9 @@ fn a_failure_shrinks_to_a_few_instructions() {
     let module = Recipe::engine(1, 300).module(&arena);
     let has_visible_mutant = |module: &crate::ir::Module<'_>| {
         let mutant = Mutation::Operation.plant(module, &mut fastrand::Rng::with_seed(0));
-        mutant.is_some_and(|(mutant, _)| matches!(compare(module, &mutant, 0), Comparison::Differs(_)))
+        mutant.is_some_and(|(mutant, _)| {
+            matches!(compare_with(module, &mutant, 0, Effort::QUICK), Comparison::Differs(_))
+        })
     };
     assert!(has_visible_mutant(&module));
     let small = reduce(&module, has_visible_mutant);

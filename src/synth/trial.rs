@@ -7,7 +7,7 @@ use fastrand::Rng;
 use super::reduce;
 use crate::analysis::verify;
 use crate::dxil::rules;
-use crate::eval::{Comparison, compare};
+use crate::eval::{Comparison, Effort, compare_with};
 use crate::formats::{bitcode, text};
 use crate::ir::Module;
 use crate::passes::{self, Pass, Settings};
@@ -19,6 +19,8 @@ pub struct Trial {
     pub passes: Option<Vec<Pass>>,
     /// The seed of the interpreter's inputs.
     pub seed: u64,
+    /// How hard the interpreter looks.
+    pub effort: Effort,
 }
 
 /// A property that does not hold, and how that shows.
@@ -34,7 +36,12 @@ impl Trial {
         let mut random = Rng::with_seed(!seed);
         let count = random.usize(..8).checked_sub(2).map(|count| count + 1);
         let passes = count.map(|count| (0..count).filter_map(|_| random.choice(Self::passes())).collect());
-        Self { passes, seed }
+        Self::quick(passes, seed)
+    }
+
+    /// A trial for a small program.
+    pub fn quick(passes: Option<Vec<Pass>>, seed: u64) -> Self {
+        Self { passes, seed, effort: Effort::QUICK }
     }
 
     /// The passes that apply to every module.
@@ -93,7 +100,7 @@ impl Trial {
                 return Err(Failure("breaks a rule of DXIL", new.describe(&result)));
             }
         }
-        let comparison = compare(module, &result, self.seed);
+        let comparison = compare_with(module, &result, self.seed, self.effort);
         if let Comparison::Differs(how) = comparison {
             return Err(Failure("changes behaviour", how));
         }

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use rayon::prelude::*;
 use shaderkiln::arena::Arena;
-use shaderkiln::eval::{Comparison, compare};
+use shaderkiln::eval::{Comparison, Effort, compare};
 use shaderkiln::formats::container::{self, Container, Program, tag};
 use shaderkiln::formats::{bitcode, text};
 use shaderkiln::ir::Module;
@@ -92,7 +92,8 @@ fn main() -> Result<ExitCode> {
         Command::Hunt { count, seed } => hunt(seed, count),
         Command::Reduce { file, passes } => {
             let (bytes, arena) = (fs::read(file)?, Arena::default());
-            Trial { passes, seed: 0 }.run(&read(&bytes, &arena)?).inspect_err(|case| println!("{case}")).is_ok()
+            let trial = Trial { passes, seed: 0, effort: Effort::FULL };
+            trial.run(&read(&bytes, &arena)?).inspect_err(|case| println!("{case}")).is_ok()
         }
         Command::Mutants { files, at_least, each } => mutants(&files, each)? >= at_least,
     };

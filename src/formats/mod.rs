@@ -3,6 +3,7 @@
 pub mod bitcode;
 pub mod bitstream;
 pub mod container;
+mod data_layout;
 pub mod debug_info;
 pub mod dxbc;
 pub mod text;

@@ -2,6 +2,7 @@
 //!
 //! `SHADERKILN_CASE=text` runs only the files whose path holds that text.
 
+mod formats;
 mod passes;
 
 use std::path::{Path, PathBuf};

@@ -5,6 +5,7 @@ mod cursor;
 mod reader;
 mod writer;
 
+pub use cursor::Cursor;
 pub use reader::{BLOCK_INFO, BlockInfo, Entry, Record, SubBlock, top_level_blocks};
 pub use writer::{Abbreviation, OpenBlock, Writer};
 

@@ -151,8 +151,14 @@ impl Schema {
     }
 }
 
-/// The fields of a debug-info record. References are the file's ids, which the caller must check.
-pub fn decode<'a>(dialect: Dialect, code: u32, record: &[u64], arena: &'a Arena) -> Result<&'a [Field]> {
+/// The fields of a debug-info record. `id` gives the node that has a number in the file, from 0.
+pub fn decode<'a>(
+    dialect: Dialect,
+    code: u32,
+    record: &[u64],
+    id: impl Fn(u64) -> MdId,
+    arena: &'a Arena,
+) -> Result<&'a [Field]> {
     let schema = Schema::of_code(dialect, code)?;
     let Some(&first) = record.first() else { return Err(Error::damaged("an empty debug-info record")) };
     if first & !schema.free_bits != schema.header || record.len() > schema.longest {
@@ -163,9 +169,7 @@ pub fn decode<'a>(dialect: Dialect, code: u32, record: &[u64], arena: &'a Arena)
         if references >> at.min(63) & 1 == 0 {
             return Field::Number(number);
         }
-        // An id too large to hold stays too large, and does not become null.
-        let id = number.checked_sub(bias(code, at)).map(|id| MdId(id.min(u64::from(u32::MAX - 1)) as u32));
-        Field::Reference(id.unwrap_or(MdId::NONE))
+        Field::Reference(number.checked_sub(bias(code, at)).map_or(MdId::NONE, &id))
     })))
 }
 
@@ -224,11 +228,15 @@ mod tests {
     use super::*;
     use crate::ErrorKind;
 
+    fn id(number: u64) -> MdId {
+        MdId(number as u32)
+    }
+
     #[test]
     fn references_lose_their_bias_and_get_it_back() {
         let arena = Arena::default();
         let record = [1, 10, 4, 0, 0];
-        let fields = decode(Dialect::Dxil, LOCATION, &record, &arena).unwrap();
+        let fields = decode(Dialect::Dxil, LOCATION, &record, id, &arena).unwrap();
         assert_eq!(fields[3..], [Field::Reference(MdId(0)), Field::Reference(MdId::NONE)]);
         assert!(is_distinct(fields));
         let mut written = arena.list();
@@ -239,7 +247,7 @@ mod tests {
     #[test]
     fn a_size_is_a_reference_only_if_the_record_says_so() {
         let arena = Arena::default();
-        let size = |first| decode(Dialect::Llvm(22), 15, &[first, 36, 1, 8, 0, 5, 0], &arena).unwrap()[3];
+        let size = |first| decode(Dialect::Llvm(22), 15, &[first, 36, 1, 8, 0, 5, 0], id, &arena).unwrap()[3];
         assert_eq!([size(0), size(2)], [Field::Number(8), Field::Reference(MdId(7))]);
     }
 
@@ -247,7 +255,7 @@ mod tests {
     fn an_unknown_tail_or_layout_is_not_guessed_at() {
         let arena = Arena::default();
         for record in [&[0, 1, 2, 3][..], &[8, 1, 2]] {
-            assert_eq!(decode(Dialect::Dxil, 16, record, &arena).unwrap_err().kind(), ErrorKind::Unsupported);
+            assert_eq!(decode(Dialect::Dxil, 16, record, id, &arena).unwrap_err().kind(), ErrorKind::Unsupported);
         }
     }
 }

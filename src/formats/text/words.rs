@@ -218,12 +218,6 @@ pub fn memory_places(version: u8) -> impl Iterator<Item = (usize, &'static str)>
     places.map(|(index, place)| (index, place.0))
 }
 
-/// The address space of functions that state none.
-pub fn program_space(data_layout: &[u8]) -> u32 {
-    let number = |part: &[u8]| std::str::from_utf8(part.strip_prefix(b"P")?).ok()?.parse().ok();
-    data_layout.split(|&byte| byte == b'-').find_map(number).unwrap_or(0)
-}
-
 /// Whether a name can hold `byte` without quotes.
 #[inline]
 pub fn is_name_byte(byte: u8) -> bool {

@@ -1,8 +1,8 @@
 //! Reads attribute groups, and the lists that are made of them.
 
 use super::{Fields, Reader, missing, unknown};
-use crate::error::Result;
-use crate::formats::bitcode::codes::attribute;
+use crate::error::{Error, Result};
+use crate::formats::bitcode::codes::{attribute, decode_signed};
 use crate::formats::bitstream::Record;
 use crate::ir::{Attribute, AttributeGroup, AttributeKind, AttributeList};
 
@@ -20,11 +20,32 @@ impl<'a> Reader<'a> {
                 1 => Attribute::Number(AttributeKind(fields.next()? as u32), fields.next()?),
                 3 => Attribute::Text(fields.terminated_text(arena)?, b""),
                 4 => Attribute::Text(fields.terminated_text(arena)?, fields.terminated_text(arena)?),
+                form @ 5..=8 if !self.module.is_dxil() => self.read_modern_attribute(form, &mut fields)?,
                 other => return Err(unknown("attribute form", other as u32)),
             });
         }
         self.attribute_groups.insert(number, AttributeGroup { slot: slot as u32, attributes: attributes.leak() });
         Ok(())
+    }
+
+    fn read_modern_attribute(&self, form: u64, fields: &mut Fields<'_>) -> Result<Attribute<'a>> {
+        let kind = AttributeKind(fields.next()? as u32);
+        let width = |fields: &mut Fields<'_>| match fields.next()? {
+            bits @ 1..=64 => Ok(bits as u32),
+            _ => Err(Error::unsupported("a range wider than 64 bits")),
+        };
+        Ok(match form {
+            5 => Attribute::Type(kind, None),
+            6 => Attribute::Type(kind, Some(self.ty(fields.next()?)?)),
+            7 => Attribute::Range(kind, width(fields)?, fields.take()?.map(decode_signed)),
+            _ => {
+                let (count, width, mut ranges) = (fields.next()?, width(fields)?, self.module.arena.list());
+                for _ in 0..count {
+                    ranges.push(fields.take()?.map(decode_signed));
+                }
+                Attribute::Ranges(kind, width, ranges.leak())
+            }
+        })
     }
 
     pub(super) fn read_attribute_list(&mut self, record: Record<'_, 'a>) -> Result<()> {

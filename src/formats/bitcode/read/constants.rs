@@ -3,10 +3,10 @@
 use super::{Fields, Reader, malformed, missing, numbered, unknown};
 use crate::arena::List;
 use crate::error::{Error, Result};
-use crate::formats::bitcode::codes::{CASTS, binary_op, constant, decode_flags, decode_signed};
+use crate::formats::bitcode::codes::{CASTS, binary_op, constant, decode_flags, decode_gep_flags, decode_signed};
 use crate::formats::bitstream::{BlockInfo, Record, SubBlock};
 use crate::ir::{
-    Flags, MAX_NESTING, Op, PostOrder, Predicate, Row, Table, Type, TypeId, Types, Value, Values, define_id,
+    Detail, Flags, MAX_NESTING, Op, PostOrder, Predicate, Row, Table, Type, TypeId, Types, Value, Values, define_id,
 };
 
 define_id! {
@@ -34,7 +34,8 @@ impl<'a> Reader<'a> {
     pub(super) fn read_module_constants(&mut self, block: &SubBlock<'a>, info: &BlockInfo<'a>) -> Result<()> {
         let (types, table) = (&self.module.types, &mut self.module.constants);
         let reader = ConstantReader { types, type_numbers: &self.types, table, numbers: &mut self.values };
-        reader.read(block, info, |_, number| Err(missing("value", number)))
+        reader.read(block, info, |_, number| Err(missing("value", number)))?;
+        self.module.constants.rows_of(Op::BlockAddress).next().map_or(Ok(()), |_| Err(foreign_block()))
     }
 }
 
@@ -75,6 +76,7 @@ impl<'a> ConstantReader<'_, 'a> {
         Ok(Some(match record.code {
             constant::NULL => self.table.zero(self.types, ty),
             constant::UNDEF => self.table.undef(ty),
+            constant::POISON => self.table.constant(Row::new(Op::Poison, ty), &[]),
             constant::INTEGER => self.scalar(ty, decode_signed(fields.next()?) as u64)?,
             constant::FLOAT => self.scalar(ty, fields.next()?)?,
             constant::DATA | constant::STRING | constant::C_STRING => {
@@ -94,8 +96,12 @@ impl<'a> ConstantReader<'_, 'a> {
     fn scalar(&mut self, ty: TypeId, bits: u64) -> Result<Value> {
         match self.types.scalar(ty) {
             Some(scalar) => Ok(self.table.scalar(ty, bits & scalar.mask())),
-            None if matches!(self.types[ty], Type::Int(_)) => Err(Error::unsupported("an integer wider than 64 bits")),
-            None => Err(malformed("a number")),
+            None => match self.types[ty] {
+                Type::BFloat => Ok(self.table.scalar(ty, bits & 0xffff)),
+                Type::Int(_) | Type::WideFloat(_) => Err(Error::unsupported("a constant wider than 64 bits")),
+                Type::Vector { .. } => Err(Error::unsupported("a vector constant held as one number")),
+                _ => Err(malformed("a number")),
+            },
         }
     }
 
@@ -124,6 +130,27 @@ impl<'a> ConstantReader<'_, 'a> {
                 let flags = if record.code == constant::GEP { Flags::empty() } else { Flags::IN_BOUNDS };
                 let operands = arena.slice(fields.0.chunks_exact(2).map(|typed| typed[1]));
                 (Row::new(Op::Gep, ty).with(source).flagged(flags), operands)
+            }
+            constant::FLAGGED_GEP => {
+                let [source, flags] = fields.take()?;
+                let row = Row::new(Op::Gep, ty).with(numbered(self.type_numbers, source, "type")?);
+                (row.flagged(decode_gep_flags(flags)), arena.slice(fields.0.chunks_exact(2).map(|typed| typed[1])))
+            }
+            constant::UNARY => (Row::new(Op::FNeg, ty), arena.copy(&fields.take::<2>()?[1..])),
+            constant::EXTRACT_ELEMENT => {
+                let [_, vector, _, index] = fields.take()?;
+                (Row::new(Op::ExtractElement, ty), arena.copy(&[vector, index]))
+            }
+            constant::INSERT_ELEMENT => {
+                let [vector, element, _, index] = fields.take()?;
+                (Row::new(Op::InsertElement, ty), arena.copy(&[vector, element, index]))
+            }
+            constant::SHUFFLE_VECTOR => (Row::new(Op::ShuffleVector, ty), arena.copy(&fields.take::<3>()?)),
+            constant::RESIZING_SHUFFLE => (Row::new(Op::ShuffleVector, ty), arena.copy(&fields.take::<4>()?[1..])),
+            // The detail is the block's number, until the function's reader makes a target of it.
+            constant::BLOCK_ADDRESS => {
+                let [_, function, block] = fields.take()?;
+                (Row::new(Op::BlockAddress, ty).with(Detail(block)), arena.copy(&[function]))
             }
             constant::SELECT => (Row::new(Op::Select, ty), arena.copy(&fields.take::<3>()?)),
             constant::COMPARE => {
@@ -174,6 +201,11 @@ impl<'a> ConstantReader<'_, 'a> {
         }
         Ok(())
     }
+}
+
+#[cold]
+pub(super) fn foreign_block() -> Error {
+    Error::unsupported("the address of a block outside its function")
 }
 
 /// The row of an `icmp` or `fcmp`.

@@ -1,12 +1,13 @@
 //! Reads the body of a function: its blocks, value numbers, names and attachments.
 
-use super::constants::ConstantReader;
+use super::constants::{ConstantReader, foreign_block};
 use super::{Fields, Reader, malformed, missing, numbered, unknown};
 use crate::arena::List;
 use crate::error::{Error, Result};
 use crate::formats::bitcode::codes::{block, inst, metadata, symbol};
 use crate::formats::bitstream::{BlockInfo, Entry, Record, SubBlock};
-use crate::ir::{Block, Body, DxRecognizer, GlobalId, GlobalKind, Location, MdId, Op, Row, Type, TypeId, Value};
+use crate::formats::data_layout;
+use crate::ir::{Block, Body, DxRecognizer, GlobalId, GlobalKind, Location, Op, Row, Type, TypeId, Value};
 
 /// Reads one function after another, reusing its tables.
 pub(super) struct FunctionReader<'r, 'a> {
@@ -20,13 +21,15 @@ pub(super) struct FunctionReader<'r, 'a> {
     pub early_inputs: List<'a, (Value, u32, u32)>,
     /// Stand-ins for later values whose type was needed at once, and the numbers of those values.
     stand_ins: List<'a, (Value, u32)>,
-    /// The function's own metadata, whose numbers follow the module's.
-    local_metadata: List<'a, Value>,
+    /// For each piece of the function's own metadata, the row that it is, if it wraps values.
+    pub wrappers: List<'a, Value>,
     /// All instructions so far; those from `block_start` on are the current block's.
-    insts: List<'a, Value>,
+    pub insts: List<'a, Value>,
     block_start: usize,
     block_count: usize,
-    location: Option<Location>,
+    pub location: Option<Location>,
+    /// The address space of a stack slot that states none.
+    pub stack_space: u32,
     pub recognizer: DxRecognizer,
     /// Room for the operands and targets of one instruction.
     pub operands: List<'a, Value>,
@@ -41,6 +44,7 @@ impl<'a> Reader<'a> {
         if functions.len() != blocks.len() {
             return Err(Error::damaged(format!("{} functions have {} bodies", functions.len(), blocks.len())));
         }
+        self.shared_nodes = self.module.metadata.nodes.len();
         let mut reader = FunctionReader::new(self);
         for (&function, block) in functions.iter().zip(blocks) {
             let body = reader.read(function, block, info).map_err(|error| error.at(block.place()))?;
@@ -59,11 +63,12 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
             imported: arena.list_for(64),
             early_inputs: arena.list(),
             stand_ins: arena.list(),
-            local_metadata: arena.list(),
+            wrappers: arena.list(),
             insts: arena.list(),
             block_start: 0,
             block_count: 0,
             location: None,
+            stack_space: data_layout::stack_space(file.module.data_layout),
             recognizer: DxRecognizer::default(),
             operands: arena.list_for(32),
             targets: arena.list_for(8),
@@ -77,6 +82,7 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
             return Err(malformed("a function's type"));
         };
         self.body = Body::new(module.arena, function, parameters);
+        self.file.first_local_node = module.metadata.nodes.len();
         // An instruction takes about seven bytes, and passes add a few.
         let expected = block.size() / 5 + 32;
         self.body.reserve(expected);
@@ -101,6 +107,8 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
                 return Ok(());
             }
             inst::LOCATION | inst::SAME_LOCATION => return self.read_location(record),
+            inst::DEBUG_VALUE..=inst::DEBUG_DECLARE_VALUE => return self.read_debug_record(record),
+            inst::ADDRESS_USERS => return Err(foreign_block()),
             code => self.read_instruction(code, fields)?,
         };
         self.insts.push(inst);
@@ -121,38 +129,11 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         inst
     }
 
-    fn read_location(&mut self, record: Record<'_, 'a>) -> Result<()> {
-        if record.code == inst::LOCATION {
-            let [line, column, scope, inlined_at] = Fields::of(record).take()?;
-            let optional = |number: u64| number.checked_sub(1).map(|number| self.file.metadata(number)).transpose();
-            let inlined_at = optional(inlined_at)?.unwrap_or(MdId::NONE);
-            self.location = optional(scope)?.map(|scope| Location {
-                line: line as u32,
-                column: column as u32,
-                scope,
-                inlined_at,
-                is_implicit: false,
-                atom_group: 0,
-                atom_rank: 0,
-            });
-        }
-        let &inst = self.insts.last().ok_or_else(|| Error::damaged("a location follows no instruction"))?;
-        self.body.notes_mut(inst).location = self.location;
-        Ok(())
-    }
-
     #[inline(never)]
     fn read_inner_block(&mut self, inner: &SubBlock<'a>, info: &BlockInfo<'a>) -> Result<()> {
         match inner.id {
-            block::CONSTANTS => {
-                let file = &*self.file;
-                let (types, type_numbers) = (&file.module.types, &file.types);
-                let reader = ConstantReader { types, type_numbers, table: &mut self.body, numbers: &mut self.numbers };
-                reader.read(inner, info, |table, number| {
-                    Ok(table.import(&file.module.constants, file.module_value(number)?))
-                })
-            }
-            block::METADATA => inner.read_records(info, |record| self.read_local_metadata(record)),
+            block::CONSTANTS => self.read_constants(inner, info),
+            block::METADATA => self.read_metadata(inner, info),
             block::SYMBOLS => inner.read_records(info, |record| self.read_name(record)),
             block::ATTACHMENTS => inner.read_records(info, |record| self.read_attachments(record)),
             block::USE_LISTS => Ok(()),
@@ -160,13 +141,22 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         }
     }
 
-    fn read_local_metadata(&mut self, record: Record<'_, 'a>) -> Result<()> {
-        if record.code != metadata::VALUE {
-            return Err(unknown("function metadata", record.code));
+    fn read_constants(&mut self, block: &SubBlock<'a>, info: &BlockInfo<'a>) -> Result<()> {
+        let (file, old_count) = (&*self.file, self.body.count());
+        let (types, type_numbers) = (&file.module.types, &file.types);
+        let reader = ConstantReader { types, type_numbers, table: &mut self.body, numbers: &mut self.numbers };
+        reader
+            .read(block, info, |table, number| Ok(table.import(&file.module.constants, file.module_value(number)?)))?;
+        for address in self.body.arena.collect(self.body.rows_of(Op::BlockAddress)) {
+            if self.body.as_global(self.body.operand(address, 0)) != Some(self.body.function) {
+                return Err(foreign_block());
+            } else if (address.0 as usize) < old_count {
+                return Err(malformed("a block's address"));
+            }
+            let target = self.block(self.body.detail(address).0)?;
+            let targets = self.body.add_targets(&[target]);
+            self.body.set_detail(address, targets);
         }
-        let [ty, number] = Fields::of(record).take()?;
-        let value = self.absolute(number as u32, self.file.ty(ty)?)?;
-        self.local_metadata.push(self.body.add(Row::new(Op::MetadataValue, TypeId::METADATA), &[value]));
         Ok(())
     }
 
@@ -219,7 +209,7 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
 
         self.numbers.truncate(self.file.values.len());
         self.imported.drain(..).for_each(|number| self.numbers[number as usize] = Value::NONE);
-        self.local_metadata.clear();
+        self.wrappers.clear();
         self.insts.clear();
         (self.block_start, self.block_count, self.location) = (0, 0, None);
         let next = Body::new(self.body.arena, GlobalId::NONE, &[]);
@@ -267,14 +257,6 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         let number = self.number_at(fields.next()?);
         let ty = if (number as usize) < self.numbers.len() { TypeId::VOID } else { self.file.ty(fields.next()?)? };
         self.absolute(number, ty)
-    }
-
-    /// The metadata with this number, as an operand.
-    pub(super) fn metadata_operand(&mut self, number: u32) -> Result<Value> {
-        match (number as usize).checked_sub(self.file.module.metadata.nodes.len()) {
-            Some(local) => numbered(&self.local_metadata, local as u64, "metadata"),
-            None => Ok(self.body.metadata(MdId(number))),
-        }
     }
 
     #[inline]

@@ -6,10 +6,15 @@ use crate::ir::{Comdat, Global, GlobalId, GlobalKind, Linkage, Name, Type, Unnam
 
 impl<'a> Reader<'a> {
     pub(super) fn read_variable(&mut self, mut fields: Fields<'_>) -> Result<()> {
+        let name = self.table_name(&mut fields)?;
         let [ty, bits, initializer, linkage] = fields.take()?;
         let (align, section) = (fields.align()?, self.section(fields.next()?)?);
         let [visibility, thread_local, unnamed_addr, is_external, dll_storage, comdat] =
             std::array::from_fn(|_| fields.optional());
+        let [attributes, is_dso_local, _partition_start] = std::array::from_fn(|_| fields.optional());
+        if attributes != 0 || fields.0.iter().any(|&field| field != 0) {
+            return Err(Error::unsupported("a variable with attributes, a partition, a sanitizer or a code model"));
+        }
 
         // Older producers state the type of the address.
         let (stated, types) = (self.ty(ty)?, &self.module.types);
@@ -23,19 +28,21 @@ impl<'a> Reader<'a> {
             is_externally_initialized: is_external != 0,
             thread_local: thread_local as u8,
         };
-        let global = Global { align, section, ..Global::new(b"", kind, ty, self.module.pointer_type(ty, space)) };
-        let id = self.add_global(global, [linkage, visibility, unnamed_addr, dll_storage, comdat])?;
+        let global = Global { align, section, ..Global::new(name, kind, ty, self.module.pointer_type(ty, space)) };
+        let id = self.add_global(global, [linkage, visibility, unnamed_addr, dll_storage, comdat, is_dso_local])?;
         self.initializers.extend(initializer.checked_sub(1).map(|number| (id, number)));
         Ok(())
     }
 
     pub(super) fn read_function_header(&mut self, mut fields: Fields<'_>) -> Result<()> {
+        let name = self.table_name(&mut fields)?;
         let [ty, convention, is_declaration, linkage, attributes] = fields.take()?;
         let (align, section) = (fields.align()?, self.section(fields.next()?)?);
         let [visibility, collector, unnamed_addr, prologue, dll_storage, comdat, prefix, personality] =
             std::array::from_fn(|_| fields.optional());
-        if collector | prologue | prefix | personality != 0 {
-            return Err(Error::unsupported("a function with a collector, prologue, prefix or personality"));
+        let [is_dso_local, space, _partition_start] = std::array::from_fn(|_| fields.optional());
+        if collector | prologue | prefix | personality != 0 || fields.0.iter().any(|&field| field != 0) {
+            return Err(Error::unsupported("a function with a collector, prologue, prefix, personality or partition"));
         }
 
         let stated = self.ty(ty)?;
@@ -48,13 +55,14 @@ impl<'a> Reader<'a> {
             attributes: self.attribute_list(attributes)?,
             is_defined: is_declaration == 0,
         };
-        let global = Global { align, section, ..Global::new(b"", kind, ty, self.module.pointer_type(ty, 0)) };
-        self.add_global(global, [linkage, visibility, unnamed_addr, dll_storage, comdat]).map(drop)
+        let global =
+            Global { align, section, ..Global::new(name, kind, ty, self.module.pointer_type(ty, space as u32)) };
+        self.add_global(global, [linkage, visibility, unnamed_addr, dll_storage, comdat, is_dso_local]).map(drop)
     }
 
     /// Adds a global, with the fields that variables and functions share.
-    fn add_global(&mut self, global: Global<'a>, shared: [u64; 5]) -> Result<GlobalId> {
-        let [linkage, visibility, unnamed_addr, dll_storage, comdat] = shared;
+    fn add_global(&mut self, global: Global<'a>, shared: [u64; 6]) -> Result<GlobalId> {
+        let [linkage, visibility, unnamed_addr, dll_storage, comdat, is_dso_local] = shared;
         let id = self.module.globals.push(Global {
             linkage: decode_linkage(linkage),
             visibility: visibility as u8,
@@ -64,6 +72,7 @@ impl<'a> Reader<'a> {
                 2 => UnnamedAddr::Local,
                 _ => UnnamedAddr::Global,
             },
+            is_dso_local: is_dso_local != 0,
             comdat: self.comdat(comdat)?,
             ..global
         });

@@ -2,13 +2,10 @@
 
 use super::constants::comparison;
 use super::function::FunctionReader;
-use super::{Fields, malformed, missing, numbered, unknown};
-use crate::error::{Error, Result};
-use crate::formats::bitcode::codes::{ALLOCA_EXPLICIT_TYPE, CASTS, binary_op, call, decode_flags, decode_signed, inst};
-use crate::ir::{
-    Access, Align, Allocation, AttributeList, CallInfo, Detail, Flags, Op, Ordering, RmwOp, Row, TailCall, Type,
-    TypeId, Value,
-};
+use super::{Fields, malformed, numbered};
+use crate::error::Result;
+use crate::formats::bitcode::codes::{CASTS, binary_op, call, decode_flags, decode_gep_flags, decode_signed, inst};
+use crate::ir::{AttributeList, CallInfo, Detail, Op, Row, TailCall, Type, TypeId, Value};
 
 impl FunctionReader<'_, '_> {
     /// Adds the instruction to the value table. The common kinds are read here, in the decoder's loop.
@@ -62,15 +59,20 @@ impl FunctionReader<'_, '_> {
                 Row::new(Op::Select, ty).flagged(decode_flags(Op::Select, fields.optional()))
             }
             inst::GEP => {
-                let [is_in_bounds, source] = fields.take()?;
+                let [flags, source] = fields.take()?;
                 while !fields.is_empty() {
                     self.push_typed(fields)?;
                 }
                 let source = self.file.ty(source)?;
                 let ty = self.file.module.gep_type(&self.body, source, &self.operands);
-                let flags = if is_in_bounds != 0 { Flags::IN_BOUNDS } else { Flags::empty() };
+                let flags = decode_gep_flags(flags);
                 Row::new(Op::Gep, ty.ok_or_else(|| malformed("a getelementptr"))?).with(source).flagged(flags)
             }
+            inst::UNARY if !self.file.module.is_dxil() => match (self.push_typed(fields)?, fields.next()?) {
+                (ty, 0) => Row::new(Op::FNeg, ty).flagged(decode_flags(Op::FNeg, fields.optional())),
+                _ => return Err(malformed("a unary operation")),
+            },
+            inst::FREEZE if !self.file.module.is_dxil() => Row::new(Op::Freeze, self.push_typed(fields)?),
             inst::INSERT_VALUE => {
                 let ty = self.push_typed(fields)?;
                 self.push_typed(fields)?;
@@ -87,14 +89,14 @@ impl FunctionReader<'_, '_> {
 
     /// Takes an operand that states its type if it must, and returns that type.
     #[inline]
-    fn push_typed(&mut self, fields: &mut Fields<'_>) -> Result<TypeId> {
+    pub(super) fn push_typed(&mut self, fields: &mut Fields<'_>) -> Result<TypeId> {
         let operand = self.typed_operand(fields)?;
         self.operands.push(operand);
         Ok(self.body.ty(operand))
     }
 
     #[inline]
-    fn push(&mut self, fields: &mut Fields<'_>, ty: TypeId) -> Result<()> {
+    pub(super) fn push(&mut self, fields: &mut Fields<'_>, ty: TypeId) -> Result<()> {
         let operand = self.operand(fields, ty)?;
         self.operands.push(operand);
         Ok(())
@@ -119,11 +121,15 @@ impl FunctionReader<'_, '_> {
     fn read_call(&mut self, mut fields: Fields<'_>) -> Result<Value> {
         let [attributes, bits] = fields.take()?;
         let attributes = self.file.attribute_list(attributes)?;
+        let is_dxil = self.file.module.is_dxil();
+        let fast_math = if bits & call::FAST_MATH != 0 && !is_dxil { fields.next()? } else { 0 };
         let stated = if bits & call::EXPLICIT_TYPE != 0 { Some(self.file.ty(fields.next()?)?) } else { None };
-        if let Some(operation) = self.read_dx_call(fields, attributes)? {
+        if is_dxil && let Some(operation) = self.read_dx_call(fields, attributes)? {
             return Ok(operation);
         }
-        self.read_plain_call(fields, attributes, bits, stated)
+        let call = self.read_plain_call(fields, attributes, bits, stated)?;
+        self.body.set_flags(call, decode_flags(Op::Call, fast_math));
+        Ok(call)
     }
 
     /// Reads a call as a DXIL operation, if it is one. Neither the callee nor the opcode becomes an operand.
@@ -170,7 +176,7 @@ impl FunctionReader<'_, '_> {
         self.operands.clear();
         for &ty in parameters {
             if ty == TypeId::METADATA {
-                let operand = self.metadata_operand(self.number_at(fields.next()?))?;
+                let operand = self.metadata_operand(self.number_at(fields.next()?).into())?;
                 self.operands.push(operand);
             } else {
                 self.push(&mut fields, ty)?;
@@ -186,6 +192,7 @@ impl FunctionReader<'_, '_> {
         let tail = match bits {
             _ if bits & call::MUST_TAIL != 0 => TailCall::Must,
             _ if bits & call::TAIL != 0 => TailCall::May,
+            _ if bits & call::NO_TAIL != 0 && !self.file.module.is_dxil() => TailCall::Never,
             _ => TailCall::No,
         };
         let info = CallInfo { signature, attributes, convention: (bits >> 1) as u16 & 0x3ff, tail };
@@ -262,101 +269,4 @@ impl FunctionReader<'_, '_> {
         };
         Ok(Row::new(op, TypeId::VOID).with(self.body.add_targets(&self.targets)))
     }
-
-    fn read_memory(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<Row> {
-        Ok(match code {
-            inst::ALLOCA => {
-                let [ty, count_ty, count, bits] = fields.take()?;
-                let count = self.absolute(count as u32, self.file.ty(count_ty)?)?;
-                self.operands.push(count);
-                let ty =
-                    if bits & ALLOCA_EXPLICIT_TYPE != 0 { self.file.ty(ty)? } else { self.pointee(self.file.ty(ty)?)? };
-                if bits & !(ALLOCA_EXPLICIT_TYPE | 31) != 0 {
-                    return Err(Error::unsupported("an inalloca or swifterror stack slot"));
-                }
-                Row::new(Op::Alloca, self.file.module.pointer_type(ty, 0))
-                    .with(Allocation { ty, align: Align(bits as u8 & 31) })
-            }
-            inst::LOAD | inst::ATOMIC_LOAD => {
-                let pointer = self.push_typed(fields)?;
-                let states_type = fields.0.len() % 2 == 1;
-                let ty = if states_type { self.file.ty(fields.next()?)? } else { self.pointee(pointer)? };
-                read_access(Row::new(Op::Load, ty), fields)?
-            }
-            inst::STORE | inst::ATOMIC_STORE => {
-                self.push_typed(fields)?;
-                self.push_typed(fields)?;
-                read_access(Row::new(Op::Store, TypeId::VOID), fields)?
-            }
-            inst::OLD_ATOMIC_RMW => {
-                let pointer = self.push_typed(fields)?;
-                let ty = self.pointee(pointer)?;
-                self.push(fields, ty)?;
-                let [operation, is_volatile] = fields.take()?;
-                let operation = RmwOp::from_code(operation).ok_or_else(|| missing("atomic operation", operation))?;
-                Row::new(Op::AtomicRmw, ty)
-                    .with(Access { operation, ..read_atomic(fields)? })
-                    .flagged(volatile(is_volatile))
-            }
-            inst::CMPXCHG | inst::OLD_CMPXCHG => self.read_compare_exchange(code, fields)?,
-            inst::FENCE => Row::new(Op::Fence, TypeId::VOID).with(read_atomic(fields)?),
-            other => return Err(unknown("instruction", other)),
-        })
-    }
-
-    fn read_compare_exchange(&mut self, code: u32, fields: &mut Fields<'_>) -> Result<Row> {
-        let pointer = self.push_typed(fields)?;
-        if code == inst::CMPXCHG {
-            self.push_typed(fields)?;
-        } else {
-            self.push(fields, self.pointee(pointer)?)?;
-        }
-        let ty = self.body.ty(self.operands[1]);
-        self.push(fields, ty)?;
-        let (flags, access) = (volatile(fields.next()?), read_atomic(fields)?);
-        let failure = match access.ordering {
-            _ if !fields.is_empty() => read_ordering(fields)?,
-            Ordering::RELEASE => Ordering::MONOTONIC,
-            Ordering::ACQUIRE_RELEASE => Ordering::ACQUIRE,
-            same => same,
-        };
-        let pair = Type::Struct { name: None, fields: self.body.arena.copy(&[ty, TypeId::I1]), is_packed: false };
-        let row = Row::new(Op::CmpXchg, self.file.module.types.intern(pair))
-            .with(Access { failure, ..access })
-            .flagged(flags);
-        if !fields.is_empty() {
-            return Ok(row.flagged(if fields.next()? != 0 { Flags::WEAK } else { Flags::empty() }));
-        }
-        // Without the `weak` field, the record means the old instruction, which gave only the value.
-        let operands = [self.operands[0], self.operands[1], self.operands[2]];
-        let pair = self.add_unnumbered(row, &operands);
-        self.operands.clear();
-        self.operands.push(pair);
-        Ok(Row::new(Op::ExtractValue, ty).with(self.body.add_path(&[0])))
-    }
-
-    fn pointee(&self, pointer: TypeId) -> Result<TypeId> {
-        self.file.module.types.pointee(pointer).ok_or_else(|| Error::damaged("an address is no pointer"))
-    }
-}
-
-/// Completes the row of a load or store.
-#[inline]
-fn read_access(row: Row, fields: &mut Fields<'_>) -> Result<Row> {
-    let (align, flags) = (fields.align()?, volatile(fields.next()?));
-    let access = if fields.is_empty() { Access::plain(align) } else { Access { align, ..read_atomic(fields)? } };
-    Ok(row.with(access).flagged(flags))
-}
-
-fn read_atomic(fields: &mut Fields<'_>) -> Result<Access> {
-    Ok(Access { ordering: read_ordering(fields)?, scope: fields.next()?.min(1) as u8, ..Access::plain(Align(0)) })
-}
-
-fn read_ordering(fields: &mut Fields<'_>) -> Result<Ordering> {
-    let code = fields.next()?;
-    Ordering::from_code(code).ok_or_else(|| missing("atomic ordering", code))
-}
-
-fn volatile(field: u64) -> Flags {
-    if field != 0 { Flags::VOLATILE } else { Flags::empty() }
 }

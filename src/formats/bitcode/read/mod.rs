@@ -2,35 +2,31 @@
 
 mod attributes;
 mod constants;
+mod debug;
+mod envelope;
 mod fields;
 mod function;
 mod globals;
 mod instruction;
+mod memory;
 mod metadata;
 mod types;
 
+use self::envelope::Envelope;
 use self::fields::Fields;
-use super::MAGIC;
-use super::codes::{block, module, symbol};
+use super::codes::{block, foreign_name, module, symbol};
 use crate::arena::{Arena, List, Map};
-use crate::error::{Error, Place, Result};
-use crate::formats::bitstream::{BLOCK_INFO, BlockInfo, Entry, Record, SubBlock, top_level_blocks};
-use crate::ir::{AttributeGroup, Comdat, Dialect, GlobalId, MdKind, Module, Name, TypeId, Value};
+use crate::error::{Error, Result};
+use crate::formats::bitstream::{BLOCK_INFO, BlockInfo, Entry, Record, SubBlock};
+use crate::ir::{AttributeGroup, Comdat, GlobalId, MdKind, Module, Name, TypeId, Value};
 
 /// Reads a module.
 pub fn read<'a>(bytes: &'a [u8], arena: &'a Arena) -> Result<Module<'a>> {
-    if !bytes.starts_with(&MAGIC) {
-        return Err(Error::damaged("the bitcode lacks its magic number").at(Place::Byte(0)));
-    }
-    for top in top_level_blocks(bytes) {
-        let top = top?;
-        match top.id {
-            block::MODULE => return Reader::new(arena).read_module(&top).map_err(|error| error.at(top.place())),
-            block::IDENTIFICATION => return Err(Error::unsupported("bitcode of an LLVM newer than 3.7")),
-            _ => {}
-        }
-    }
-    Err(Error::damaged("the bitcode holds no module").at(Place::Byte(MAGIC.len())))
+    let (bytes, start) = envelope::unwrap(bytes)?;
+    let module = Envelope::open(bytes, arena).and_then(|envelope| {
+        Reader::new(arena, &envelope).read_module(&envelope.module).map_err(|error| error.at(envelope.module.place()))
+    });
+    module.map_err(|error| error.within(start))
 }
 
 /// A module that is being read, and what the file's numbers stand for in it.
@@ -45,12 +41,20 @@ struct Reader<'a> {
     comdats: List<'a, Comdat<'a>>,
     /// Variables, and the numbers of their initializers, which come later.
     initializers: List<'a, (GlobalId, u64)>,
+    /// The names of modern globals.
+    strings: &'a [u8],
+    /// How many metadata nodes the module has, and where those of the current function start. Equal until then.
+    shared_nodes: usize,
+    first_local_node: usize,
 }
 
 impl<'a> Reader<'a> {
-    fn new(arena: &'a Arena) -> Self {
+    fn new(arena: &'a Arena, envelope: &Envelope<'a>) -> Self {
         Self {
-            module: Module::new(arena, Dialect::Dxil),
+            module: Module { producer: envelope.producer, ..Module::new(arena, envelope.dialect) },
+            strings: envelope.strings,
+            shared_nodes: 0,
+            first_local_node: 0,
             types: arena.list(),
             values: arena.list_for(128),
             attribute_groups: arena.map(),
@@ -77,13 +81,16 @@ impl<'a> Reader<'a> {
                 block::ATTRIBUTE_LISTS => inner.read_records(&info, |record| self.read_attribute_list(record)),
                 block::TYPES => self.read_types(&inner, &info),
                 block::CONSTANTS => self.read_module_constants(&inner, &info),
-                block::METADATA => self.read_metadata(&inner, &info),
+                block::METADATA | block::METADATA_KINDS => self.read_metadata(&inner, &info),
+                block::SYNC_SCOPES => self.read_sync_scopes(&inner, &info),
+                // Modern globals have their names in their records.
+                block::SYMBOLS if !self.module.is_dxil() => Ok(()),
                 block::SYMBOLS => inner.read_records(&info, |record| self.read_global_name(record)),
                 block::FUNCTION => {
                     bodies.push(inner);
                     Ok(())
                 }
-                block::USE_LISTS => Ok(()),
+                block::USE_LISTS | block::BUNDLE_TAGS => Ok(()),
                 other => Err(unknown("block", other)),
             },
         })?;
@@ -96,11 +103,18 @@ impl<'a> Reader<'a> {
     fn read_module_record(&mut self, record: Record<'_, 'a>) -> Result<()> {
         let (mut fields, arena) = (Fields::of(record), self.module.arena);
         match record.code {
-            module::VERSION if fields.next()? == 1 => {}
-            module::VERSION => return Err(Error::unsupported("a bitcode version other than LLVM 3.7's")),
+            module::VERSION if fields.next()? == if self.module.is_dxil() { 1 } else { 2 } => {}
+            module::VERSION => {
+                return Err(Error::unsupported("a version of the bitcode format that its LLVM does not write"));
+            }
+            module::SYMBOLS_OFFSET => {}
+            module::SOURCE_NAME => self.module.source_name = fields.text(arena),
             module::TRIPLE => self.module.triple = fields.text(arena),
             module::DATA_LAYOUT => self.module.data_layout = fields.text(arena),
             module::SECTION => self.sections.push(fields.text(arena)),
+            module::COMDAT if !self.module.is_dxil() => {
+                self.comdats.push(Comdat { name: self.table_name(&mut fields)?, selection: fields.next()? as u8 });
+            }
             module::COMDAT => {
                 let [selection, _] = fields.take()?;
                 self.comdats.push(Comdat { name: fields.text(arena), selection: selection as u8 });
@@ -110,6 +124,28 @@ impl<'a> Reader<'a> {
             other => return Err(unknown("module record", other)),
         }
         Ok(())
+    }
+
+    fn read_sync_scopes(&mut self, block: &SubBlock<'a>, info: &BlockInfo<'a>) -> Result<()> {
+        self.module.sync_scopes.clear();
+        block.read_records(info, |record| {
+            self.module.sync_scopes.push(Fields::of(record).text(self.module.arena));
+            Ok(())
+        })?;
+        match self.module.sync_scopes[..] {
+            [b"singlethread", b"", ref others @ ..] if others.len() < 255 => Ok(()),
+            _ => Err(malformed("the list of synchronization scopes")),
+        }
+    }
+
+    /// Takes the place in the table of strings that a modern record starts with.
+    fn table_name(&self, fields: &mut Fields<'_>) -> Result<Name<'a>> {
+        if self.module.is_dxil() {
+            return Ok(b"");
+        }
+        let [start, len] = fields.take()?;
+        let name = self.strings.get(start as usize..).and_then(|rest| rest.get(..len as usize));
+        name.ok_or_else(|| Error::damaged("a name lies outside the table of strings"))
     }
 
     fn read_global_name(&mut self, record: Record<'_, 'a>) -> Result<()> {
@@ -145,7 +181,7 @@ fn missing(what: &str, number: u64) -> Error {
 
 #[cold]
 fn unknown(what: &str, code: u32) -> Error {
-    Error::unsupported(format!("bitcode {what} {code}"))
+    Error::unsupported(foreign_name(what, code).map_or_else(|| format!("bitcode {what} {code}"), str::to_owned))
 }
 
 #[cold]

@@ -23,6 +23,10 @@ impl<'a> Reader<'a> {
         if !pending.early.is_empty() {
             return Err(Error::damaged("a type refers to a later one that is no named struct"));
         }
+        let is_opaque = |&ty: &TypeId| matches!(self.module.types[ty], Type::Pointer { pointee: None, .. });
+        if !self.module.is_dxil() && self.module.has_typed_pointers && self.types.iter().any(is_opaque) {
+            return Err(Error::unsupported("typed and opaque pointers in one module"));
+        }
         self.module.types.check_nesting()
     }
 
@@ -45,10 +49,16 @@ impl<'a> Reader<'a> {
                 bits @ 1..=0x80_0000 => Type::Int(bits as u32),
                 _ => return Err(malformed("an integer type")),
             },
-            ty::POINTER => Type::Pointer {
-                pointee: Some(self.inner_type(fields.next()?, pending)),
-                space: fields.optional() as u32,
-            },
+            ty::POINTER => {
+                self.module.has_typed_pointers = true;
+                Type::Pointer {
+                    pointee: Some(self.inner_type(fields.next()?, pending)),
+                    space: fields.optional() as u32,
+                }
+            }
+            ty::VECTOR if record.fields.get(2).is_some_and(|&is_scalable| is_scalable != 0) => {
+                return Err(Error::unsupported("a scalable vector"));
+            }
             ty::ARRAY => Type::Array { len: fields.next()?, element: self.inner_type(fields.next()?, pending) },
             ty::VECTOR => match fields.take()? {
                 [len @ 1..=0xffff_ffff, element] => Type::Vector { len: len as u32, element: self.ty(element)? },
@@ -65,6 +75,19 @@ impl<'a> Reader<'a> {
                 result: self.inner_type(fields.next()?, pending),
                 parameters: self.inner_types(fields, pending),
             },
+            other if self.module.is_dxil() => return Err(unknown("type", other)),
+            ty::OPAQUE_POINTER => Type::Pointer { pointee: None, space: fields.next()? as u32 },
+            ty::TOKEN => Type::Token,
+            ty::BFLOAT => Type::BFloat,
+            ty::TARGET => {
+                let count = fields.next()? as usize;
+                let (types, numbers) = fields.0.split_at_checked(count).ok_or_else(|| malformed("a target type"))?;
+                Type::Target {
+                    name: std::mem::take(&mut pending.name),
+                    types: self.inner_types(Fields(types), pending),
+                    numbers: self.module.arena.slice(numbers.iter().map(|&number| number as u32)),
+                }
+            }
             other => return Err(unknown("type", other)),
         };
         let is_named = matches!(record.code, ty::NAMED_STRUCT | ty::OPAQUE);

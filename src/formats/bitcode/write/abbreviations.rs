@@ -1,8 +1,8 @@
-//! The abbreviations that DXC writes with.
+//! The abbreviations that DXC writes with, and the few that modern bitcode adds.
 
-use crate::formats::bitcode::codes::{block, constant, inst, metadata, symbol, ty};
+use crate::formats::bitcode::codes::{block, constant, inst, metadata, strings, symbol, ty};
 use crate::formats::bitstream::Abbreviation;
-use crate::formats::bitstream::Encoding::{self, Array, Char6, Fixed, Index, Vbr};
+use crate::formats::bitstream::Encoding::{self, Array, Blob, Char6, Fixed, Index, Vbr};
 
 const fn code(code: u32) -> Encoding {
     Encoding::Literal(code as u64)
@@ -39,6 +39,16 @@ abbreviations! {
         10 UNREACHABLE = [code(inst::UNREACHABLE)];
         11 GEP = [code(inst::GEP), Fixed(1), Index, Array, Vbr(6)];
     }
+    OF_MODERN_FUNCTIONS {
+        12 FLAGGED_GEP = [code(inst::GEP), Fixed(3), Index, Array, Vbr(6)];
+        13 STORE = [code(inst::STORE), Vbr(6), Vbr(6), Vbr(4), Fixed(1)];
+    }
+    OF_STRINGS {
+        4 STRINGS = [code(strings::BLOB), Blob];
+    }
+    OF_MODERN_METADATA {
+        6 METADATA_STRINGS = [code(metadata::STRINGS), Vbr(6), Vbr(6), Blob];
+    }
     OF_TYPES {
         4 POINTER = [code(ty::POINTER), Index, Encoding::Literal(0)];
         5 FUNCTION = [code(ty::FUNCTION), Fixed(1), Array, Index];
@@ -56,3 +66,7 @@ abbreviations! {
 /// What goes in the block-info block: the abbreviations of the blocks that come more than once.
 pub const SHARED: &[(u32, &[Abbreviation])] =
     &[(block::SYMBOLS, OF_SYMBOLS), (block::CONSTANTS, OF_CONSTANTS), (block::FUNCTION, OF_FUNCTIONS)];
+
+/// The same for modern bitcode.
+pub const MODERN_SHARED: &[(u32, &[Abbreviation])] =
+    &[SHARED[0], SHARED[1], SHARED[2], (block::FUNCTION, OF_MODERN_FUNCTIONS)];

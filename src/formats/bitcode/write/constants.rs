@@ -1,8 +1,10 @@
 //! Writes a block of constants, the module's or a function's.
 
 use super::{ModuleWriter, abbreviations};
-use crate::formats::bitcode::codes::{binary_code, block, cast_code, constant, encode_flags, encode_signed};
-use crate::ir::{Flags, Op, Scalar, Type, TypeId, Types, Value, Values};
+use crate::formats::bitcode::codes::{
+    binary_code, block, cast_code, constant, encode_flags, encode_gep_flags, encode_signed,
+};
+use crate::ir::{Body, Op, Scalar, Type, TypeId, Types, Value, Values};
 
 /// Whether `constant` is an array or vector that is written as one record of numbers. LLVM 3.7 has no such record
 /// for `half`.
@@ -15,8 +17,14 @@ pub(super) fn is_data(types: &Types<'_>, table: &Values<'_>, constant: Value) ->
 }
 
 impl ModuleWriter<'_, '_> {
-    /// Writes `constants`, rows of `table`, whose value numbers `number` gives.
-    pub(super) fn write_constants(&mut self, table: &Values<'_>, constants: &[Value], number: impl Fn(Value) -> u64) {
+    /// Writes `constants`, rows of `table`, whose value numbers `number` gives. `body` is what has that table.
+    pub(super) fn write_constants(
+        &mut self,
+        table: &Values<'_>,
+        body: Option<&Body<'_>>,
+        constants: &[Value],
+        number: impl Fn(Value) -> u64,
+    ) {
         if constants.is_empty() {
             return;
         }
@@ -35,6 +43,14 @@ impl ModuleWriter<'_, '_> {
                     }
                     _ => stream.record(constant::FLOAT, &[bits]),
                 },
+                (Op::Poison, _) if !self.module.is_dxil() => stream.record(constant::POISON, &[]),
+                (Op::BlockAddress, _) if let Some(body) = body => {
+                    let (function, block) = (table.operand(value, 0), body.targets(value)[0].0.into());
+                    stream.record(
+                        constant::BLOCK_ADDRESS,
+                        &[self.numbering.ty(table.ty(function)), number(function), block],
+                    );
+                }
                 (Op::Undef | Op::Poison, _) => stream.record(constant::UNDEF, &[]),
                 _ => self.write_compound(table, value, &number),
             }
@@ -58,8 +74,26 @@ impl ModuleWriter<'_, '_> {
             }
             Op::Gep => {
                 fields.push(numbering.ty(row.detail.ty()));
+                let flags = encode_gep_flags(row.flags, self.module.dialect);
+                fields.extend((flags > 1).then_some(flags));
                 fields.extend(operands.iter().copied().flat_map(typed));
-                if row.flags.contains(Flags::IN_BOUNDS) { constant::IN_BOUNDS_GEP } else { constant::GEP }
+                [constant::GEP, constant::IN_BOUNDS_GEP, constant::FLAGGED_GEP][flags.min(2) as usize]
+            }
+            Op::FNeg => {
+                fields.extend([0].into_iter().chain(numbers));
+                constant::UNARY
+            }
+            Op::ExtractElement => {
+                fields.extend(operands.iter().copied().flat_map(typed));
+                constant::EXTRACT_ELEMENT
+            }
+            Op::InsertElement => {
+                fields.extend(numbers.take(2).chain(typed(operands[2])));
+                constant::INSERT_ELEMENT
+            }
+            Op::ShuffleVector => {
+                fields.extend([numbering.ty(table.ty(operands[0]))].into_iter().chain(numbers));
+                constant::RESIZING_SHUFFLE
             }
             Op::ICmp | Op::FCmp => {
                 fields

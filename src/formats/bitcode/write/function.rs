@@ -4,7 +4,7 @@ use super::ModuleWriter;
 use super::globals::write_symbol;
 use super::numbering::LocalNumbering;
 use crate::arena::List;
-use crate::formats::bitcode::codes::{block, inst, metadata, symbol};
+use crate::formats::bitcode::codes::{block, debug_record_order, inst, metadata, symbol};
 use crate::formats::bitstream::Writer;
 use crate::ir::{Attachment, Body, Location, Op, Table, TypeId, Value};
 
@@ -32,7 +32,7 @@ pub(super) fn write<'r, 'a>(
 
     let block = writer.out.stream.begin_block(block::FUNCTION, 4);
     writer.out.stream.record(inst::BLOCK_COUNT, &[body.block_count() as u64]);
-    writer.out.write_constants(body, &local.constants, |constant| writer.numbers[constant].into());
+    writer.out.write_constants(body, Some(body), &local.constants, |constant| writer.numbers[constant].into());
     writer.write_wrappers();
     writer.write_code();
     writer.write_names();
@@ -50,8 +50,11 @@ impl FunctionWriter<'_, '_> {
         for row in body.rows_of(Op::Metadata) {
             self.numbers[row] = body.as_metadata(row).map_or(0, |node| numbering.node(node) as u32);
         }
-        for (position, &wrapper) in self.local.wrappers.iter().enumerate() {
-            self.numbers[wrapper] = (numbering.nodes.len() + position) as u32;
+        // Each value of a list has a record of its own, before the list's.
+        let mut next = numbering.nodes.len();
+        for &wrapper in &self.local.wrappers {
+            next += body.operands(wrapper).len() + usize::from(body.op(wrapper) == Op::MetadataList);
+            self.numbers[wrapper] = next as u32 - 1;
         }
         for value in body.arguments().chain(self.local.constants.iter().copied()) {
             self.numbers[value] = self.next;
@@ -72,10 +75,16 @@ impl FunctionWriter<'_, '_> {
         }
         let block = self.out.stream.begin_block(block::METADATA, 3);
         for &wrapper in &self.local.wrappers {
-            let value = self.body.operand(wrapper, 0);
-            self.out
-                .stream
-                .record(metadata::VALUE, &[self.out.numbering.ty(self.body.ty(value)), self.numbers[value].into()]);
+            let (values, stream) = (self.body.operands(wrapper), &mut self.out.stream);
+            for &value in values {
+                stream
+                    .record(metadata::VALUE, &[self.out.numbering.ty(self.body.ty(value)), self.numbers[value].into()]);
+            }
+            if self.body.op(wrapper) == Op::MetadataList {
+                let own = u64::from(self.numbers[wrapper]);
+                stream.begin_record(metadata::ARGUMENT_LIST, values.len());
+                (own - values.len() as u64..own).for_each(|number| stream.field(number));
+            }
         }
         self.out.stream.end_block(block);
     }
@@ -85,11 +94,19 @@ impl FunctionWriter<'_, '_> {
         let has_locations = body.all_notes().iter().any(|notes| notes.location.is_some());
         let mut last = None;
         for block in body.blocks() {
-            for &inst in body.insts(block) {
+            let (insts, mut waiting) = (body.insts(block), 0);
+            for (position, &inst) in insts.iter().enumerate() {
+                if body.op(inst) == Op::DebugRecord {
+                    waiting += 1;
+                    continue;
+                }
                 self.next = self.numbers[inst];
                 self.write_instruction(inst);
                 if has_locations && let Some(location) = body.notes(inst).and_then(|notes| notes.location) {
                     self.write_location(location, last.replace(location) == Some(location));
+                }
+                if waiting > 0 {
+                    self.write_debug_records(&insts[position - std::mem::take(&mut waiting)..position]);
                 }
             }
         }
@@ -102,7 +119,20 @@ impl FunctionWriter<'_, '_> {
             return stream.record(inst::SAME_LOCATION, &[]);
         }
         let [scope, inlined_at] = [at.scope, at.inlined_at].map(|node| numbering.optional_node(node));
-        stream.record(inst::LOCATION, &[at.line.into(), at.column.into(), scope, inlined_at]);
+        let (is_implicit, rank) = (at.is_implicit.into(), at.atom_rank.into());
+        let fields = [at.line.into(), at.column.into(), scope, inlined_at, is_implicit, at.atom_group, rank];
+        let len = if at.atom_group | rank != 0 { 7 } else { 4 + usize::from(!self.out.module.is_dxil()) };
+        stream.record(inst::LOCATION, &fields[..len]);
+    }
+
+    /// Debug records follow the instruction that they stand before.
+    #[inline(never)]
+    fn write_debug_records(&mut self, records: &[Value]) {
+        for &record in records {
+            let (code, operands) = (self.body.detail(record).0 as u32, self.body.operands(record));
+            self.out.stream.begin_record(code, operands.len());
+            debug_record_order(code).iter().for_each(|&at| self.out.stream.field(self.numbers[operands[at]].into()));
+        }
     }
 
     fn write_names(&mut self) {
@@ -129,7 +159,7 @@ impl FunctionWriter<'_, '_> {
         }
         let block = self.out.stream.begin_block(block::ATTACHMENTS, 3);
         self.write_attached(None, own);
-        for (position, inst) in body.all_insts().enumerate() {
+        for (position, inst) in body.all_insts().filter(|&inst| body.op(inst) != Op::DebugRecord).enumerate() {
             self.write_attached(Some(position as u64), body.attachments(inst));
         }
         self.out.stream.end_block(block);

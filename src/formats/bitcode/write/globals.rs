@@ -1,12 +1,12 @@
 //! Writes attributes, the target, and the records and names of globals.
 
-use super::{ModuleWriter, abbreviations};
+use super::{ModuleWriter, Numbering, abbreviations};
 use crate::arena::{List, Map};
-use crate::formats::bitcode::codes::{attribute, block, module, symbol};
+use crate::formats::bitcode::codes::{attribute, block, encode_signed, module, symbol};
 use crate::formats::bitstream::Writer;
-use crate::ir::{Attribute, GlobalKind, Name};
+use crate::ir::{Attribute, Global, GlobalKind, Name};
 
-impl ModuleWriter<'_, '_> {
+impl<'a> ModuleWriter<'_, 'a> {
     pub(super) fn write_attributes(&mut self) {
         let (arena, lists) = (self.module.arena, self.module.attributes.lists());
         if lists.is_empty() {
@@ -19,7 +19,7 @@ impl ModuleWriter<'_, '_> {
             if is_new {
                 fields.clear();
                 fields.extend([number, group.slot.into()]);
-                group.attributes.iter().for_each(|attribute| push_attribute(attribute, &mut fields));
+                group.attributes.iter().for_each(|attribute| push_attribute(attribute, self.numbering, &mut fields));
                 self.stream.record(attribute::GROUP, &fields);
             }
         }
@@ -33,16 +33,25 @@ impl ModuleWriter<'_, '_> {
         self.stream.end_block(block);
     }
 
-    pub(super) fn write_globals(&mut self) {
+    /// Gives the table of strings that holds the names in modern bitcode.
+    pub(super) fn write_globals(&mut self) -> List<'a, u8> {
         let (module, numbering, stream) = (self.module, self.numbering, &mut self.stream);
         let globals = || numbering.globals.iter().map(|&id| &module.globals[id]);
-        let (mut comdats, mut sections) = (module.arena.map(), module.arena.map());
-        for comdat in globals().filter_map(|global| global.comdat) {
-            if number_of(&mut comdats, comdat.name).1 {
+        let (mut comdats, mut sections, mut strings) = (module.arena.map(), module.arena.map(), module.arena.list());
+        let mut place_of = |name: Name<'_>| {
+            strings.extend_from_slice(name);
+            [(strings.len() - name.len()) as u64, name.len() as u64]
+        };
+        for comdat in globals().filter_map(|global| global.comdat).filter(|it| number_of(&mut comdats, it.name).1) {
+            if module.is_dxil() {
                 stream.text_record(module::COMDAT, &[comdat.selection.into(), comdat.name.len() as u64], comdat.name);
+            } else {
+                let [start, len] = place_of(comdat.name);
+                stream.record(module::COMDAT, &[start, len, comdat.selection.into()]);
             }
         }
-        for (code, text) in [(module::TRIPLE, module.triple), (module::DATA_LAYOUT, module.data_layout)] {
+        let source_name = (module::SOURCE_NAME, if module.is_dxil() { b"" } else { module.source_name });
+        for (code, text) in [(module::TRIPLE, module.triple), (module::DATA_LAYOUT, module.data_layout), source_name] {
             if !text.is_empty() {
                 stream.text_record(code, &[], text);
             }
@@ -53,37 +62,55 @@ impl ModuleWriter<'_, '_> {
             }
         }
 
+        let mut fields = module.arena.list_for(20);
         for global in globals() {
-            let ty = numbering.ty(global.ty);
+            fields.clear();
+            if !module.is_dxil() {
+                fields.extend(place_of(global.name));
+            }
             let section = sections.get(global.section).copied().unwrap_or(0);
             let comdat = global.comdat.map_or(0, |comdat| comdats[comdat.name]);
-            let [linkage, align, visibility, unnamed_addr, dll_storage] =
-                [global.linkage.0, global.align.0, global.visibility, global.unnamed_addr as u8, global.dll_storage]
-                    .map(u64::from);
-            match global.kind {
-                GlobalKind::Variable { initializer, is_constant, is_externally_initialized, thread_local } => {
-                    let space = module.types.space(global.pointer).unwrap_or(0);
-                    let bits = u64::from(space) << 2 | 2 | u64::from(is_constant);
-                    let initializer = initializer.map_or(0, |constant| numbering.value(constant) + 1);
-                    let head = [ty, bits, initializer, linkage, align, section];
-                    let tail = [
-                        visibility,
-                        thread_local.into(),
-                        unnamed_addr,
-                        is_externally_initialized.into(),
-                        dll_storage,
-                        comdat,
-                    ];
-                    let parts = if tail == [0; 6] { 1 } else { 2 };
-                    stream.record(module::VARIABLE, [head, tail][..parts].as_flattened());
+            let code = self.gather_global(global, section, comdat, &mut fields);
+            self.stream.record(code, &fields);
+        }
+        strings
+    }
+
+    /// Appends the fields of a variable or function, and gives the code of its record.
+    fn gather_global(&self, global: &Global<'_>, section: u64, comdat: u64, fields: &mut List<'_, u64>) -> u32 {
+        let (ty, is_modern) = (self.numbering.ty(global.ty), !self.module.is_dxil());
+        let space = u64::from(self.module.types.space(global.pointer).unwrap_or(0));
+        let [linkage, align, visibility, unnamed_addr, dll_storage] =
+            [global.linkage.0, global.align.0, global.visibility, global.unnamed_addr as u8, global.dll_storage]
+                .map(u64::from);
+        match global.kind {
+            GlobalKind::Variable { initializer, is_constant, is_externally_initialized, thread_local } => {
+                let initializer = initializer.map_or(0, |constant| self.numbering.value(constant) + 1);
+                fields.extend([ty, space << 2 | 2 | u64::from(is_constant), initializer, linkage, align, section]);
+                let tail = [
+                    visibility,
+                    thread_local.into(),
+                    unnamed_addr,
+                    is_externally_initialized.into(),
+                    dll_storage,
+                    comdat,
+                ];
+                if is_modern {
+                    fields.extend(tail.into_iter().chain([0, global.is_dso_local.into()]));
+                } else if tail != [0; 6] {
+                    fields.extend(tail);
                 }
-                GlobalKind::Function { convention, attributes, is_defined } => {
-                    let head = [ty, convention.into(), (!is_defined).into(), linkage, attributes.0.into()];
-                    let rest = [[align, section, visibility, 0, unnamed_addr], [0, dll_storage, comdat, 0, 0]];
-                    stream.record(module::FUNCTION, [head, rest[0], rest[1]].as_flattened());
-                }
-                GlobalKind::Removed => {}
+                module::VARIABLE
             }
+            GlobalKind::Function { convention, attributes, is_defined } => {
+                fields.extend([ty, convention.into(), (!is_defined).into(), linkage, attributes.0.into()]);
+                fields.extend([align, section, visibility, 0, unnamed_addr, 0, dll_storage, comdat, 0, 0]);
+                if is_modern {
+                    fields.extend([global.is_dso_local.into(), space]);
+                }
+                module::FUNCTION
+            }
+            GlobalKind::Removed => unreachable!("what is removed gets no number"),
         }
     }
 
@@ -114,7 +141,7 @@ fn number_of<K: Eq + std::hash::Hash>(numbers: &mut Map<'_, K, u64>, key: K) -> 
     (number, number == next)
 }
 
-fn push_attribute(attribute: &Attribute<'_>, fields: &mut List<'_, u64>) {
+fn push_attribute(attribute: &Attribute<'_>, numbering: &Numbering<'_>, fields: &mut List<'_, u64>) {
     fn terminated(text: Name<'_>) -> impl Iterator<Item = u64> {
         text.iter().map(|&byte| byte.into()).chain([0])
     }
@@ -123,8 +150,14 @@ fn push_attribute(attribute: &Attribute<'_>, fields: &mut List<'_, u64>) {
         Attribute::Number(kind, number) => fields.extend([1, kind.0.into(), number]),
         Attribute::Text(key, b"") => fields.extend([3].into_iter().chain(terminated(key))),
         Attribute::Text(key, value) => fields.extend([4].into_iter().chain(terminated(key)).chain(terminated(value))),
-        Attribute::Type(..) | Attribute::Range(..) | Attribute::Ranges(..) => {
-            unreachable!("DXIL has no such attribute")
+        Attribute::Type(kind, None) => fields.extend([5, kind.0.into()]),
+        Attribute::Type(kind, Some(ty)) => fields.extend([6, kind.0.into(), numbering.ty(ty)]),
+        Attribute::Range(kind, width, bounds) => {
+            fields.extend([7, kind.0.into(), width.into()].into_iter().chain(bounds.map(encode_signed)));
+        }
+        Attribute::Ranges(kind, width, ranges) => {
+            fields.extend([8, kind.0.into(), ranges.len() as u64, width.into()]);
+            fields.extend(ranges.as_flattened().iter().copied().map(encode_signed));
         }
     }
 }

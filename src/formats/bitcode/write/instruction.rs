@@ -3,7 +3,7 @@
 use super::abbreviations;
 use super::function::FunctionWriter;
 use crate::formats::bitcode::codes::{
-    ALLOCA_EXPLICIT_TYPE, binary_code, call, cast_code, encode_flags, encode_signed, inst,
+    ALLOCA_EXPLICIT_TYPE, binary_code, call, cast_code, encode_flags, encode_gep_flags, encode_signed, inst,
 };
 use crate::ir::{Flags, Op, Ordering, Row, TailCall, Type, TypeId, Value};
 
@@ -92,8 +92,22 @@ impl FunctionWriter<'_, '_> {
             }
             (Op::Gep, _) => {
                 operands.iter().for_each(|&operand| self.push_typed(operand));
-                let head = [row.flags.contains(Flags::IN_BOUNDS).into(), numbering.ty(row.detail.ty())];
-                return self.out.stream.abbreviated_array(abbreviations::GEP, head, self.fields.iter().copied());
+                let head = [encode_gep_flags(row.flags, self.out.module.dialect), numbering.ty(row.detail.ty())];
+                let (stream, fields) = (&mut self.out.stream, self.fields.iter().copied());
+                return match head {
+                    [0 | 1, _] => stream.abbreviated_array(abbreviations::GEP, head, fields),
+                    _ => stream.abbreviated_array(abbreviations::FLAGGED_GEP, head, fields),
+                };
+            }
+            (Op::FNeg, &[source]) => {
+                self.push_typed(source);
+                self.fields.push(0);
+                self.push_flags(row);
+                inst::UNARY
+            }
+            (Op::Freeze, &[source]) => {
+                self.push_typed(source);
+                inst::FREEZE
             }
             (Op::ExtractValue | Op::InsertValue, _) => {
                 operands.iter().for_each(|&operand| self.push_typed(operand));
@@ -119,6 +133,9 @@ impl FunctionWriter<'_, '_> {
             (inst::LOAD, &[pointer, ty, align, is_volatile]) => {
                 self.out.stream.abbreviated(abbreviations::LOAD, [pointer, ty, align, is_volatile]);
             }
+            (inst::STORE, &[pointer, value, align, is_volatile]) if !self.out.module.is_dxil() => {
+                self.out.stream.abbreviated(abbreviations::STORE, [pointer, value, align, is_volatile]);
+            }
             (inst::RET, []) => self.out.stream.abbreviated(abbreviations::RET_VOID, []),
             (inst::RET, &[value]) => self.out.stream.abbreviated(abbreviations::RET_VALUE, [value]),
             (inst::UNREACHABLE, _) => self.out.stream.abbreviated(abbreviations::UNREACHABLE, []),
@@ -131,10 +148,16 @@ impl FunctionWriter<'_, '_> {
         let tail = match info.tail {
             TailCall::May => call::TAIL,
             TailCall::Must => call::TAIL | call::MUST_TAIL,
-            TailCall::No | TailCall::Never => 0,
+            TailCall::Never => call::NO_TAIL,
+            TailCall::No => 0,
         };
         let bits = u64::from(info.convention) << 1 | tail | call::EXPLICIT_TYPE;
-        self.fields.extend([info.attributes.0.into(), bits, self.out.numbering.ty(info.signature)]);
+        self.fields.extend([info.attributes.0.into(), bits]);
+        if row.flags.intersects(Flags::FAST_MATH) && !self.out.module.is_dxil() {
+            self.fields[1] |= call::FAST_MATH;
+            self.push_flags(row);
+        }
+        self.fields.push(self.out.numbering.ty(info.signature));
         self.push_typed(callee);
         let fixed_count = match self.out.module.types[info.signature] {
             Type::Function { parameters, .. } => parameters.len(),
@@ -175,13 +198,17 @@ impl FunctionWriter<'_, '_> {
     fn gather_memory(&mut self, row: Row, operands: &[Value]) -> u32 {
         let (numbering, access) = (self.out.numbering, row.detail.access());
         let (align, is_volatile) = (u64::from(access.align.0), u64::from(row.flags.contains(Flags::VOLATILE)));
-        let atomic = [access.ordering.code(), access.scope.into()];
+        let (atomic, is_modern) = ([access.ordering.code(), access.scope.into()], !self.out.module.is_dxil());
         match (row.op, operands) {
             (Op::Alloca, &[count]) => {
                 let allocation = row.detail.allocation();
-                let bits = u64::from(allocation.align.0) | ALLOCA_EXPLICIT_TYPE;
+                let bits =
+                    u64::from(allocation.align.0 & 31) | u64::from(allocation.align.0 >> 5) << 8 | ALLOCA_EXPLICIT_TYPE;
                 let types = [allocation.ty, self.body.ty(count)].map(|ty: TypeId| numbering.ty(ty));
                 self.fields.extend([types[0], types[1], self.numbers[count].into(), bits]);
+                let space =
+                    self.out.module.types.space(row.ty).filter(|&space| is_modern && space != numbering.stack_space);
+                self.fields.extend(space.map(u64::from));
                 inst::ALLOCA
             }
             (Op::Load | Op::Store, _) => {
@@ -197,9 +224,14 @@ impl FunctionWriter<'_, '_> {
             }
             (Op::AtomicRmw, &[pointer, value]) => {
                 self.push_typed(pointer);
-                self.push(value);
-                self.fields.extend([access.operation.code(), is_volatile].into_iter().chain(atomic));
-                inst::OLD_ATOMIC_RMW
+                if is_modern {
+                    self.push_typed(value)
+                } else {
+                    self.push(value)
+                }
+                self.fields.extend([access.operation.code(), is_volatile, atomic[0], atomic[1]]);
+                self.fields.extend(is_modern.then_some(align));
+                if is_modern { inst::ATOMIC_RMW } else { inst::OLD_ATOMIC_RMW }
             }
             (Op::CmpXchg, &[pointer, expected, new]) => {
                 self.push_typed(pointer);
@@ -207,13 +239,14 @@ impl FunctionWriter<'_, '_> {
                 self.push(new);
                 let is_weak = row.flags.contains(Flags::WEAK).into();
                 self.fields.extend([is_volatile, atomic[0], atomic[1], access.failure.code(), is_weak]);
+                self.fields.extend(is_modern.then_some(align));
                 inst::CMPXCHG
             }
             (Op::Fence, []) => {
                 self.fields.extend(atomic);
                 inst::FENCE
             }
-            (op, _) => unreachable!("DXIL has no {} with {} operands", op.name(), operands.len()),
+            (op, _) => unreachable!("there is no {} with {} operands", op.name(), operands.len()),
         }
     }
 

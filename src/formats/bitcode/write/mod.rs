@@ -1,7 +1,9 @@
-//! Writes the IR as bitcode, with DXC's order of blocks and its abbreviations, which drivers are known to read.
+//! Writes the IR as bitcode of the module's dialect. DXIL has DXC's order of blocks and its abbreviations, which
+//! drivers are known to read.
 
 mod abbreviations;
 mod constants;
+mod envelope;
 mod function;
 mod globals;
 mod instruction;
@@ -13,7 +15,8 @@ use rayon::prelude::*;
 
 use self::numbering::{LocalNumbering, Numbering};
 use super::MAGIC;
-use super::codes::{block, module};
+use super::codes::{block, module, sync_scope};
+use crate::arena::List;
 use crate::error::Result;
 use crate::formats::bitstream::Writer;
 use crate::ir::Module;
@@ -41,9 +44,10 @@ pub fn write(module: &mut Module<'_>, parallel: bool, out: &mut Vec<u8>) -> Resu
     let mut stream = Writer::new(arena, 3000 + module.bodies.iter().map(code_size).sum::<usize>());
     stream.index_width = u32::BITS - (numbering.types.len() as u32).leading_zeros();
     stream.aligned_bytes(&MAGIC);
-    let top = stream.begin_block(block::MODULE, 3);
     let mut writer = ModuleWriter { module, numbering: &numbering, stream };
-    writer.write_shared();
+    writer.write_identification();
+    let top = writer.stream.begin_block(block::MODULE, 3);
+    let strings = writer.write_shared();
 
     let ModuleWriter { mut stream, .. } = writer;
     if parallel {
@@ -61,7 +65,9 @@ pub fn write(module: &mut Module<'_>, parallel: bool, out: &mut Vec<u8>) -> Resu
         }
     }
     stream.end_block(top);
-    out.extend_from_slice(stream.bytes());
+    let mut writer = ModuleWriter { module, numbering: &numbering, stream };
+    writer.write_strings(&strings);
+    out.extend_from_slice(writer.stream.bytes());
     Ok(())
 }
 
@@ -72,18 +78,38 @@ struct ModuleWriter<'r, 'a> {
     stream: Writer<'a>,
 }
 
-impl ModuleWriter<'_, '_> {
-    /// Writes all that comes before the functions' bodies.
-    fn write_shared(&mut self) {
-        self.stream.record(module::VERSION, &[1]);
-        self.stream.block_info(abbreviations::SHARED);
-        self.write_attributes();
-        self.write_types();
-        self.write_globals();
-        let numbering = self.numbering;
-        self.write_constants(&self.module.constants, &numbering.constants, |constant| numbering.value(constant));
-        self.write_metadata();
-        self.write_kinds();
-        self.write_global_names();
+impl<'a> ModuleWriter<'_, 'a> {
+    /// Writes all that comes before the functions' bodies. Gives the table of strings that modern records refer to.
+    fn write_shared(&mut self) -> List<'a, u8> {
+        let (is_dxil, numbering) = (self.module.is_dxil(), self.numbering);
+        if is_dxil {
+            self.stream.record(module::VERSION, &[1]);
+            self.stream.block_info(abbreviations::SHARED);
+            self.write_attributes();
+            self.write_types();
+        } else {
+            self.stream.record(module::VERSION, &[2]);
+            self.stream.block_info(abbreviations::MODERN_SHARED);
+            self.write_types();
+            self.write_attributes();
+        }
+        let strings = self.write_globals();
+        self.write_constants(&self.module.constants, None, &numbering.constants, |constant| numbering.value(constant));
+        if is_dxil {
+            self.write_metadata();
+            self.write_kinds(block::METADATA);
+            self.write_global_names();
+        } else {
+            self.write_kinds(block::METADATA_KINDS);
+            self.write_metadata();
+            self.write_sync_scopes();
+        }
+        strings
+    }
+
+    fn write_sync_scopes(&mut self) {
+        let block = self.stream.begin_block(block::SYNC_SCOPES, 2);
+        self.module.sync_scopes.iter().for_each(|name| self.stream.text_record(sync_scope::NAME, &[], name));
+        self.stream.end_block(block);
     }
 }

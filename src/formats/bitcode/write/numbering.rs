@@ -1,6 +1,7 @@
 //! Finds what is in use, and gives it the numbers that it has in the file. Nothing else is written.
 
 use crate::arena::List;
+use crate::formats::data_layout;
 use crate::ir::{
     Attachment, Attribute, Body, DxOp, GlobalId, GlobalKind, IdSet, MdId, MdKind, Module, Node, Op, PostOrder, Table,
     TypeId, Types, Value, Values,
@@ -18,13 +19,15 @@ pub struct Numbering<'a> {
     pub nodes: List<'a, MdId>,
     node_numbers: Table<'a, MdId, u32>,
     pub kinds: IdSet<'a, MdKind>,
+    /// The address space that a stack slot need not state.
+    pub stack_space: u32,
 }
 
 /// What one function uses. It is found without the module's numbers, so for many functions at once.
 pub struct LocalNumbering<'a> {
     /// The constants, in the order that they are written. Globals are not among them.
     pub constants: List<'a, Value>,
-    /// The operands that wrap a value of the function as metadata.
+    /// The operands that wrap values of the function as metadata.
     pub wrappers: List<'a, Value>,
     /// The constant for each DXIL opcode that is called.
     pub opcodes: Table<'a, DxOp, Value>,
@@ -83,8 +86,9 @@ impl<'a> LocalNumbering<'a> {
     fn find_metadata(&mut self, body: &Body<'a>, is_used: &mut Table<'a, Value, bool>) {
         self.nodes
             .extend(body.rows_of(Op::Metadata).filter(|&row| is_used[row]).filter_map(|row| body.as_metadata(row)));
-        self.wrappers.extend(body.rows_of(Op::MetadataValue).filter(|&row| is_used[row]));
-        self.wrappers.iter().for_each(|&wrapper| is_used[body.operand(wrapper, 0)] = true);
+        self.wrappers
+            .extend(body.rows_of(Op::MetadataValue).chain(body.rows_of(Op::MetadataList)).filter(|&row| is_used[row]));
+        self.wrappers.iter().flat_map(|&wrapper| body.operands(wrapper)).for_each(|&value| is_used[value] = true);
         if !body.all_notes().is_empty() {
             for notes in body.all_insts().filter_map(|inst| body.notes(inst)) {
                 self.attachments.extend_from_slice(notes.attachments);
@@ -144,7 +148,13 @@ impl<'a> Numbering<'a> {
         for &root in named.chain(attached).chain(locals.iter().flat_map(|local| &local.nodes)) {
             walk.visit(root, |node, n| metadata.child(node, n));
         }
-        let nodes = walk.order;
+        let mut nodes = walk.order;
+        if !module.is_dxil() {
+            // The strings are one record.
+            let is_string = |node: &MdId| metadata.string(*node).is_some();
+            let all = nodes.iter().copied();
+            nodes = arena.collect(all.clone().filter(is_string).chain(all.filter(|node| !is_string(node))));
+        }
 
         let wrapped = nodes.iter().filter_map(|&node| match metadata[node] {
             Node::Constant(constant) => Some(constant),
@@ -185,6 +195,7 @@ impl<'a> Numbering<'a> {
             constants,
             nodes,
             kinds,
+            stack_space: data_layout::stack_space(module.data_layout),
         }
     }
 

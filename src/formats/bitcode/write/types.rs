@@ -52,8 +52,14 @@ impl ModuleWriter<'_, '_> {
                     (0..1 + parameters.len()).map(|n| number(n.checked_sub(1).map_or(&result, |n| &parameters[n])));
                 stream.abbreviated_array(abbreviations::FUNCTION, [is_variadic.into()], all);
             }
-            Type::Token | Type::BFloat | Type::Target { .. } | Type::Pointer { pointee: None, .. } => {
-                unreachable!("DXIL has no such type")
+            Type::Token => stream.record(ty::TOKEN, &[]),
+            Type::BFloat => stream.record(ty::BFLOAT, &[]),
+            Type::Pointer { pointee: None, space } => stream.record(ty::OPAQUE_POINTER, &[space.into()]),
+            Type::Target { name, types, numbers } => {
+                write_name(stream, name);
+                stream.begin_record(ty::TARGET, 1 + types.len() + numbers.len());
+                let parameters = types.iter().map(number).chain(numbers.iter().map(|&number| number.into()));
+                [types.len() as u64].into_iter().chain(parameters).for_each(|field| stream.field(field));
             }
         }
     }

@@ -78,6 +78,12 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Whether the next token is the first of its line.
+    pub fn starts_line(&self) -> bool {
+        let before = self.text[..self.at].iter().rev().find(|byte| !matches!(byte, b' ' | b'\t'));
+        matches!(before, None | Some(b'\n' | b'\r'))
+    }
+
     /// Steps over the braces that open here, and all that they hold.
     pub fn skip_braces(&mut self) -> Result<()> {
         let (start, mut depth) = (self.at, 0usize);

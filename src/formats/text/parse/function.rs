@@ -50,8 +50,9 @@ impl<'a> Parser<'a> {
         self.is_in_function = true;
         for definition in std::mem::replace(&mut self.postponed.definitions, self.arena.list()) {
             self.function(&definition)?;
+            self.check_types()?;
             if let Err(error) = analysis::verify_body(&self.module, &self.body) {
-                let culprit = None::<usize>;
+                let culprit = analysis::faulty_instruction(&self.module, &self.body);
                 let at = culprit.map_or(definition.text.start, |position| self.locals.starts[position] as usize);
                 return Err(error.at(self.cursor.place(at)));
             }

@@ -138,6 +138,7 @@ impl<'a> Parser<'a> {
             GlobalKind::Variable { initializer, is_constant, is_externally_initialized, thread_local };
         while self.cursor.eat(b',') {
             if self.cursor.peek() == b'!' {
+                self.needs(MODERN, self.cursor.at)?;
                 self.global_attachment()?;
             } else if !self.placement(id)? {
                 return Err(self.unknown("property of a variable"));
@@ -182,13 +183,15 @@ impl<'a> Parser<'a> {
         self.module.globals[id].attachments = self.take_attachments();
         self.module.globals[id].kind =
             GlobalKind::Function { convention, attributes: self.take_attributes()?, is_defined };
+        if self.cursor.peek().is_ascii_lowercase() && (is_defined || !self.cursor.starts_line()) {
+            return Err(self.unknown("attribute"));
+        }
         if is_defined {
             let start = self.cursor.at;
-            match self.cursor.peek() {
-                b'{' => self.cursor.skip_braces()?,
-                b'a'..=b'z' => return Err(self.unknown("attribute")),
-                _ => return Err(self.cursor.expected("`{`")),
+            if self.cursor.peek() != b'{' {
+                return Err(self.cursor.expected("`{`"));
             }
+            self.cursor.skip_braces()?;
             let text = start..self.cursor.at;
             self.postponed.definitions.push(Definition { function: id, parameters: parameters.leak(), text });
         }

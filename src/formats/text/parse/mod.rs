@@ -24,9 +24,10 @@ use self::function::Locals;
 use self::globals::Postponed;
 use self::metadata::MetadataTables;
 use self::symbols::Symbols;
-use super::words::{self, MODERN};
+use super::words::MODERN;
 use crate::arena::{Arena, List};
 use crate::error::{Error, Result};
+use crate::formats::data_layout;
 use crate::ir::{Block, Body, Dialect, DxRecognizer, GlobalId, MAX_NESTING, Module, TypeId, Value};
 
 /// The first LLVM without typed pointers.
@@ -117,10 +118,11 @@ impl<'a> Parser<'a> {
             self.statement()?;
         }
         self.check_types()?;
+        self.module.types.check_nesting()?;
         self.finish_globals()?;
         self.swap_constants();
         self.functions()?;
-        self.check_types()?;
+        self.module.types.check_nesting()?;
         self.check_metadata()?;
         self.finish_attributes()?;
         self.state_alignments();
@@ -165,7 +167,7 @@ impl<'a> Parser<'a> {
         let (start, text) = (self.cursor.at, self.cursor.string()?);
         if !is_triple {
             self.module.data_layout = text;
-            self.program_space = words::program_space(text);
+            self.program_space = data_layout::program_space(text);
             return Ok(());
         }
         self.module.triple = text;

@@ -36,11 +36,11 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Refuses a type that is never defined, or that nests too deep.
+    /// Refuses a type that is never defined.
     pub(super) fn check_types(&mut self) -> Result<()> {
         match self.early_types.drain(..).find(|(id, _)| !self.postponed.defined_types.contains_key(id)) {
             Some((_, at)) => Err(self.cursor.blame(at, "is a type that is never defined")),
-            None => self.module.types.check_nesting(),
+            None => Ok(()),
         }
     }
 

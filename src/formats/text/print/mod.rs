@@ -15,9 +15,9 @@ use self::metadata::NodeNumbers;
 use self::names::{Label, LocalLabels};
 use self::out::Out;
 use self::types::TypeTexts;
-use super::words;
 use crate::arena::{List, Map};
 use crate::error::{Error, Result};
+use crate::formats::data_layout;
 use crate::ir::{Dialect, GlobalId, Module, Table, TypeId};
 
 /// The longest text that is written. Bitcode shares what text spells out each time, so a small file can stand for any
@@ -70,7 +70,7 @@ impl<'m, 'a> Printer<'m, 'a> {
         Self {
             module,
             version: if let Dialect::Llvm(version) = module.dialect { version } else { 0 },
-            program_space: words::program_space(module.data_layout),
+            program_space: data_layout::program_space(module.data_layout),
             out,
             fault: None,
             types: TypeTexts::new(module),

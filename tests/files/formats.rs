@@ -1,0 +1,170 @@
+//! The readers and writers of text and bitcode, on the samples under `corpora/formats` and on faulty text.
+
+use shaderkiln::arena::Arena;
+use shaderkiln::formats::{bitcode, text};
+use shaderkiln::ir::Dialect;
+use shaderkiln::{Emit, ErrorKind, Passes, Place};
+
+use crate::{convert, for_each_case, is_blessing, listing, require_same};
+
+const CLANG_SAMPLES: [(&[u8], u8, bool); 4] = [
+    (include_bytes!("../../corpora/formats/clang/histogram.15.bc"), 15, true),
+    (include_bytes!("../../corpora/formats/clang/histogram.15-opaque.bc"), 15, false),
+    (include_bytes!("../../corpora/formats/clang/histogram.16.bc"), 16, false),
+    (include_bytes!("../../corpora/formats/clang/histogram.22.bc"), 22, false),
+];
+
+fn to_bitcode(input: &[u8]) -> shaderkiln::Result<Vec<u8>> {
+    convert(input, Passes::List(Vec::new()), Emit::Bitcode)
+}
+
+fn error_of(source: &str) -> shaderkiln::Error {
+    text::read(source.as_bytes(), &Arena::default()).err().unwrap_or_else(|| panic!("this is read: {source}"))
+}
+
+#[test]
+fn listings_are_printed_as_they_were_read() {
+    for_each_case("formats/listings", |path, source| {
+        let printed = listing(source.as_bytes())?;
+        if is_blessing() { Ok(std::fs::write(path, printed)?) } else { require_same(source, &printed) }
+    });
+}
+
+#[test]
+fn listings_survive_bitcode() {
+    for_each_case("formats/listings", |_, source| require_same(source, &listing(&to_bitcode(source.as_bytes())?)?));
+}
+
+#[test]
+fn line_ends_and_a_byte_order_mark_change_nothing() {
+    for_each_case("formats/listings", |_, source| {
+        let saved = format!("\u{feff};\n; A header, with \"{{ in it\n;\n{}", source.trim_end()).replace('\n', "\r\n");
+        require_same(source, &listing(saved.as_bytes())?)
+    });
+}
+
+#[test]
+fn text_that_is_cut_short_is_refused_with_a_place_or_read() {
+    for_each_case("formats/listings", |_, source| {
+        let mut arena = Arena::default();
+        for len in (0..source.len()).step_by(7) {
+            if let Err(error) = text::read(&source.as_bytes()[..len], &arena) {
+                assert!(matches!(error.place(), Place::Text { .. }), "{error}");
+            }
+            arena.reset();
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn bitcode_of_clang_keeps_its_version_and_its_content() {
+    for (sample, version, has_typed_pointers) in CLANG_SAMPLES {
+        let (arena, written) = (Arena::default(), to_bitcode(sample).unwrap());
+        let module = bitcode::read(&written, &arena).unwrap();
+        assert_eq!((module.dialect, module.has_typed_pointers), (Dialect::Llvm(version), has_typed_pointers));
+        let shown = listing(sample).unwrap();
+        assert!(shown.contains("[4 x i16] [i16 1, i16 2, i16 4, i16 8]") && shown.contains("\"WEIGHTED\", value: -2"));
+        assert_eq!(listing(&written).unwrap(), shown);
+        assert_eq!(listing(shown.as_bytes()).unwrap().lines().count(), shown.lines().count());
+    }
+}
+
+#[test]
+fn wrapped_bitcode_is_read() {
+    let sample = CLANG_SAMPLES[2].0;
+    let header = [0x0b17_c0de, 0, 20, sample.len() as u32, 0].map(u32::to_le_bytes);
+    assert_eq!(listing(&[header.as_flattened(), sample].concat()), listing(sample));
+}
+
+#[test]
+fn bitcode_of_a_newer_llvm_is_not_guessed_at() {
+    let arena = Arena::default();
+    let (mut module, mut written) = (bitcode::read(CLANG_SAMPLES[3].0, &arena).unwrap(), Vec::new());
+    module.dialect = Dialect::Llvm(23);
+    bitcode::write(&mut module, false, &mut written).unwrap();
+    let error = bitcode::read(&written, &arena).err().unwrap();
+    assert_eq!((error.kind(), error.cause()), (ErrorKind::Unsupported, "bitcode of LLVM 23"));
+}
+
+#[test]
+fn text_gets_the_oldest_version_that_has_its_words() {
+    for (source, dialect, has_typed_pointers) in [
+        ("declare void @f(i32*) nounwind", Dialect::Dxil, true),
+        ("declare void @f(i32* noundef)", Dialect::Llvm(15), true),
+        ("declare spir_func void @f(i32)", Dialect::Llvm(15), false),
+        ("declare void @f(i32*, ptr)", Dialect::Llvm(15), false),
+        ("declare void @f(i32*) memory(none)", Dialect::Llvm(16), true),
+        ("declare void @f(i32* captures(none))", Dialect::Llvm(21), false),
+        ("define i8 @f(i8 %x) {\n %y = or disjoint i8 %x, 1\n ret i8 %y\n}", Dialect::Llvm(18), false),
+    ] {
+        let arena = Arena::default();
+        let module = text::read(source.as_bytes(), &arena).unwrap();
+        assert_eq!((module.dialect, module.has_typed_pointers), (dialect, has_typed_pointers), "{source}");
+    }
+}
+
+#[test]
+fn a_fault_is_shown_with_its_line_and_column() {
+    for (line, column, cause) in [
+        ("%y = ad i32 %x, 1", 6, "expected an instruction, found `ad`"),
+        ("%y = add i32 %x, %z", 18, "`%z` is never defined"),
+        ("%y = fadd float %x, 1.0", 17, "`%x` has another type than is stated here"),
+        ("%x = add i32 1, 1", 1, "`%x` is already defined"),
+        ("%y = fadd float 0.1, 1.0", 17, "`0.1` is not exactly a float of this type"),
+        ("%y = add i32 %y, 1", 1, "in @f, instruction 0 (add): an operand does not dominate its use"),
+        ("%y = load i32, i32* @g", 21, "`@g` is never defined"),
+        ("%y = alloca i32, align 3", 24, "`3` is no alignment"),
+        ("%y = add i32 %x, 1, !note !7", 27, "`!7` is never defined"),
+        ("%y = alloca %T", 13, "`%T` is a type that is never defined"),
+        ("%y = freeze i32 %x", 6, "`freeze` is newer than LLVM 3.7, which DXIL is"),
+    ] {
+        let error = error_of(&format!(
+            "target triple = \"dxil-ms-dx\"\r\ndefine void @f(i32 %x) {{\r\n{line}\r\nret void\r\n}}"
+        ));
+        assert_eq!((error.kind(), error.cause()), (ErrorKind::Damaged, cause));
+        assert_eq!(*error.place(), Place::Text { line: 3, column, source: line.to_owned() });
+    }
+}
+
+#[test]
+fn what_the_ir_cannot_hold_is_named() {
+    for (source, feature) in [
+        ("@a = alias i32, ptr @b", "an alias"),
+        ("@g = global i128 1", "a constant wider than 64 bits"),
+        ("declare void @f(ptr, <vscale x 4 x i32>)", "a scalable vector"),
+        ("declare void @f(ptr brandnew)", "the attribute `brandnew`"),
+        ("declare void @f(ptr) brandnew", "the attribute `brandnew`"),
+        ("define void @f(ptr %p) {\n call void @f(ptr %p) [ \"tag\"() ]\n ret void\n}", "an operand bundle"),
+        ("define void @f(ptr %p) {\n %a = ptrtoaddr ptr %p to i64\n ret void\n}", "the instruction `ptrtoaddr`"),
+        ("@g = global ptr null\n!0 = !DIFile(filename: \"a\", brandnew: 1)", "the debug-info field `brandnew`"),
+    ] {
+        let error = error_of(source);
+        assert_eq!((error.kind(), error.cause()), (ErrorKind::Unsupported, feature));
+    }
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let deep = |open: &str| open.repeat(100_000);
+    for source in [
+        format!("@g = external global {}", deep("[1 x ")),
+        format!("@g = external global i8{}", deep("*")),
+        format!("@g = global i32 {}", deep("add (i32 ")),
+        format!("!0 = {}", deep("!{")),
+        "%a = type { %a }".to_owned(),
+    ] {
+        assert!(error_of(&source).cause().contains("past the limit of 128"));
+    }
+}
+
+#[test]
+fn what_passes_name_alike_is_told_apart() {
+    let (arena, mut printed) = (Arena::default(), Vec::new());
+    let source = b"define i32 @f(i32 %x) {\n %y = add i32 %x, 1\n %x.1 = add i32 %y, 2\n ret i32 %x.1\n}";
+    let mut module = text::read(source, &arena).unwrap();
+    let first = module.bodies[0].all_insts().next().unwrap();
+    module.bodies[0].notes_mut(first).name = b"x";
+    text::write(&mut module, &mut printed).unwrap();
+    assert!(String::from_utf8(printed).unwrap().contains("%x.1 = add i32 %x, 1\n  %x.1.2 = add i32 %x.1, 2\n"));
+}

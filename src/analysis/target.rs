@@ -19,6 +19,8 @@ pub struct Target<'m, 'a> {
     pub has_min_precision: bool,
     /// The size of its thread group, if that is known.
     pub threads: Option<[u32; 3]>,
+    /// Whether thread and lane ids are taken to lie within their group and wave.
+    pub bounds_ids: bool,
 }
 
 impl Target<'_, '_> {
@@ -61,6 +63,9 @@ impl Target<'_, '_> {
     pub fn greatest_result(&self, body: &Body<'_>, call: Value) -> Option<u64> {
         let threads = self.threads.filter(|threads| !threads.contains(&0));
         let count = match body.detail(call).dx().op {
+            DxOp::COUNTBITS => return Some(64),
+            DxOp::LEGACY_F32_TO_F16 => return Some(0xffff),
+            _ if !self.bounds_ids => return None,
             DxOp::THREAD_ID_IN_GROUP => {
                 *threads.unwrap_or([MAX_GROUP_SIZE; 3]).get(body.bits(body.operand(call, 0))? as usize)?
             }
@@ -69,8 +74,6 @@ impl Target<'_, '_> {
             }
             DxOp::WAVE_GET_LANE_INDEX => return Some(MAX_WAVE_SIZE - 1),
             DxOp::WAVE_GET_LANE_COUNT => return Some(MAX_WAVE_SIZE),
-            DxOp::COUNTBITS => return Some(64),
-            DxOp::LEGACY_F32_TO_F16 => return Some(0xffff),
             _ => return None,
         };
         Some(u64::from(count) - 1)

@@ -24,6 +24,7 @@ struct Shape {
 
 /// The memory layout of a module's types. Sizes are allocation sizes, in bytes, and saturate.
 pub struct Layout<'a> {
+    is_dxil: bool,
     rules: List<'a, Rule>,
     shapes: Table<'a, TypeId, Shape>,
     offsets: List<'a, u64>,
@@ -35,7 +36,7 @@ impl<'a> Layout<'a> {
         let arena = module.arena;
         let mut rules = arena.collect(DEFAULTS.map(|(kind, key, align)| Rule { kind, key, size: 0, align }));
         rules.extend(stated_or_implied(module).split(|&byte| byte == b'-').filter_map(parse_rule));
-        let mut layout = Self { rules, shapes: Table::new(arena), offsets: arena.list() };
+        let mut layout = Self { is_dxil: module.is_dxil(), rules, shapes: Table::new(arena), offsets: arena.list() };
 
         let types = &module.types;
         let mut walk = PostOrder::new(arena, types.count());
@@ -118,6 +119,10 @@ impl<'a> Layout<'a> {
             Type::WideFloat(_) => self.natural(b'f', 128),
             Type::Pointer { space, .. } => self.pointer_rule(space),
             Type::Target { .. } => self.pointer_rule(0),
+            // DXC lays a vector out as an array.
+            Type::Vector { element, len } if self.is_dxil => {
+                (self.size(element).saturating_mul(len.into()), self.align(element))
+            }
             Type::Vector { element, len } => {
                 self.natural(b'v', self.lane_bits(types, element).saturating_mul(len.into()))
             }

@@ -67,6 +67,7 @@ impl<'m, 'a> Function<'m, 'a> {
             effects: &context.effects,
             has_min_precision: context.has_min_precision,
             threads: context.threads[body.function],
+            bounds_ids: false,
         };
         Self { body, context, target, cfg: None, dominators: None, loops: None }
     }

@@ -6,6 +6,10 @@ use std::str::FromStr;
 use super::simplify_pointer_bitcast::Options as PointerOptions;
 use crate::error::{Error, Result};
 
+/// The option of `correlated-propagation` that assumes nothing of thread and lane ids. The default pipeline has it, so
+/// that its output equals its input for any ids that an outside checker may feed both.
+const ANY_IDS: &str = "any-ids";
+
 /// A pass, with its options. Parse one from its name, such as `"dce"` or `"dxil-loop-deletion<NoSink=1>"`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Pass(pub(super) Kind);
@@ -19,7 +23,7 @@ pub(super) enum Kind {
     Cse,
     Dce,
     SimplifyCfg,
-    CorrelatedPropagation,
+    CorrelatedPropagation { bounds_ids: bool },
     LoopDeletion,
     DxilLoopDeletion,
     SimplifyPointerBitcast(PointerOptions),
@@ -36,7 +40,7 @@ impl Pass {
         Self(Kind::Cse),
         Self(Kind::Dce),
         Self(Kind::SimplifyCfg),
-        Self(Kind::CorrelatedPropagation),
+        Self(Kind::CorrelatedPropagation { bounds_ids: true }),
         Self(Kind::LoopDeletion),
         Self(Kind::DxilLoopDeletion),
         Self(Kind::SimplifyPointerBitcast(PointerOptions::NONE)),
@@ -51,7 +55,7 @@ impl Pass {
         Self(Kind::Cse),
         Self(Kind::Dce),
         Self(Kind::SimplifyCfg),
-        Self(Kind::CorrelatedPropagation),
+        Self(Kind::CorrelatedPropagation { bounds_ids: false }),
         Self(Kind::LoopDeletion),
     ];
 
@@ -66,7 +70,7 @@ impl Pass {
             Kind::Cse => ("cse", "reuses equal results, handles and loads of unchanged memory"),
             Kind::Dce => ("dce", "deletes instructions whose results are never needed"),
             Kind::SimplifyCfg => ("simplifycfg", "folds branches, merges blocks and turns tiny ifs into selects"),
-            Kind::CorrelatedPropagation => {
+            Kind::CorrelatedPropagation { .. } => {
                 ("correlated-propagation", "uses what branches and value ranges say of values")
             }
             Kind::LoopDeletion => ("loop-deletion", "deletes loops that have no effect and must end"),
@@ -94,6 +98,9 @@ impl Pass {
         match (self.0, options) {
             // Nothing here sinks instructions, so there is nothing for this to turn off.
             (_, "") | (Kind::DxilLoopDeletion, "NoSink=0" | "NoSink=1") => Ok(self),
+            (Kind::CorrelatedPropagation { .. }, ANY_IDS) => {
+                Ok(Self(Kind::CorrelatedPropagation { bounds_ids: false }))
+            }
             (Kind::SimplifyPointerBitcast(_), _) => {
                 Ok(Self(Kind::SimplifyPointerBitcast(options.parse().map_err(Error::refused)?)))
             }
@@ -121,6 +128,7 @@ impl fmt::Display for Pass {
             Kind::SimplifyPointerBitcast(options) if options != PointerOptions::NONE => {
                 write!(f, "{}<{options}>", self.name())
             }
+            Kind::CorrelatedPropagation { bounds_ids: false } => write!(f, "{}<{ANY_IDS}>", self.name()),
             _ => f.write_str(self.name()),
         }
     }

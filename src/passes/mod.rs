@@ -15,6 +15,7 @@ mod simplify_pointer_bitcast;
 mod simplifycfg;
 mod sroa;
 mod ssa;
+mod tables;
 
 pub use list::Pass;
 pub use pipeline::{Settings, run};

@@ -10,7 +10,7 @@ use super::retype::Twins;
 use super::simplify::Rules;
 use super::{
     cleanup, correlated, dce, emit_intrinsics, guard, loop_deletion, retype, simplify, simplify_pointer_bitcast,
-    simplifycfg, sroa,
+    simplifycfg, sroa, tables,
 };
 use crate::analysis::{verify, verify_body};
 use crate::error::{Error, Result};
@@ -38,7 +38,7 @@ enum Step {
     Simplify { rules: Rules, merges: bool },
     Dce,
     Cfg,
-    Correlated,
+    Correlated { bounds_ids: bool },
     DeleteLoops,
     Retype,
 }
@@ -54,7 +54,7 @@ const DEFAULT: &[Step] = &[
     Step::Simplify { rules: Rules::All, merges: true },
     Step::Dce,
     Step::Cfg,
-    Step::Correlated,
+    Step::Correlated { bounds_ids: false },
     Step::DeleteLoops,
     Step::Retype,
 ];
@@ -68,7 +68,7 @@ impl Step {
             Self::Simplify { rules, merges } => simplify::run(function, rules, merges),
             Self::Dce => dce::run(function),
             Self::Cfg => simplifycfg::run(function),
-            Self::Correlated => correlated::run(function),
+            Self::Correlated { bounds_ids } => correlated::run(function, bounds_ids),
             Self::DeleteLoops => loop_deletion::run(function),
             Self::Retype => retype::run(function),
         }
@@ -78,7 +78,7 @@ impl Step {
     fn feeds(self, other: Self) -> bool {
         match (self, other) {
             (_, Self::Registers) | (Self::Dce, Self::Phis | Self::Simplify { .. }) => false,
-            (Self::DeleteLoops | Self::Correlated | Self::Phis, _) => true,
+            (Self::DeleteLoops | Self::Correlated { .. } | Self::Phis, _) => true,
             _ => self != other,
         }
     }
@@ -91,7 +91,7 @@ impl Step {
             Self::Phis | Self::Simplify { .. } => Kind::InstCombine,
             Self::Dce => Kind::Dce,
             Self::Cfg => Kind::SimplifyCfg,
-            Self::Correlated => Kind::CorrelatedPropagation,
+            Self::Correlated { bounds_ids } => Kind::CorrelatedPropagation { bounds_ids },
             Self::DeleteLoops => Kind::LoopDeletion,
         })
     }
@@ -123,7 +123,8 @@ fn run_pass(module: &mut Module<'_>, pass: Pass, settings: &mut Settings<'_>) ->
         Kind::Cse => &[Step::Simplify { rules: Rules::None, merges: true }],
         Kind::Dce => &[Step::Dce],
         Kind::SimplifyCfg => &[Step::Cfg],
-        Kind::CorrelatedPropagation => &[Step::Correlated],
+        Kind::CorrelatedPropagation { bounds_ids: true } => &[Step::Correlated { bounds_ids: true }],
+        Kind::CorrelatedPropagation { bounds_ids: false } => &[Step::Correlated { bounds_ids: false }],
         Kind::LoopDeletion => &[Step::DeleteLoops],
         Kind::DxilLoopDeletion => &[Step::DeleteLoops, Step::Cfg, Step::Phis, COMBINE, Step::Dce],
         Kind::SimplifyPointerBitcast(options) => {
@@ -149,6 +150,17 @@ fn run_on_module(
 }
 
 fn run_plan(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) -> Result<bool> {
+    let changed = run_on_functions(module, plan, settings)?;
+    // Tables are globals, which a function pass cannot add; and only now are their elements sure to be constants.
+    let has_tables = plan.steps.contains(&Step::Promote { splits: true })
+        && run_on_module(module, Pass(Kind::Sroa), settings, |module| Ok(tables::run(module)))?;
+    if has_tables {
+        run_on_functions(module, plan, settings)?;
+    }
+    Ok(changed || has_tables)
+}
+
+fn run_on_functions(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) -> Result<bool> {
     let has_registers = plan.steps.contains(&Step::Registers) && module.is_dxil();
     let changed =
         has_registers && timed(&mut settings.timer, Step::Registers.pass(), module, module_size, cleanup::prepare)?;

@@ -15,18 +15,29 @@ pub fn lower_min_precision(module: &mut Module<'_>) -> Result<()> {
             |&call: &Value| matches!(body.dx_op(call), Some(DxOp::MIN_PREC_X_REG_LOAD | DxOp::MIN_PREC_X_REG_STORE));
         for call in body.arena.collect(body.rows_of(Op::Dx).filter(is_access)) {
             let ([base, index, component], stored) = (body.first_operands(call), body.operands(call).get(3).copied());
-            let (Some(component), Some(TypeId::F32)) = (body.bits(component), module.types.pointee(body.ty(base)))
+            let ty = body.ty(stored.unwrap_or(call));
+            let (Some(component), Some(TypeId::F32), TypeId::F16 | TypeId::I16) =
+                (body.bits(component), module.types.pointee(body.ty(base)), ty)
             else {
                 return Err(Error::unsupported("an indexable register with a variable component or an unusual type"));
             };
-            let (ty, pointer) = (body.ty(stored.unwrap_or(call)), body.ty(base));
+            let pointer = body.ty(base);
             let (four, component) = (body.int32(4), body.int32(component as u32));
             let row = body.insert_before(call, Row::new(Op::Mul, TypeId::I32), &[index, four]);
             let element = body.insert_before(call, Row::new(Op::Add, TypeId::I32), &[row, component]);
             let address = body.insert_before(call, Row::new(Op::Gep, pointer).with(TypeId::F32), &[base, element]);
-            let view = module.types.pointer_to(ty, module.types.space(pointer).unwrap_or(0));
-            let address = body.insert_before(call, Row::new(Op::Bitcast, view), &[address]);
-            access_memory(body, call, address, ty, stored);
+            // The validator allows no view of the element as 16 bits, so the value goes in the low half of its bits.
+            let cast = |body: &mut Body<'_>, op, ty, value| body.insert_before(call, Row::new(op, ty), &[value]);
+            if let Some(stored) = stored {
+                let narrow = cast(body, Op::Bitcast, TypeId::I16, stored);
+                let wide = cast(body, Op::ZExt, TypeId::I32, narrow);
+                access_memory(body, call, address, TypeId::F32, Some(wide));
+            } else {
+                let wide = body.insert_before(call, Row::new(Op::Load, TypeId::I32), &[address]);
+                let narrow = cast(body, Op::Trunc, TypeId::I16, wide);
+                body.rewrite(call, Row::new(Op::Bitcast, ty), &[narrow]);
+                access_memory(body, wide, address, TypeId::F32, None);
+            }
         }
         body.commit();
     }

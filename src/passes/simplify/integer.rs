@@ -115,12 +115,27 @@ impl Simplifier<'_, '_> {
         if let Some((base, inner)) = self.with_constant(value, op).filter(|it| it.1 < width - amount) {
             return self.rewrite_with(inst, op, base, inner + amount);
         }
-        if op == Op::LShr
-            && let Some((base, _)) = self.scaled_form(value, ty).filter(|it| it.1 == 1 << amount)
+        if let Some((base, factor)) =
+            self.scaled_form(value, ty).filter(|it| op == Op::LShr && it.1.trailing_zeros() >= amount as u32)
         {
-            return self.rewrite_with(inst, Op::And, base, ty.mask() >> amount);
+            if self.possible_bits(base).checked_mul(factor).is_some_and(|product| product <= ty.mask()) {
+                return self.rewrite_with(inst, Op::Mul, base, factor >> amount);
+            }
+            if factor == 1 << amount {
+                return self.rewrite_with(inst, Op::And, base, ty.mask() >> amount);
+            }
         }
-        let simpler = self.keeping_bits(value, ty.mask() >> amount << amount)?;
+        // The low bits of an added constant cannot carry, if the other side has none. Byte offsets into a constant
+        // buffer lose the position within the row this way, so that loads of one row meet.
+        let low = (1 << amount) - 1;
+        if let Some((base, added)) = self.with_constant(value, Op::Add).filter(|it| it.1 & low != 0)
+            && self.possible_bits(base) & low == 0
+        {
+            let added = self.number(inst, added & !low);
+            let sum = self.emit(Row::new(Op::Add, self.body.ty(inst)), &[base, added]);
+            return self.rewrite_with(inst, op, sum, amount);
+        }
+        let simpler = self.keeping_bits(value, ty.mask() & !low)?;
         self.rewrite_with(inst, op, simpler, amount)
     }
 

@@ -1,5 +1,9 @@
 //! The memory that one shader lives in, and the collections that draw on it.
 
+mod list;
+
+pub use list::List;
+
 use std::alloc::Layout;
 use std::ptr::NonNull;
 
@@ -11,9 +15,6 @@ type Bump = bumpalo::Bump<16>;
 
 /// An arena that has grown past this is freed rather than reused, so one huge shader does not pin its memory.
 const RETAINED_BYTES: usize = 24 << 20;
-
-/// A growable list in an [`Arena`].
-pub type List<'a, T> = allocator_api2::vec::Vec<T, &'a Arena>;
 
 /// A hash map in an [`Arena`]. Its order is arbitrary: never let it reach the output.
 pub type Map<'a, K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState, &'a Arena>;
@@ -46,13 +47,13 @@ impl Arena {
     /// An empty list.
     #[inline]
     pub fn list<T>(&self) -> List<'_, T> {
-        List::new_in(self)
+        List::new(self)
     }
 
     /// An empty list with room for `capacity` items.
     #[inline]
     pub fn list_for<T>(&self, capacity: usize) -> List<'_, T> {
-        List::with_capacity_in(capacity, self)
+        List::with_capacity(self, capacity)
     }
 
     /// A list of `len` copies of `item`.
@@ -98,12 +99,12 @@ impl Arena {
 // SAFETY: memory comes from a bump that the arena owns, and lasts until `reset`, which needs exclusive access. A bump
 // takes a block back only if it is the last one that it gave out, so handing it another thread's block does nothing.
 unsafe impl Allocator for Arena {
-    #[inline]
+    #[inline(never)]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
         self.bump().allocate(layout)
     }
 
-    #[inline]
+    #[inline(never)]
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
         // SAFETY: the caller no longer uses the block.
         unsafe { self.bump().deallocate(block, layout) }

@@ -1,0 +1,29 @@
+; passes: dxil-loop-deletion<NoSink=1>
+; The first loop's result is only the bound of the second.
+define void @one_exposes_the_next(i32 %n) {
+entry:
+  br label %first
+first:
+  %i = phi i32 [ 0, %entry ], [ %j, %first ]
+  %j = add i32 %i, 1
+  %a = icmp ult i32 %j, %n
+  br i1 %a, label %first, label %second
+second:
+  %k = phi i32 [ 0, %first ], [ %l, %second ]
+  %l = add i32 %k, 1
+  %b = icmp ult i32 %l, %j
+  br i1 %b, label %second, label %exit
+exit:
+  ret void
+}
+
+define i32 @keep_without_a_dead_loop(i32 %x) {
+  %r = add i32 %x, 0
+  ret i32 %r
+}
+
+; expected:
+; define void @one_exposes_the_next(i32 %n) {
+; entry:
+;   ret void
+; }

@@ -43,7 +43,8 @@ fn stages(criterion: &mut Criterion) {
         (options.convert_dxbc, options.passes) = (true, passes);
         let mut optimizer = Optimizer::new();
         group.bench_function(name, |bencher| {
-            bencher.iter(|| SAMPLES.iter().for_each(|bytes| _ = black_box(optimizer.optimize(bytes, &options).unwrap())));
+            bencher
+                .iter(|| SAMPLES.iter().for_each(|bytes| _ = black_box(optimizer.optimize(bytes, &options).unwrap())));
         });
     }
     group.finish();

@@ -8,8 +8,8 @@ cc -std=c99 -Wall -Wextra -pedantic -Werror -fsyntax-only -x c include/shaderkil
 
 cmake -S tools/cook/cmake -B "$SCRATCH/build" -G Ninja -D SHADERKILN_PROFILE=dev >/dev/null
 cmake --build "$SCRATCH/build"
-"$SHADERKILN" opt "$SHARED/corpus/cache" -o "$SCRATCH/command" --strip reflection --quiet
+"$SHADERKILN" opt "$SHARED/corpus/cache/mesa" -o "$SCRATCH/command" --strip reflection --quiet
 for cooker in cooker cooker-shared; do
-    "$SCRATCH/build/$cooker" "$SHARED/corpus/cache" "$SCRATCH/$cooker" reflection
+    "$SCRATCH/build/$cooker" "$SHARED/corpus/cache/mesa" "$SCRATCH/$cooker" reflection
     diff -r "$SCRATCH/command" "$SCRATCH/$cooker"
 done

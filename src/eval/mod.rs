@@ -42,9 +42,9 @@ pub struct Effort {
     runs: u64,
     /// The same, while some block has not been reached.
     most_runs: u64,
-    /// The work for one function, once a run has finished: this, and as much as running each instruction `runs` times.
+    /// The most work for one function once a run has finished, beyond running each instruction `runs` times.
     work: u64,
-    /// The work for one function while no run has finished.
+    /// The most that is added to that while no run has finished.
     stubborn_work: u64,
 }
 
@@ -107,17 +107,19 @@ struct Pair<'m> {
 
 impl<'m> Pair<'m> {
     fn compare(&mut self, [old, new]: [Root<'m>; 2], seed: u64, effort: Effort) -> Comparison {
-        let size = |program: &Program<'_>, root: Root<'_>| program.function(root.function).body.count() as u64;
+        let (size, new_size) = (self.before.size(old.function), self.after.size(new.function));
         let function = self.before.function(old.function);
         let own_blocks = function.first_block..function.first_block + function.body.block_count();
-        let budget = effort.work + effort.runs * size(self.before, old);
+        // Little code has short loops, or endless ones.
+        let (work, stubborn_work) = (effort.work.min(size * 400), effort.stubborn_work.min(size * size * 40));
+        let budget = work + effort.runs * size;
         let mut allowance = budget / 16;
         let (mut verdict, mut work) = (Comparison::NotJudged(Stop::TooLong.reason()), 0);
         for number in 0..effort.most_runs {
             let is_covered = || !self.reached[own_blocks.clone()].contains(&false);
             let is_done = match verdict {
                 Comparison::Same => work > budget || number >= effort.runs && is_covered(),
-                _ => work > budget + effort.stubborn_work,
+                _ => work > budget + stubborn_work,
             };
             if is_done {
                 break;
@@ -134,11 +136,12 @@ impl<'m> Pair<'m> {
                     allowance += if stop == Stop::TooLong { allowance / 2 } else { 0 };
                 }
             }
-            // Modern LLVM lets undefined behaviour change even what came before it.
-            if first.end.is_err() && !self.before.module.is_dxil() {
+            // The start of an unfinished run counts, but modern LLVM lets undefined behaviour change even that.
+            let has_effects = first.traces.iter().any(|trace| !trace.is_empty());
+            if first.end.is_err() && !(has_effects && self.before.module.is_dxil()) {
                 continue;
             }
-            let allowance = if first.end.is_ok() { 16 * (first.steps + size(self.after, new)) } else { first.steps };
+            let allowance = if first.end.is_ok() { 16 * (first.steps + new_size) } else { first.steps };
             let second = Machine::new(self.after, &mut inputs, Taint::Undefined, allowance + 1000).run(new);
             if let Some(how) = self.difference(&first, &second) {
                 return Comparison::Differs(format!("run {number}: {how}"));

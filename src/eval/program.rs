@@ -69,6 +69,7 @@ pub struct Program<'m> {
     /// What an operation gives that has no result.
     pub invalid: Taint,
     constants: Cells,
+    rows: usize,
 }
 
 impl<'m> Program<'m> {
@@ -88,6 +89,7 @@ impl<'m> Program<'m> {
             keys: module.arena.collect(keys).into(),
             resources: HashMap::default(),
             invalid: if module.is_dxil() { Taint::Undefined } else { Taint::Poison },
+            rows: module.bodies.iter().map(|body| body.count()).sum(),
             constants: Cells { spans: Vec::new(), initial: Vec::new() },
         };
         program.resources = program.resource_globals();
@@ -142,6 +144,14 @@ impl<'m> Program<'m> {
     /// The code of a function that has some.
     pub fn function(&self, id: GlobalId) -> &Function<'m> {
         &self.functions[self.module.body_index(id).expect("the function is defined")]
+    }
+
+    /// The rows of a function; of the whole module, if it calls other code.
+    pub fn size(&self, id: GlobalId) -> u64 {
+        let body = self.function(id).body;
+        let calls_code =
+            body.rows_of(Op::Global).any(|it| body.as_global(it).map(|it| self.callees[it]) == Some(Callee::Defined));
+        (if calls_code { self.rows } else { body.count() }) as u64
     }
 
     /// Whether a pointer into `space` leads to memory that never changes.

@@ -67,8 +67,12 @@ struct Expander<'e, 'a> {
 }
 
 impl Expander<'_, '_> {
-    fn stated_type(&self, operand: Value) -> Option<TypeId> {
-        Some(self.module.constants.ty(self.module.metadata.constant(self.body.as_metadata(operand)?)?))
+    /// The constant in a `metadata` operand.
+    fn tag(&self, operand: Value) -> Option<Row> {
+        if self.body.op(operand) == Op::MetadataValue {
+            return Some(self.body.row(self.body.operand(operand, 0)));
+        }
+        Some(self.module.constants.row(self.module.metadata.constant(self.body.as_metadata(operand)?)?))
     }
 
     fn pointee(&self, pointer: Value) -> Option<TypeId> {
@@ -81,7 +85,7 @@ impl Expander<'_, '_> {
         if !["assign.type", "track.constant", "assign.ptr.type", "ptrcast"].iter().any(|stem| is(kind, stem)) {
             return Some(());
         }
-        let (value, ty) = (*arguments.first()?, self.stated_type(*arguments.get(1)?)?);
+        let (value, ty) = (*arguments.first()?, self.tag(*arguments.get(1)?)?.ty);
         if is(kind, "assign.ptr.type") || is(kind, "ptrcast") {
             self.pointees[if is(kind, "ptrcast") { call } else { value }] = ty;
         } else if matches!(self.module.types[ty], Type::Array { .. } | Type::Struct { .. })
@@ -103,6 +107,12 @@ impl Expander<'_, '_> {
         let (row, operands) = match (kind.split('.').next()?, arguments) {
             ("assign" | "unref" | "init" | "unreachable" | "lifetime", _) => {
                 self.body.remove(call);
+                return Some(());
+            }
+            // A target type has no constant to track, so its zero is a `poison` that is tagged with it.
+            ("track", &[value, tag]) if self.body.is_undefined(value) && self.tag(tag)?.op == Op::Zero => {
+                let zero = self.body.zero(&self.module.types, ty);
+                self.body.replace(call, zero);
                 return Some(());
             }
             ("ptrcast" | "track", &[value, ..]) => {

@@ -36,7 +36,7 @@ enum Command {
         #[arg(long)]
         random: bool,
     },
-    /// Writes a module of each awkward shape, as text, and an engine shader of a like size.
+    /// Writes a module of each awkward shape, and an engine shader of a like size, as bitcode.
     Shapes {
         /// The folder to write to.
         out: PathBuf,
@@ -85,7 +85,10 @@ fn main() -> Result<ExitCode> {
         }
         Command::Shapes { out, count } => {
             fs::create_dir_all(&out)?;
-            Shape::ALL.iter().try_for_each(|shape| fs::write(out.join(format!("{shape:?}.ll")), shape.text(count)))?;
+            for shape in Shape::ALL {
+                let (source, arena) = (shape.text(count), Arena::default());
+                write(&out.join(format!("{shape:?}.bc")), text::read(source.as_bytes(), &arena)?)?;
+            }
             write_shader(&out.join("Engine.bc"), Recipe::engine(0, 8 * count))?;
             true
         }
@@ -101,8 +104,12 @@ fn main() -> Result<ExitCode> {
 }
 
 fn write_shader(path: &Path, recipe: Recipe) -> Result<()> {
-    let (arena, mut code) = (Arena::default(), Vec::new());
-    bitcode::write(&mut recipe.finished(&arena)?, false, &mut code)?;
+    write(path, recipe.finished(&Arena::default())?)
+}
+
+fn write(path: &Path, mut module: Module<'_>) -> Result<()> {
+    let mut code = Vec::new();
+    bitcode::write(&mut module, false, &mut code)?;
     Ok(fs::write(path, code)?)
 }
 

@@ -19,7 +19,16 @@ from pathlib import Path
 
 from measuring import Command, measure, peak_megabytes, ram_disk
 
-DXC_PIPELINE = "sroa early-cse correlated-propagation dxil-loop-deletion simplifycfg instcombine gvn adce".split()
+DXC_PIPELINE = [
+    "sroa",
+    "early-cse",
+    "correlated-propagation",
+    "dxil-loop-deletion",
+    "simplifycfg",
+    "instcombine",
+    "gvn",
+    "adce",
+]
 COLOURS = {"shaderkiln": "#d4622a", "LLVM": "#6f87a6", "DXC": "#9a9fa6"}
 Contenders = Mapping[str, Callable[[], float]]
 
@@ -86,7 +95,9 @@ class Race:
 
     def row(self, job: Job, times: dict[str, float]) -> str:
         ours = times["shaderkiln"]
-        peers = [f"{times[p] * 1e3:.0f} ms ({times[p] / ours:.1f}x)" if p in times else "not run" for p in ("LLVM", "DXC")]
+        peers = [
+            f"{times[p] * 1e3:.0f} ms ({times[p] / ours:.1f}x)" if p in times else "not run" for p in ("LLVM", "DXC")
+        ]
         goal = f"{job.goal}x LLVM: {'met' if times['LLVM'] / ours >= job.goal else 'missed'}"
         scaling = f"{self.speed_up(job.folder, *job.flags):.2f}x"
         self.clear()
@@ -117,7 +128,9 @@ def chart(results: list[tuple[Job, dict[str, float]]]) -> str:
     for job, times in results:
         bars = {name: times[name] for name in COLOURS if name in times}
         y += 24
-        title = job.title.replace("`", "") + ("" if job.pipeline or "none" in job.flags else " (peers only read and write)")
+        title = job.title.replace("`", "") + (
+            "" if job.pipeline or "none" in job.flags else " (peers only read and write)"
+        )
         shapes.append(f'<text y="{y}" font-weight="bold">{escape(title)}</text>')
         for name, seconds in bars.items():
             y += 19
@@ -155,7 +168,9 @@ def main() -> None:
 
     with ram_disk() as scratch:
         race = Race(arguments.shaderkiln.resolve(), arguments.shared / "judge/judge", Path(scratch), arguments.runs)
-        print("| Job | shaderkiln | LLVM | DXC | `cp -r` | Goal | Two threads | Peak memory |", "|---" * 8 + "|", sep="\n")
+        print(
+            "| Job | shaderkiln | LLVM | DXC | `cp -r` | Goal | Two threads | Peak memory |", "|---" * 8 + "|", sep="\n"
+        )
         results = []
         for job in jobs:
             results.append((job, race.one_thread(job)))

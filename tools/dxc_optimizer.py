@@ -40,7 +40,9 @@ def main() -> None:
     dxc, source, target = CDLL(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3])
     passes = (c_wchar_p * len(sys.argv[4:]))(*(f"-{name}" for name in sys.argv[4:]))
     library, optimizer = create(dxc, LIBRARY), create(dxc, OPTIMIZER)
-    files = sorted(path for path in source.rglob("*") if path.is_file() and path.read_bytes().startswith(b"DXBC"))
+    files = sorted(
+        path for path in source.rglob("*") if path.is_file() and path.read_bytes().startswith((b"DXBC", b"BC"))
+    )
     outputs = [target / f"{number}.bc" for number in range(len(files))]
     target.mkdir()
 

@@ -111,7 +111,9 @@ impl FromStr for Shard {
 
 impl Shard {
     fn holds(self, name: &Path) -> bool {
-        let parts: Vec<_> = name.iter().map(|part| part.as_encoded_bytes()).collect();
+        // Without the extension, so that files which could land on one output meet in one run, and are refused.
+        let stem = name.with_extension("");
+        let parts: Vec<_> = stem.iter().map(|part| part.as_encoded_bytes()).collect();
         fingerprint(&parts.join(&b'/')) % u128::from(self.count) == u128::from(self.index)
     }
 }
@@ -136,6 +138,7 @@ mod tests {
             for file in 0..100 {
                 let name = PathBuf::from(format!("level/{file}.dxil"));
                 assert_eq!(shards.iter().filter(|shard| shard.holds(&name)).count(), 1);
+                assert!(shards.iter().all(|shard| shard.holds(&name) == shard.holds(&name.with_extension("dxbc"))));
             }
         }
         assert!(["6/5", "0/0", "1", "a/b"].iter().all(|text| text.parse::<Shard>().is_err()));

@@ -6,4 +6,5 @@ pub mod container;
 mod data_layout;
 pub mod debug_info;
 pub mod dxbc;
+mod limits;
 pub mod text;

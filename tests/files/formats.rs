@@ -168,3 +168,25 @@ fn what_passes_name_alike_is_told_apart() {
     text::write(&mut module, &mut printed).unwrap();
     assert!(String::from_utf8(printed).unwrap().contains("%x.1 = add i32 %x, 1\n  %x.1.2 = add i32 %x.1, 2\n"));
 }
+
+#[test]
+fn numbers_of_every_length_are_read() {
+    for number in (0..19).flat_map(|digits| [10i64.pow(digits) - 1, -(1_234_567_890_123_456_789 / 10i64.pow(digits))]) {
+        let source = format!("@g = global i64 {number}, align 8\n");
+        assert_eq!(listing(source.as_bytes()).unwrap(), source);
+    }
+}
+
+#[test]
+fn a_module_past_a_limit_is_refused_by_name() {
+    let declarations: String = (0..=1 << 17).map(|number| format!("declare void @{number}()\n")).collect();
+    let cause = "more functions and variables than the limit of 131072";
+    assert_eq!(error_of(&declarations).cause(), cause);
+
+    let (arena, mut written) = (Arena::default(), Vec::new());
+    let mut module = text::read(b"declare void @0()", &arena).unwrap();
+    let function = module.globals.items()[0];
+    (0..1 << 17).for_each(|_| _ = module.globals.push(function));
+    bitcode::write(&mut module, false, &mut written).unwrap();
+    assert_eq!(bitcode::read(&written, &arena).err().unwrap().cause(), cause);
+}

@@ -4,6 +4,7 @@ use super::{Fields, Reader, missing, unknown};
 use crate::error::{Error, Result};
 use crate::formats::bitcode::codes::{attribute, decode_signed};
 use crate::formats::bitstream::Record;
+use crate::formats::limits;
 use crate::ir::{Attribute, AttributeGroup, AttributeKind, AttributeList};
 
 impl<'a> Reader<'a> {
@@ -13,7 +14,7 @@ impl<'a> Reader<'a> {
         }
         let (mut fields, arena) = (Fields::of(record), self.module.arena);
         let [number, slot] = fields.take()?;
-        let mut attributes = arena.list();
+        let mut attributes = arena.list_for(16);
         while !fields.is_empty() {
             attributes.push(match fields.next()? {
                 0 => Attribute::Flag(AttributeKind(fields.next()? as u32)),
@@ -24,6 +25,8 @@ impl<'a> Reader<'a> {
                 other => return Err(unknown("attribute form", other as u32)),
             });
         }
+        self.attribute_count += 1 + attributes.len();
+        limits::ATTRIBUTES.check(self.attribute_count)?;
         self.attribute_groups.insert(number, AttributeGroup { slot: slot as u32, attributes: attributes.leak() });
         Ok(())
     }
@@ -52,6 +55,8 @@ impl<'a> Reader<'a> {
         if record.code != attribute::LIST {
             return Err(unknown("attribute record", record.code));
         }
+        self.attribute_count += record.fields.len();
+        limits::ATTRIBUTES.check(self.attribute_count)?;
         let mut groups = self.module.arena.list_for(record.fields.len());
         for &number in record.fields {
             groups.push(*self.attribute_groups.get(&number).ok_or_else(|| missing("attribute group", number))?);

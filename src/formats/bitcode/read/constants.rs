@@ -5,6 +5,7 @@ use crate::arena::List;
 use crate::error::{Error, Result};
 use crate::formats::bitcode::codes::{CASTS, binary_op, constant, decode_flags, decode_gep_flags, decode_signed};
 use crate::formats::bitstream::{BlockInfo, Record, SubBlock};
+use crate::formats::limits;
 use crate::ir::{
     Detail, Flags, MAX_NESTING, Op, PostOrder, Predicate, Row, Table, Type, TypeId, Types, Value, Values, define_id,
 };
@@ -50,7 +51,7 @@ impl<'a> ConstantReader<'_, 'a> {
         let first = self.numbers.len();
         let mut compounds = Table::new(self.table.arena);
         let mut ty = TypeId::I32;
-        self.table.reserve_constants(block.size() / 3);
+        self.table.reserve_constants((block.size() / 3).min(limits::VALUES.most));
         block.read_records(info, |record| {
             if record.code == constant::SET_TYPE {
                 ty = numbered(self.type_numbers, Fields::of(record).next()?, "type")?;
@@ -61,7 +62,7 @@ impl<'a> ConstantReader<'_, 'a> {
                 compounds.push(Some(self.read_compound(record, ty)?));
                 self.numbers.push(Value::NONE);
             }
-            Ok(())
+            limits::VALUES.check(self.numbers.len())
         })?;
         if compounds.is_empty() {
             return Ok(());

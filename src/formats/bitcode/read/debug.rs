@@ -5,6 +5,7 @@ use super::{Fields, malformed, missing};
 use crate::error::{Error, Result};
 use crate::formats::bitcode::codes::{debug_record_order, inst, metadata};
 use crate::formats::bitstream::{BlockInfo, Record, SubBlock};
+use crate::formats::limits;
 use crate::ir::{Detail, Location, MdId, Node, Op, Row, TypeId, Value};
 
 impl<'a> FunctionReader<'_, 'a> {
@@ -23,7 +24,7 @@ impl<'a> FunctionReader<'_, 'a> {
             let place = self.file.module.metadata.nodes.push(Node::Tuple { items: &[], is_distinct: false });
             self.wrappers.resize(place.0 as usize - self.file.first_local_node, Value::NONE);
             self.wrappers.push(wrapper);
-            Ok(())
+            limits::NODES.check(self.file.module.metadata.nodes.len())
         })?;
         self.file.check_nodes(first)
     }

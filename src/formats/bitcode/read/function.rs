@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::formats::bitcode::codes::{block, inst, metadata, symbol};
 use crate::formats::bitstream::{BlockInfo, Entry, Record, SubBlock};
 use crate::formats::data_layout;
+use crate::formats::limits;
 use crate::ir::{Block, Body, DxRecognizer, GlobalId, GlobalKind, Location, Op, Row, Type, TypeId, Value};
 
 /// Reads one function after another, reusing its tables.
@@ -27,6 +28,9 @@ pub(super) struct FunctionReader<'r, 'a> {
     pub insts: List<'a, Value>,
     block_start: usize,
     block_count: usize,
+    /// What the functions before this one hold.
+    earlier_values: usize,
+    earlier_blocks: usize,
     pub location: Option<Location>,
     /// The address space of a stack slot that states none.
     pub stack_space: u32,
@@ -67,6 +71,8 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
             insts: arena.list(),
             block_start: 0,
             block_count: 0,
+            earlier_values: 0,
+            earlier_blocks: 0,
             location: None,
             stack_space: data_layout::stack_space(file.module.data_layout),
             recognizer: DxRecognizer::default(),
@@ -84,27 +90,27 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         self.body = Body::new(module.arena, function, parameters);
         self.file.first_local_node = module.metadata.nodes.len();
         // An instruction takes about seven bytes, and passes add a few.
-        let expected = block.size() / 5 + 32;
+        let expected = (block.size() / 5 + 32).min(limits::VALUES.most);
         self.body.reserve(expected);
         self.numbers.reserve(expected);
         self.insts.reserve(expected);
         self.numbers.extend(self.body.arguments());
 
         block.read(info, |entry| match entry {
-            Entry::Record(record) => self.read_record(record, block),
+            Entry::Record(record) => self.read_record(record),
             Entry::Block(inner) => self.read_inner_block(&inner, info),
         })?;
         self.finish()
     }
 
     #[inline(always)]
-    fn read_record(&mut self, record: Record<'_, 'a>, block: &SubBlock<'a>) -> Result<()> {
+    fn read_record(&mut self, record: Record<'_, 'a>) -> Result<()> {
+        limits::VALUES.check(self.earlier_values + self.body.count())?;
         let mut fields = Fields::of(record);
         let inst = match record.code {
             inst::BLOCK_COUNT => {
-                // A block takes at least a few bits.
-                self.block_count = fields.next()?.min(block.size() as u64 * 8) as usize;
-                return Ok(());
+                self.block_count = fields.next()? as usize;
+                return limits::BLOCKS.check(self.earlier_blocks.saturating_add(self.block_count));
             }
             inst::LOCATION | inst::SAME_LOCATION => return self.read_location(record),
             inst::DEBUG_VALUE..=inst::DEBUG_DECLARE_VALUE => return self.read_debug_record(record),
@@ -115,6 +121,7 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         if self.body.ty(inst) != TypeId::VOID {
             self.numbers.push(inst);
         } else if self.body.op(inst).is_terminator() {
+            self.block(self.body.block_count() as u64)?;
             let block = self.body.add_block();
             self.body.insts_mut(block).extend_from_slice(&self.insts[self.block_start..]);
             self.block_start = self.insts.len();
@@ -207,6 +214,10 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         }
         self.body.commit();
 
+        // Each function has its own copy of the module's constants that it uses.
+        let members: usize = self.body.rows_of(Op::Aggregate).map(|row| self.body.operands(row).len()).sum();
+        self.earlier_values += self.body.count() + members;
+        self.earlier_blocks += self.block_count;
         self.numbers.truncate(self.file.values.len());
         self.imported.drain(..).for_each(|number| self.numbers[number as usize] = Value::NONE);
         self.wrappers.clear();

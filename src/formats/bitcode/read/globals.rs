@@ -2,6 +2,7 @@
 
 use super::{Fields, Reader, malformed, numbered};
 use crate::error::{Error, Result};
+use crate::formats::limits;
 use crate::ir::{Comdat, Global, GlobalId, GlobalKind, Linkage, Name, Type, UnnamedAddr};
 
 impl<'a> Reader<'a> {
@@ -62,6 +63,7 @@ impl<'a> Reader<'a> {
 
     /// Adds a global, with the fields that variables and functions share.
     fn add_global(&mut self, global: Global<'a>, shared: [u64; 6]) -> Result<GlobalId> {
+        limits::GLOBALS.check(self.module.globals.len() + 1)?;
         let [linkage, visibility, unnamed_addr, dll_storage, comdat, is_dso_local] = shared;
         let id = self.module.globals.push(Global {
             linkage: decode_linkage(linkage),

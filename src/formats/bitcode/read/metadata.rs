@@ -6,12 +6,13 @@ use crate::error::Result;
 use crate::formats::bitcode::codes::metadata;
 use crate::formats::bitstream::{BlockInfo, Cursor, Record, SubBlock};
 use crate::formats::debug_info;
+use crate::formats::limits;
 use crate::ir::{Attachment, MdId, Name, NamedMetadata, Node};
 
 impl<'a> Reader<'a> {
     pub(super) fn read_metadata(&mut self, block: &SubBlock<'a>, info: &BlockInfo<'a>) -> Result<()> {
         let mut name: Name<'a> = b"";
-        self.module.metadata.nodes.reserve(block.size() / 8);
+        self.module.metadata.nodes.reserve((block.size() / 8).min(limits::NODES.most));
         block.read_records(info, |record| self.read_metadata_record(record, &mut name))
     }
 
@@ -24,7 +25,7 @@ impl<'a> Reader<'a> {
                 self.module.metadata.named.push(NamedMetadata { name, items });
             }
             metadata::KIND => {
-                self.kinds.reserve(if self.kinds.is_empty() { 28 } else { 0 });
+                self.kinds.reserve(if self.kinds.is_empty() { 56 } else { 0 });
                 self.kinds.insert(fields.next()?, self.module.metadata.kinds.push(fields.text(arena)));
             }
             metadata::GLOBAL_ATTACHMENT => {
@@ -33,9 +34,9 @@ impl<'a> Reader<'a> {
                 self.module.globals[global].attachments = self.attachments(fields.0)?;
             }
             metadata::INDEX_OFFSET | metadata::INDEX => {}
-            _ => self.read_node(record)?,
+            _ => return self.read_node(record),
         }
-        Ok(())
+        limits::NODES.check(self.module.metadata.named.len() + self.module.metadata.kinds.len())
     }
 
     /// Reads a record that the module and functions both can have.
@@ -56,13 +57,14 @@ impl<'a> Reader<'a> {
             }
         };
         self.module.metadata.nodes.push(node);
-        Ok(())
+        limits::NODES.check(self.module.metadata.nodes.len())
     }
 
     /// The blob is the lengths, packed into bits, and from `offset` on the characters.
     fn read_strings(&mut self, [count, offset]: [u64; 2], blob: &'a [u8]) -> Result<()> {
         let fault = || malformed("a table of strings");
         let (bytes, mut characters) = blob.split_at_checked(offset as usize).ok_or_else(fault)?;
+        limits::NODES.check(self.module.metadata.nodes.len().saturating_add(count as usize))?;
         let mut lengths = Cursor { bytes, position: 0 };
         for _ in 0..count {
             let text = characters.split_off(..lengths.vbr(6) as usize).filter(|_| lengths.position <= bytes.len() * 8);

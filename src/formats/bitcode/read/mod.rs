@@ -18,6 +18,7 @@ use super::codes::{block, foreign_name, module, symbol};
 use crate::arena::{Arena, List, Map};
 use crate::error::{Error, Result};
 use crate::formats::bitstream::{BLOCK_INFO, BlockInfo, Entry, Record, SubBlock};
+use crate::formats::limits;
 use crate::ir::{AttributeGroup, Comdat, GlobalId, MdKind, Module, Name, TypeId, Value};
 
 /// Reads a module.
@@ -36,6 +37,7 @@ struct Reader<'a> {
     /// The globals and then the constants, as rows of the module's constants.
     values: List<'a, Value>,
     attribute_groups: Map<'a, u64, AttributeGroup<'a>>,
+    attribute_count: usize,
     kinds: Map<'a, u64, MdKind>,
     sections: List<'a, Name<'a>>,
     comdats: List<'a, Comdat<'a>>,
@@ -58,6 +60,7 @@ impl<'a> Reader<'a> {
             types: arena.list(),
             values: arena.list_for(128),
             attribute_groups: arena.map(),
+            attribute_count: 0,
             kinds: arena.map(),
             sections: arena.list(),
             comdats: arena.list(),
@@ -88,7 +91,7 @@ impl<'a> Reader<'a> {
                 block::SYMBOLS => inner.read_records(&info, |record| self.read_global_name(record)),
                 block::FUNCTION => {
                     bodies.push(inner);
-                    Ok(())
+                    limits::GLOBALS.check(bodies.len())
                 }
                 block::USE_LISTS | block::BUNDLE_TAGS => Ok(()),
                 other => Err(unknown("block", other)),
@@ -123,17 +126,17 @@ impl<'a> Reader<'a> {
             module::FUNCTION => self.read_function_header(fields)?,
             other => return Err(unknown("module record", other)),
         }
-        Ok(())
+        limits::GLOBALS.check(self.sections.len().max(self.comdats.len()))
     }
 
     fn read_sync_scopes(&mut self, block: &SubBlock<'a>, info: &BlockInfo<'a>) -> Result<()> {
         self.module.sync_scopes.clear();
         block.read_records(info, |record| {
             self.module.sync_scopes.push(Fields::of(record).text(self.module.arena));
-            Ok(())
+            limits::SCOPES.check(self.module.sync_scopes.len())
         })?;
         match self.module.sync_scopes[..] {
-            [b"singlethread", b"", ref others @ ..] if others.len() < 255 => Ok(()),
+            [b"singlethread", b"", ..] => Ok(()),
             _ => Err(malformed("the list of synchronization scopes")),
         }
     }

@@ -5,6 +5,7 @@ use crate::arena::Map;
 use crate::error::{Error, Result};
 use crate::formats::bitcode::codes::ty;
 use crate::formats::bitstream::{BlockInfo, Record, SubBlock};
+use crate::formats::limits;
 use crate::ir::{Name, Type, TypeId};
 
 /// What carries over from one record of the table to later ones.
@@ -18,7 +19,7 @@ struct Pending<'a> {
 impl<'a> Reader<'a> {
     pub(super) fn read_types(&mut self, block: &SubBlock<'a>, info: &BlockInfo<'a>) -> Result<()> {
         let mut pending = Pending { name: b"", early: self.module.arena.map() };
-        self.types.reserve(block.size() / 4);
+        self.types.reserve((block.size() / 4).min(limits::TYPES.most));
         block.read_records(info, |record| self.read_type(record, &mut pending))?;
         if !pending.early.is_empty() {
             return Err(Error::damaged("a type refers to a later one that is no named struct"));
@@ -99,7 +100,7 @@ impl<'a> Reader<'a> {
             None => self.module.types.intern(new),
         };
         self.types.push(id);
-        Ok(())
+        limits::TYPES.check(self.types.len() + pending.early.len())
     }
 
     fn inner_type(&mut self, number: u64, pending: &mut Pending<'a>) -> TypeId {

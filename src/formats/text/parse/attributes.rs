@@ -3,6 +3,7 @@
 use super::Parser;
 use crate::arena::{Arena, List, Map};
 use crate::error::Result;
+use crate::formats::limits;
 use crate::formats::text::words::{self, Form, MEMORY_HAS_ERRNO, MEMORY_PLACES, MODERN, Words};
 use crate::ir::{Attribute, AttributeGroup, AttributeKind, AttributeList, Dialect, FUNCTION_SLOT, Scalar, Type};
 
@@ -13,8 +14,6 @@ pub struct AttributeTables<'a> {
     /// The distinct lists by their text's parts, and in order. They enter the module once its version is known.
     ids: Map<'a, Mentions<'a>, AttributeList>,
     lists: List<'a, Mentions<'a>>,
-    /// Where each group's number first stands.
-    first_uses: Map<'a, u32, usize>,
     current: List<'a, Mention<'a>>,
 }
 
@@ -29,18 +28,9 @@ type Mentions<'a> = &'a [Mention<'a>];
 
 impl<'a> AttributeTables<'a> {
     pub fn new(arena: &'a Arena) -> Self {
-        Self {
-            numbered: arena.map(),
-            ids: arena.map(),
-            lists: arena.list(),
-            first_uses: arena.map(),
-            current: arena.list(),
-        }
+        Self { numbered: arena.map(), ids: arena.map(), lists: arena.list(), current: arena.list() }
     }
 }
-
-/// How many attributes all lists may hold together. A group is stated once, and can be part of every list.
-const MAX_ATTRIBUTES: usize = 1 << 22;
 
 impl<'a> Parser<'a> {
     /// `#0 = { ... }`
@@ -84,13 +74,10 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn function_attributes(&mut self) -> Result<()> {
         loop {
-            let start = self.cursor.at;
             let mention = match self.cursor.peek() {
                 b'#' if self.cursor.peek_at(1).is_ascii_digit() => {
                     self.cursor.at += 1;
-                    let number = self.cursor.number()?;
-                    self.attributes.first_uses.entry(number).or_insert(start);
-                    Mention::Group(number)
+                    Mention::Group(self.cursor.number()?)
                 }
                 b'a'..=b'z' | b'"' if !self.cursor.is_at("align") => match self.attribute()? {
                     Some(attribute) => Mention::One(FUNCTION_SLOT, attribute),
@@ -135,10 +122,7 @@ impl<'a> Parser<'a> {
                     Mention::Group(number) => {
                         let group = tables.numbered.get(&number).copied().unwrap_or_default();
                         total += group.len();
-                        if total > MAX_ATTRIBUTES {
-                            let cause = format!("more attributes than the limit of {MAX_ATTRIBUTES}");
-                            return Err(self.cursor.error_at(tables.first_uses[&number], cause));
-                        }
+                        limits::ATTRIBUTES.check(total)?;
                         flat.extend(group.iter().map(|&attribute| (FUNCTION_SLOT, attribute)));
                     }
                 }

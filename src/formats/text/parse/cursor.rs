@@ -203,6 +203,32 @@ impl<'a> Cursor<'a> {
     /// A decimal number that fits `T`.
     #[inline]
     pub fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        if let Some((number, len)) = self.short_number()
+            && let Ok(number) = T::try_from(number.into())
+        {
+            self.advance(len);
+            return Ok(number);
+        }
+        self.long_number()
+    }
+
+    /// The number of up to seven digits that stands here, and its length. Lengths defeat branch prediction, so all
+    /// digits are found and added up within one word.
+    #[inline(always)]
+    fn short_number(&self) -> Option<(u32, usize)> {
+        const EACH: u64 = u64::MAX / 255;
+        let bytes: &[u8; 8] = self.rest().first_chunk()?;
+        let digits = u64::from_le_bytes(*bytes) ^ (EACH * u64::from(b'0'));
+        let len = ((digits.wrapping_add(EACH * (128 - 10)) | digits) & (EACH * 128)).trailing_zeros() as usize / 8;
+        if len == 0 || is_name_byte(*bytes.get(len)?) {
+            return None;
+        }
+        let pairs = (digits << (64 - 8 * len)).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+        Some(((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32, len))
+    }
+
+    fn long_number<T: TryFrom<u64>>(&mut self) -> Result<T> {
         let word = self.peek_word();
         let Some(number) = decimal(word).and_then(|number| T::try_from(number).ok()) else {
             return Err(self.expected(if self.peek().is_ascii_digit() { "a smaller number" } else { "a number" }));
@@ -278,6 +304,12 @@ impl<'a> Cursor<'a> {
     /// A name or number without a sigil, as a label has it.
     #[inline]
     pub fn bare_symbol(&mut self) -> Result<Symbol<'a>> {
+        let Some((number, len)) = self.short_number() else { return self.long_symbol() };
+        self.advance(len);
+        Ok(Symbol::Number(number))
+    }
+
+    fn long_symbol(&mut self) -> Result<Symbol<'a>> {
         let (start, word) = (self.at, self.peek_word());
         let symbol = match decimal(word).map(u32::try_from) {
             Some(Ok(number)) => Symbol::Number(number),
@@ -291,11 +323,16 @@ impl<'a> Cursor<'a> {
 
     /// The token at `at`, safe to show.
     pub fn token_at(&self, at: usize) -> String {
-        let rest = &self.text[at..];
+        let rest = &self.text[at..self.text.len().min(at + LONGEST_SHOWN_LINE)];
         let len = match rest {
             [b'%' | b'@' | b'!' | b'$', b'"', quoted @ ..] => memchr(b'"', quoted).map_or(2, |len| len + 3),
             _ => rest.iter().skip(1).position(|&byte| !is_name_byte(byte)).map_or(rest.len(), |len| len + 1),
         };
+        if let Some(letter) =
+            rest.utf8_chunks().next().and_then(|it| it.valid().chars().next()).filter(|it| !it.is_ascii())
+        {
+            return format!("U+{:04X}", u32::from(letter));
+        }
         let is_word = rest.first().is_some_and(|&byte| is_name_byte(byte) || b"%@!#".contains(&byte));
         rest[..len.min(if is_word { 80 } else { 1 })].escape_ascii().to_string().replace("\\\"", "\"")
     }

@@ -56,6 +56,8 @@ impl<'a> Parser<'a> {
                 let at = culprit.map_or(definition.text.start, |position| self.locals.starts[position] as usize);
                 return Err(error.at(self.cursor.place(at)));
             }
+            self.earlier_values += self.body.count();
+            self.earlier_blocks += self.body.block_count();
             let empty = Body::new(self.arena, definition.function, &[]);
             self.module.bodies.push(std::mem::replace(&mut self.body, empty));
         }
@@ -169,7 +171,7 @@ impl<'a> Parser<'a> {
         if self.cursor.peek() == b',' {
             self.instruction_attachments(inst)?;
         }
-        Ok(row.op.is_terminator())
+        self.check_counts().map(|()| row.op.is_terminator())
     }
 
     #[inline]

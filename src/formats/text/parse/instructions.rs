@@ -2,6 +2,7 @@
 
 use super::Parser;
 use crate::error::Result;
+use crate::formats::limits;
 use crate::formats::text::words::{self, MODERN};
 use crate::ir::{Access, Align, Allocation, Flags, Op, Ordering, Predicate, RmwOp, Row, TailCall, Type, TypeId};
 
@@ -251,7 +252,7 @@ impl Parser<'_> {
             scopes.push(name);
             scopes.len() - 1
         });
-        u8::try_from(number).map_err(|_| self.cursor.error_at(start, "more scopes than the limit of 256"))
+        limits::SCOPES.check(number + 1).map(|()| number as u8)
     }
 
     fn ordering(&mut self) -> Result<Ordering> {

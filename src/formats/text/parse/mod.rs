@@ -28,6 +28,7 @@ use super::words::MODERN;
 use crate::arena::{Arena, List};
 use crate::error::{Error, Result};
 use crate::formats::data_layout;
+use crate::formats::limits;
 use crate::ir::{Block, Body, Dialect, DxRecognizer, GlobalId, MAX_NESTING, Module, TypeId, Value};
 
 /// The first LLVM without typed pointers.
@@ -68,6 +69,9 @@ struct Parser<'a> {
     has_seen_star: bool,
     program_space: u32,
     depth: usize,
+    /// What the functions before this one hold.
+    earlier_values: usize,
+    earlier_blocks: usize,
 
     types: Symbols<'a, TypeId>,
     /// The types that were used before their definition, and where.
@@ -99,6 +103,8 @@ impl<'a> Parser<'a> {
             has_seen_star: false,
             program_space: 0,
             depth: 0,
+            earlier_values: 0,
+            earlier_blocks: 0,
             types: Symbols::new(arena, text.len()),
             early_types: arena.list(),
             globals: Symbols::new(arena, text.len()),
@@ -116,6 +122,7 @@ impl<'a> Parser<'a> {
     fn module(&mut self) -> Result<()> {
         while !self.cursor.rest().is_empty() {
             self.statement()?;
+            self.check_counts()?;
         }
         self.check_types()?;
         self.module.types.check_nesting()?;
@@ -156,6 +163,18 @@ impl<'a> Parser<'a> {
                 Err(self.cursor.expected("a definition"))
             }
         }
+    }
+
+    /// Text takes some bytes for each thing that it adds, so a look after each statement is soon enough.
+    #[inline]
+    fn check_counts(&self) -> Result<()> {
+        let counts = limits::VALUES
+            .check(self.earlier_values + self.body.count())
+            .and_then(|()| limits::BLOCKS.check(self.earlier_blocks + self.body.block_count()))
+            .and_then(|()| limits::TYPES.check(self.module.types.count()))
+            .and_then(|()| limits::GLOBALS.check(self.module.globals.len()))
+            .and_then(|()| limits::NODES.check(self.module.metadata.nodes.len()));
+        counts.map_err(|error| error.at(self.cursor.place(self.cursor.at)))
     }
 
     fn target(&mut self) -> Result<()> {

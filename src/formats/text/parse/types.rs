@@ -145,6 +145,7 @@ impl<'a> Parser<'a> {
                 if matches!(ty, TypeId::VOID | TypeId::LABEL | TypeId::METADATA) {
                     return Err(self.cursor.error_at(start, "nothing can point to this type"));
                 }
+                self.check_counts()?;
                 self.has_seen_star = true;
                 ty = self.module.pointer_type(ty, space);
             } else {

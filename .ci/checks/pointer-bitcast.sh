@@ -5,15 +5,19 @@ set -euo pipefail
 tests="$SHARED/corpus/ll-modern/clspv"
 kernels="$SHARED/corpus/kernels"
 
-# These tests ask for another spelling of the same addresses, or for an alignment to be dropped: see docs/spirv.md.
+# These ask for another spelling of the same addresses, or for an alignment to be dropped: see docs/spirv.md.
 differs=" implicit_cast unneeded_indices issue-1180 "
+# These ask for 32-bit arithmetic, but name no target, so their pointers have 64 bits. They are given one.
+needs_target=" issue-1243 issue-1204-top "
 runs=0
 for name in $(awk '$3 == "yes" { print $1 }' "$tests/INDEX.tsv"); do
+    cp "$tests/$name.ll" "$SCRATCH/in.ll"
+    [[ "$needs_target" != *" $name "* ]] || sed -i '1i target triple = "spirv32-unknown-vulkan"' "$SCRATCH/in.ll"
     while read -r line; do
         case "$line" in
         *clspv-opt*)
             options=$(grep -oE 'untyped-pointers|spv-version=[0-9.]+' <<<"$line" | paste -sd';' || true)
-            "$SHADERKILN" opt "$tests/$name.ll" -o "$SCRATCH/out.ll" --quiet --passes "simplify-pointer-bitcast<$options>"
+            "$SHADERKILN" opt "$SCRATCH/in.ll" -o "$SCRATCH/out.ll" --quiet --passes "simplify-pointer-bitcast<$options>"
             ;;
         *FileCheck*)
             prefix=$(grep -oP 'check-prefix=\K\w+' <<<"$line" || echo CHECK)

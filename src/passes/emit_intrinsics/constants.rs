@@ -37,7 +37,12 @@ impl Emitter<'_, '_> {
             Op::Aggregate | Op::Zero if is_aggregate || is_vector => {
                 let mut members = body.arena.collect(body.operands(constant).iter().copied());
                 for member in &mut members {
-                    *member = self.stored_form(*member)?;
+                    // The back end would make it a specialization constant, which it cannot put in a composite.
+                    let is_pointer = self.module.types.space(self.body.ty(*member)).is_some();
+                    if is_pointer && (self.pointee(*member) != TypeId::I8 || self.body.op(*member).is_expression()) {
+                        return Err(refuse("a constant struct or array that points into a variable"));
+                    }
+                    *member = self.stand_in(*member)?;
                 }
                 let handle = handle_type(&self.module.types, ty);
                 let composite = self.call(Place::Prologue, Intrinsic::Composite, handle, &members);
@@ -60,9 +65,9 @@ impl Emitter<'_, '_> {
         Ok(value)
     }
 
-    /// The stand-in of a member or an initializer. A pointer there must point to bytes, and no cast is a constant, so
+    /// The stand-in of an initializer. A pointer there must point to bytes, and no cast is a constant, so
     /// it becomes a step in bytes. LLVM would fold a step of zero, which therefore goes there and back.
-    fn stored_form(&mut self, constant: Value) -> Result<Value> {
+    fn initial_value(&mut self, constant: Value) -> Result<Value> {
         let (ty, types) = (self.body.ty(constant), &self.module.types);
         if types.space(ty).is_none() || self.pointee(constant) == TypeId::I8 {
             return self.stand_in(constant);
@@ -118,7 +123,7 @@ impl Emitter<'_, '_> {
             match global.initializer().filter(|&initializer| !self.module.constants.is_undefined(initializer)) {
                 Some(initializer) => {
                     let constant = self.body.import(&self.module.constants, initializer);
-                    let value = self.stored_form(constant)?;
+                    let value = self.initial_value(constant)?;
                     self.call(Place::Prologue, Intrinsic::InitGlobal, TypeId::VOID, &[address, value]);
                 }
                 None if are_unused && next == 0 => {

@@ -15,18 +15,21 @@ mod prepare;
 mod refusals;
 mod replacements;
 mod signatures;
-mod upgrade;
+#[cfg(test)]
+mod tests;
 
 use self::emit::Emitter;
 use self::intrinsics::Declarations;
+use super::simplify_pointer_bitcast::make_pointers_opaque;
 use crate::analysis::pointee::{Pointees, callees_first};
 use crate::error::Result;
-use crate::ir::{IdSet, Module};
+use crate::ir::{Dialect, IdSet, Module};
 
 /// Runs the pass, and says whether it changed anything. After an error, `module` is of no use.
 pub fn run(module: &mut Module<'_>) -> Result<bool> {
+    make_pointers_opaque(module, "spirv-emit-intrinsics")?;
     refusals::check_module(module)?;
-    upgrade::to_llvm_22(module)?;
+    module.dialect = Dialect::Llvm(22);
     let arena = module.arena;
     let mut bodies = std::mem::replace(&mut module.bodies, arena.list());
     prepare::run(module, &mut bodies)?;

@@ -2,7 +2,7 @@
 
 use super::intrinsics::Intrinsic;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Module, Node, Op, Type, TypeId, Types, Value};
+use crate::ir::{Body, Module, Op, Type, TypeId, Types, Value};
 
 pub fn refuse(what: impl std::fmt::Display) -> Error {
     Error::refused(format!("spirv-emit-intrinsics cannot take {what}"))
@@ -11,9 +11,7 @@ pub fn refuse(what: impl std::fmt::Display) -> Error {
 pub fn check_module(module: &Module<'_>) -> Result<()> {
     let mut triple = module.triple.split(|&byte| byte == b'-');
     let is_logical = |arch: &[u8]| arch == b"spirv" || arch.starts_with(b"spirv1.");
-    let what = if is_dxil(module) {
-        "DXIL"
-    } else if triple.next().is_some_and(is_logical) || triple.any(|part| part.starts_with(b"vulkan")) {
+    let what = if triple.next().is_some_and(is_logical) || triple.any(|part| part.starts_with(b"vulkan")) {
         "a Vulkan module, which needs structured control flow"
     } else if module.globals.items().iter().any(|global| Intrinsic::is_name_of_any(global.name)) {
         "a module that it has been run on"
@@ -21,15 +19,6 @@ pub fn check_module(module: &Module<'_>) -> Result<()> {
         return Ok(());
     };
     Err(refuse(what))
-}
-
-/// Text with typed pointers and no word of a later LLVM is read as DXIL. Unless it has something of DXIL's, it is none.
-fn is_dxil(module: &Module<'_>) -> bool {
-    module.is_dxil()
-        && (module.triple.starts_with(b"dxil")
-            || module.metadata.named.iter().any(|named| named.name.starts_with(b"dx."))
-            || module.metadata.nodes.items().iter().any(|node| matches!(node, Node::Debug { .. }))
-            || module.bodies.iter().any(|body| body.rows_of(Op::Dx).next().is_some()))
 }
 
 pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> Result<()> {

@@ -13,6 +13,8 @@ pub struct Arithmetic<'b, 'a> {
     anchor: Value,
     ty: TypeId,
     element_size: u64,
+    /// The index that was last widened, and the result: a quotient and its remainder share that.
+    last_widened: (Value, Value),
 }
 
 impl<'b, 'a> Arithmetic<'b, 'a> {
@@ -20,7 +22,7 @@ impl<'b, 'a> Arithmetic<'b, 'a> {
     pub fn new(body: &'b mut Body<'a>, types: &'b Types<'a>, anchor: Value, offset: &Offset<'_>) -> Self {
         let widths = offset.terms.iter().filter_map(|term| types.scalar(body.ty(term.index)));
         let ty = if widths.chain([offset.width]).any(|width| width.bits() > 32) { TypeId::I64 } else { TypeId::I32 };
-        Self { body, types, anchor, ty, element_size: offset.element_size }
+        Self { body, types, anchor, ty, element_size: offset.element_size, last_widened: (Value::NONE, Value::NONE) }
     }
 
     /// A constant index.
@@ -94,7 +96,13 @@ impl<'b, 'a> Arithmetic<'b, 'a> {
         match self.number(value) {
             Some(number) => self.body.scalar(self.ty, number as u64),
             None if self.body.ty(value) == self.ty => value,
-            None => self.body.insert_before(self.anchor, Row::new(Op::SExt, self.ty), &[value]),
+            None => {
+                if self.last_widened.0 != value {
+                    self.last_widened =
+                        (value, self.body.insert_before(self.anchor, Row::new(Op::SExt, self.ty), &[value]));
+                }
+                self.last_widened.1
+            }
         }
     }
 }

@@ -10,6 +10,7 @@
 mod arithmetic;
 mod casts;
 mod geps;
+mod opaque;
 mod options;
 mod phis;
 mod route;
@@ -18,24 +19,22 @@ mod sweep;
 mod tests;
 
 pub(super) use casts::{expand_constant_expressions, fold_bitcasts};
+pub(super) use opaque::make_pointers_opaque;
 pub use options::Options;
 
 use self::sweep::Sweep;
 use crate::analysis::Cfg;
 use crate::analysis::pointee::{Pointees, callees_first, kernel_argument_pointee};
 use crate::arena::List;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ir::{Body, Module, Op, TypeId, Value};
 
 /// Runs the pass, and says whether it changed anything.
 pub fn run(module: &mut Module<'_>, options: Options) -> Result<bool> {
-    if module.has_typed_pointers {
-        let input = if module.is_dxil() { "DXIL" } else { "a module with typed pointers" };
-        return Err(Error::refused(format!("simplify-pointer-bitcast needs opaque pointers, and this is {input}")));
-    }
+    let mut changed = make_pointers_opaque(module, "simplify-pointer-bitcast")?;
     let mut bodies = std::mem::replace(&mut module.bodies, module.arena.list());
     let mut pointees = Pointees::of(module);
-    let mut changed = false;
+
     for position in callees_first(module, &bodies) {
         changed |= simplify(module, &mut pointees, &mut bodies[position], options);
     }

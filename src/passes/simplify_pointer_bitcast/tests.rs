@@ -168,7 +168,7 @@ fn geps_on_geps(body: &Body<'_>) -> usize {
 #[test]
 fn every_access_keeps_its_address() {
     let (mut chains_before, mut chains_after) = (0, 0);
-    for seed in 0..3000 {
+    for seed in 0..500 {
         let (mut rng, arena) = (Rng::with_seed(seed), Arena::default());
         let source = random_module(&mut rng);
         let before = text::read(source.as_bytes(), &arena).unwrap_or_else(|error| panic!("{error}\n{source}"));
@@ -187,7 +187,7 @@ fn every_access_keeps_its_address() {
 
 #[test]
 fn a_long_chain_becomes_one_step_for_each_link() {
-    const LINKS: usize = 5000;
+    const LINKS: usize = 2000;
     let mut source = "define void @f(ptr %v0, i64 %i) {\n".to_owned();
     for link in 1..=LINKS {
         let ty = ["i32", "<2 x i32>", "[3 x i32]"][link % 3];

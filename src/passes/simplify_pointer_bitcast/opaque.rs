@@ -1,16 +1,20 @@
-//! Brings a module of an older LLVM to the forms of LLVM 22, where its readers would not do that themselves.
+//! Gives a module with typed pointers opaque ones, as the readers of LLVM 17 and later do.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ir::{
-    Allocation, Attribute, AttributeGroup, Attributes, CallInfo, Dialect, Flags, Module, Op, PostOrder, Table, Type,
-    TypeId, Values,
+    Allocation, Attribute, AttributeGroup, Attributes, CallInfo, Dialect, Flags, Module, Node, Op, PostOrder, Table,
+    Type, TypeId, Values,
 };
 
-pub fn to_llvm_22(module: &mut Module<'_>) -> Result<()> {
-    module.dialect = Dialect::Llvm(22);
-    if !std::mem::take(&mut module.has_typed_pointers) {
-        return Ok(());
+/// Says whether the pointers were typed. DXIL's must stay so, and it is refused in the name of `pass`.
+pub fn make_pointers_opaque(module: &mut Module<'_>, pass: &str) -> Result<bool> {
+    if is_dxil(module) {
+        return Err(Error::refused(format!("{pass} cannot take DXIL")));
     }
+    if !std::mem::take(&mut module.has_typed_pointers) {
+        return Ok(false);
+    }
+    module.dialect = module.dialect.max(Dialect::Llvm(15));
     let (arena, new) = (module.arena, opaque_types(module));
     retype(&mut module.constants, &new);
     module.bodies.iter_mut().for_each(|body| retype(body, &new));
@@ -27,7 +31,16 @@ pub fn to_llvm_22(module: &mut Module<'_>) -> Result<()> {
             attributes: arena.slice(group.attributes.iter().map(|attribute| retyped(attribute).unwrap_or(*attribute))),
         })))?;
     }
-    Ok(())
+    Ok(true)
+}
+
+/// Text with typed pointers and no word of a later LLVM is read as DXIL. Unless it has something of DXIL's, it is none.
+fn is_dxil(module: &Module<'_>) -> bool {
+    module.is_dxil()
+        && (module.triple.starts_with(b"dxil")
+            || module.metadata.named.iter().any(|named| named.name.starts_with(b"dx."))
+            || module.metadata.nodes.items().iter().any(|node| matches!(node, Node::Debug { .. }))
+            || module.bodies.iter().any(|body| body.rows_of(Op::Dx).next().is_some()))
 }
 
 /// What each type becomes when pointers lose their pointees.

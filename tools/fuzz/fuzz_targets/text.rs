@@ -1,7 +1,6 @@
 //! LLVM's text form, in both dialects.
 #![no_main]
 
-use shaderkiln::Passes;
-use shaderkiln_fuzz::exercise_somehow;
+use shaderkiln_fuzz::{exercise_somehow, some_passes};
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| exercise_somehow(input, Passes::Default));
+libfuzzer_sys::fuzz_target!(|input: &[u8]| exercise_somehow(input, some_passes(input)));

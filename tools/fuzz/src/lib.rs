@@ -1,9 +1,9 @@
-//! What the fuzz targets share. Any panic is a finding, also one that the library would have caught.
+//! What the fuzz targets share. A panic, a hang and a fault of kind `Internal` are findings.
 
 use std::cell::RefCell;
 
 use shaderkiln::formats::container::{Container, MAGIC, Variant, set_digest};
-use shaderkiln::{Emit, ErrorKind, Optimizer, Options, Outcome, Passes, Result};
+use shaderkiln::{Emit, ErrorKind, Optimizer, Options, Outcome, Pass, Passes, Result};
 
 thread_local! {
     static OPTIMIZER: RefCell<Optimizer> = RefCell::default();
@@ -27,7 +27,7 @@ pub fn exercise(input: &[u8], options: &Options) {
 pub fn exercise_somehow(input: &[u8], passes: Passes) {
     let options = Options { passes, convert_dxbc: true, ..Options::default() };
     let plain = Passes::List(Vec::new());
-    match input.iter().fold(0u8, |sum, &byte| sum.wrapping_add(byte)) % 8 {
+    match checksum(input) % 8 {
         0 => OPTIMIZER.with_borrow_mut(|optimizer| {
             unless_refused(optimizer.check(input));
             unless_refused(optimizer.inspect(input));
@@ -37,6 +37,16 @@ pub fn exercise_somehow(input: &[u8], passes: Passes) {
         2 => exercise(input, &Options { passes: plain, emit: Emit::Text, ..options }),
         _ => exercise(input, &options),
     }
+}
+
+/// The default pipeline for half of all inputs, and a single pass for the others.
+pub fn some_passes(input: &[u8]) -> Passes {
+    let choice = checksum(input) / 8 % (2 * Pass::ALL.len());
+    Pass::ALL.get(choice).map_or(Passes::Default, |&pass| Passes::List(vec![pass]))
+}
+
+fn checksum(input: &[u8]) -> usize {
+    input.iter().map(|&byte| usize::from(byte)).sum()
 }
 
 /// `input` with a right digest if it is a container, so that a mutation gets past that check.

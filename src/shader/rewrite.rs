@@ -86,7 +86,8 @@ impl<'a> Rewrite<'_, 'a> {
         let description = module.is_dxil().then(|| Description::of(&module)).flatten();
         let pinned = module.is_dxil().then(|| dxil::pinned(&module, description.as_ref())).flatten();
         // Whoever signed these very bytes has validated them. What is pinned may follow rules that are not known here.
-        if self.slot.signature != Some(Signature::Signed) && pinned.is_none() {
+        let is_trusted = self.slot.signature == Some(Signature::Signed) && !options.verify;
+        if !is_trusted && pinned.is_none() {
             analysis::verify(&module)?;
         }
         self.slot.statistics.before = Counts::of(&module);

@@ -45,6 +45,7 @@ pub(super) fn declares_cast(global: &Global<'_>) -> bool {
 fn keep_view_id<'a>(module: &mut Module<'a>, survey: &Survey<'a>) -> bool {
     let Some(description) = survey.description.filter(|description| !description.is_library()) else { return false };
     let is_lost = description.flags.contains(ShaderFlags::VIEW_ID)
+        && module.globals.items().iter().any(|global| global.name.starts_with(b"dx.op.viewID"))
         && !survey.usages.iter().any(|usage| usage.flags.contains(ShaderFlags::VIEW_ID));
     let entry = description.entries.first().and_then(|entry| module.body_index(entry.function));
     let Some(entry) = entry.filter(|_| is_lost) else { return false };

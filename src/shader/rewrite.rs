@@ -85,8 +85,10 @@ impl<'a> Rewrite<'_, 'a> {
         };
         let description = module.is_dxil().then(|| Description::of(&module)).flatten();
         let pinned = module.is_dxil().then(|| dxil::pinned(&module, description.as_ref())).flatten();
-        // Whoever signed these very bytes has validated them. What is pinned may follow rules that are not known here.
-        let is_trusted = self.slot.signature == Some(Signature::Signed) && !options.verify;
+        // Whoever signed these very bytes has validated them, and the parser of text verifies what it reads. What is
+        // pinned may follow rules that are not known here.
+        let is_signed = self.slot.signature == Some(Signature::Signed);
+        let is_trusted = is_signed && !options.verify || self.input.format == Format::Text;
         if !is_trusted && pinned.is_none() {
             analysis::verify(&module)?;
         }

@@ -17,7 +17,7 @@ impl<'a> Rewrite<'_, 'a> {
     pub(super) fn verify_output(&mut self) -> Result<()> {
         let before = self.input.read(self.arena)?;
         let output = Input::open(self.arena.copy(self.output()))?.ok_or_else(|| Error::internal("no output"))?;
-        let judged = output.read(self.arena).and_then(|after| self.judge(&before, &after));
+        let judged = output.read(self.arena).and_then(|after| judge(&before, &after, self.options.verify));
         let verdict = judged.map_err(|error| self.blame(Error::internal(format!("the output is wrong: {error}"))))?;
         self.slot.statistics.verdict = match verdict {
             Some(Verdict::Verified) if self.input.format == Format::Dxbc => {
@@ -28,36 +28,83 @@ impl<'a> Rewrite<'_, 'a> {
         Ok(())
     }
 
-    /// Checks the IR and DXIL's rules, and then behaviour if that is asked for.
-    fn judge(&self, before: &Module<'a>, after: &Module<'a>) -> Result<Option<Verdict>> {
-        analysis::verify(after)?;
-        if after.is_dxil()
-            && let Some(fault) = rules::faults(after).first()
-            && rules::faults(before).is_empty()
-        {
-            return Err(Error::internal(fault.describe(after)));
-        }
-        match self.options.verify.then(|| eval::compare(before, after, SEED)) {
-            None => Ok(None),
-            Some(Comparison::Same) => Ok(Some(Verdict::Verified)),
-            Some(Comparison::NotJudged(reason)) => Ok(Some(Verdict::NotJudged(reason.into()))),
-            Some(Comparison::Differs(how)) => Err(Error::internal(format!("behaviour differs {how}"))),
-        }
-    }
-
-    /// Runs the passes again, one at a time, to name the first that goes wrong. If none does, `error` stands.
+    /// Names the first pass that goes wrong. If none does, `error` stands.
     pub(super) fn blame(&self, error: Error) -> Error {
         let (ErrorKind::Internal, Ok(before)) = (error.kind(), self.input.read(self.arena)) else { return error };
-        let mut module = before.clone();
         // The default pipeline repeats its passes, and a second round shows most of what that brings.
         let twice = [Pass::DEFAULT; 2].concat();
-        let culprit = self.pass_list().unwrap_or(&twice).iter().find_map(|&pass| {
-            let judged = catch(|| match passes::run(&mut module, Some(&[pass]), passes::Settings::default())? {
-                true => self.judge(&before, &module),
-                false => Ok(None),
-            });
-            Some(Error::internal(format!("after the pass {}, {}", pass.name(), judged.err()?)))
+        let run = |module: &mut Module<'a>, pass| passes::run(module, Some(&[pass]), passes::Settings::default());
+        first_wrong_pass(&before, self.pass_list().unwrap_or(&twice), self.options.verify, run).unwrap_or(error)
+    }
+}
+
+/// Checks the IR and DXIL's rules, and then behaviour if it `interprets`.
+fn judge<'a>(before: &Module<'a>, after: &Module<'a>, interprets: bool) -> Result<Option<Verdict>> {
+    analysis::verify(after)?;
+    if after.is_dxil()
+        && let Some(fault) = rules::faults(after).first()
+        && rules::faults(before).is_empty()
+    {
+        return Err(Error::internal(fault.describe(after)));
+    }
+    match interprets.then(|| eval::compare(before, after, SEED)) {
+        None => Ok(None),
+        Some(Comparison::Same) => Ok(Some(Verdict::Verified)),
+        Some(Comparison::NotJudged(reason)) => Ok(Some(Verdict::NotJudged(reason.into()))),
+        Some(Comparison::Differs(how)) => Err(Error::internal(format!("behaviour differs {how}"))),
+    }
+}
+
+/// Has `run` apply the passes one at a time, and judges the module after each that changes it.
+fn first_wrong_pass<'a>(
+    before: &Module<'a>,
+    list: &[Pass],
+    interprets: bool,
+    run: impl Fn(&mut Module<'a>, Pass) -> Result<bool>,
+) -> Option<Error> {
+    let mut module = before.clone();
+    list.iter().find_map(|&pass| {
+        let judged = catch(|| if run(&mut module, pass)? { judge(before, &module, interprets) } else { Ok(None) });
+        Some(Error::internal(format!("after the pass {}, {}", pass.name(), judged.err()?)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::Arena;
+    use crate::formats::text;
+    use crate::ir::{Block, Body, TypeId, Value};
+
+    type Harm = fn(&mut Body<'_>, Value);
+
+    /// The complaint when the second of three passes does `harm` to a division.
+    fn complaint(harm: Harm) -> Option<String> {
+        let arena = Arena::default();
+        let module = text::read(b"define i32 @f(i32 %a) {\n  %b = udiv i32 %a, 3\n  ret i32 %b\n}", &arena).unwrap();
+        let list = ["sroa", "cse", "dce"].map(|name| name.parse().unwrap());
+        let error = first_wrong_pass(&module, &list, true, |module, pass| {
+            let division = module.bodies[0].insts(Block::ENTRY)[0];
+            if pass == list[1] {
+                harm(&mut module.bodies[0], division);
+            }
+            Ok(true)
         });
-        culprit.unwrap_or(error)
+        error.map(|error| error.to_string())
+    }
+
+    #[test]
+    fn the_pass_is_named_that_panics_breaks_the_ir_breaks_a_rule_or_changes_behaviour() {
+        let cases: [(&str, Harm); 4] = [
+            ("panicked: on purpose", |_, _| panic!("on purpose")),
+            ("types", |body, division| body.set_ty(division, TypeId::F32)),
+            ("constant zero", |body, division| body.operands_mut(division)[1] = body.int32(0)),
+            ("behaviour differs in @f", |body, division| body.operands_mut(division)[1] = body.int32(4)),
+        ];
+        for (expected, harm) in cases {
+            let complaint = complaint(harm).unwrap();
+            assert!(complaint.starts_with("after the pass cse, ") && complaint.contains(expected), "{complaint}");
+        }
+        assert_eq!(complaint(|_, _| {}), None);
     }
 }

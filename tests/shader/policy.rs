@@ -1,7 +1,7 @@
 //! What is rewritten, what is left alone, and what is signed.
 
 use shaderkiln::formats::container::Program;
-use shaderkiln::{Digest, ErrorKind, Place, Signature, Step, Strip};
+use shaderkiln::{Digest, ErrorKind, Place, Signature, Step, Strip, Verdict};
 
 use super::*;
 
@@ -33,6 +33,18 @@ fn a_signed_shader_is_hashed_and_signed_again_and_then_stays_as_it_is() {
 
     let (outcome, again, _) = optimize(&output, &Options::default()).unwrap();
     assert_eq!((outcome, again), (Outcome::Unchanged, output));
+}
+
+#[test]
+fn only_code_that_was_run_or_is_the_same_counts_as_verified() {
+    let verdict = |text: &str, parts: &[(Tag, &[u8])]| {
+        optimize(&container(text, parts), &Options { verify: true, ..Options::default() }).unwrap().2.verdict
+    };
+    assert_eq!(verdict(&wasteful(), &[]), Some(Verdict::Verified));
+    assert_eq!(verdict(&compute("", "", 0), &[]), Some(Verdict::Verified));
+    assert_eq!(verdict(&wasteful(), &[(*b"ILDB", b"module")]), None);
+    let endless = wasteful().replace("%dead =", "br label %loop\nloop:\n%dead =").replace("ret void", "br label %loop");
+    assert!(matches!(verdict(&endless, &[]), Some(Verdict::NotJudged(_))));
 }
 
 #[test]

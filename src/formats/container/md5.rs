@@ -147,6 +147,7 @@ fn compress<const N: usize>(state: &mut Lanes<N>, runs: [&[Block]; N]) {
                 word[lane] = u32::from_le_bytes(*bytes);
             }
         }
+        #[expect(clippy::needless_range_loop, reason = "this is the loop that becomes vector code")]
         for lane in 0..N {
             let before = [state[0][lane], state[1][lane], state[2][lane], state[3][lane]];
             let mut after = before;

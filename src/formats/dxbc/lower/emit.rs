@@ -42,6 +42,12 @@ pub struct Emitter<'m, 'a> {
     results: List<'a, (u8, TypeId, TypeId)>,
     /// The stages that have every operation so far.
     stages: Stages,
+    /// The small `i32` constants that are made already: most arguments are one.
+    numbers: [Value; 64],
+    /// Some reads since paths last joined, by a hash. Every operand of a shader reads its input or constant anew.
+    reads: [Value; 128],
+    /// The first value that was made since paths last joined.
+    run_start: Value,
 }
 
 impl<'m, 'a> Emitter<'m, 'a> {
@@ -64,6 +70,9 @@ impl<'m, 'a> Emitter<'m, 'a> {
             precise_mark: &[],
             results: arena.list(),
             stages: Stages::all(),
+            numbers: [Value::NONE; 64],
+            reads: [Value::NONE; 128],
+            run_start: Value(0),
         }
     }
 
@@ -96,6 +105,45 @@ impl<'m, 'a> Emitter<'m, 'a> {
     #[inline]
     pub fn emit(&mut self, row: Row, operands: &[Value]) -> Value {
         self.body.append(self.block, row, operands)
+    }
+
+    /// Notes that another path leads here too, on which nothing so far need have run.
+    pub fn forget(&mut self) {
+        self.run_start = Value(self.count() as u32);
+    }
+
+    /// Like [`Self::emit`], for what gives the same value each time: it may find an earlier one instead.
+    #[inline]
+    fn emit_once(&mut self, row: Row, operands: &[Value]) -> Value {
+        let mix = |hash: u32, word: u32| (hash ^ word).wrapping_mul(0x9e37_79b9).rotate_left(7);
+        let hash = operands.iter().fold(mix(row.ty.0, row.detail.0 as u32), |hash, operand| mix(hash, operand.0));
+        let slot = hash as usize % self.reads.len();
+        let is_same =
+            |&known: &Value| known >= self.run_start && self.row(known) == row && self.operands(known) == operands;
+        self.reads[slot].some().filter(is_same).unwrap_or_else(|| {
+            self.reads[slot] = self.emit(row, operands);
+            self.reads[slot]
+        })
+    }
+
+    /// Calls an operation that reads an input or a constant.
+    #[inline]
+    pub fn read(&mut self, op: DxOp, overload: TypeId, arguments: &[Value]) -> Value {
+        let row = self.call_row(op, overload);
+        self.emit_once(row, arguments)
+    }
+
+    /// An `i32` constant.
+    #[inline]
+    pub fn int32(&mut self, number: u32) -> Value {
+        match self.numbers.get_mut(number as usize) {
+            Some(known) if *known != Value::NONE => *known,
+            Some(known) => {
+                *known = self.body.int32(number);
+                *known
+            }
+            None => self.body.int32(number),
+        }
     }
 
     /// Adds an instruction at the start of the function.
@@ -243,8 +291,7 @@ impl<'m, 'a> Emitter<'m, 'a> {
 
     /// The validator refuses the mark on an operation of minimum precision.
     fn mark_precise(&mut self, call: Value, overload: TypeId) {
-        let moves_bits = matches!(self.dx_op(call), Some(DxOp::LOAD_INPUT | DxOp::CBUFFER_LOAD_LEGACY));
-        if moves_bits || !matches!(overload, TypeId::F32 | TypeId::F64) {
+        if !matches!(overload, TypeId::F32 | TypeId::F64) {
             return;
         }
         if self.precise_mark.is_empty() {
@@ -261,7 +308,7 @@ impl<'m, 'a> Emitter<'m, 'a> {
     pub fn member(&mut self, whole: Value, index: usize) -> Value {
         let ty = self.module.types.member(self.ty(whole), index as u64).expect("a result has the member");
         let path = self.add_path(&[index as u32]);
-        self.emit(Row::new(Op::ExtractValue, ty).with(path), &[whole])
+        self.emit_once(Row::new(Op::ExtractValue, ty).with(path), &[whole])
     }
 
     /// The address of a variable.

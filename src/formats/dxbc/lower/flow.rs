@@ -80,6 +80,7 @@ impl Lowering<'_, '_> {
         if target != Block::NONE {
             self.jump(&mut target);
             self.code.enter(target);
+            self.code.forget();
             self.registers.forget();
         }
     }

@@ -175,7 +175,7 @@ impl<'a> Lowering<'_, 'a> {
             *size = (*size).max(16 * (row as u32 + 1));
         }
         let handle = self.handle_of(operand, class, id)?;
-        Ok(Some(self.code.call(DxOp::CBUFFER_LOAD_LEGACY, overload, &[handle, row])))
+        Ok(Some(self.code.read(DxOp::CBUFFER_LOAD_LEGACY, overload, &[handle, row])))
     }
 
     /// The handle of the resource that `operand` names, which must be of one of these classes, and its binding.

@@ -88,7 +88,7 @@ impl Lowering<'_, '_> {
             Side::Input if self.interface.signature(Side::Input).elements[cell.id].kind == Kind::SampleIndex => {
                 self.code.call(DxOp::SAMPLE_INDEX, TypeId::I32, &[])
             }
-            Side::Input => self.code.call(DxOp::LOAD_INPUT, component.ty(), &[id, row, column, vertex]),
+            Side::Input => self.code.read(DxOp::LOAD_INPUT, component.ty(), &[id, row, column, vertex]),
             Side::Output => self.code.call(DxOp::LOAD_OUTPUT_CONTROL_POINT, component.ty(), &[id, row, column, vertex]),
             Side::Patch => self.code.call(DxOp::LOAD_PATCH_CONSTANT, component.ty(), &[id, row, column]),
         }
@@ -202,7 +202,7 @@ impl Lowering<'_, '_> {
         let mut values = [self.code.scalar(ty, 0); 4];
         for axis in lanes(components & ((1 << axes) - 1)) {
             let number = self.code.scalar(axis_type, axis as u64);
-            values[axis] = self.code.call(op, ty, &[number]);
+            values[axis] = self.code.read(op, ty, &[number]);
         }
         Ok(values)
     }

@@ -18,4 +18,4 @@ mod ssa;
 mod tables;
 
 pub use list::Pass;
-pub use pipeline::{Settings, run};
+pub use pipeline::{Settings, Sweep, run};

@@ -24,8 +24,7 @@ const MAX_ROUNDS: usize = 24;
 pub struct Settings<'t> {
     /// Whether the functions of a large module may be shared out among threads.
     pub parallel: bool,
-    /// Told the time that a pass took and the instructions that it removed, maybe in several parts. With it, all
-    /// runs on one thread.
+    /// Told of each sweep. With it, all runs on one thread.
     pub timer: Timer<'t>,
 }
 
@@ -83,17 +82,19 @@ impl Step {
         }
     }
 
-    /// The pass that the step's time counts for in the default pipeline.
-    fn pass(self) -> Pass {
-        Pass(match self {
-            Self::Registers | Self::Retype => Kind::DxilCleanup,
-            Self::Promote { .. } => Kind::Sroa,
-            Self::Phis | Self::Simplify { .. } => Kind::InstCombine,
-            Self::Dce => Kind::Dce,
-            Self::Cfg => Kind::SimplifyCfg,
-            Self::Correlated { bounds_ids } => Kind::CorrelatedPropagation { bounds_ids },
-            Self::DeleteLoops => Kind::LoopDeletion,
-        })
+    /// The pass that the step counts for in the default pipeline, and its name.
+    fn identity(self) -> (Kind, &'static str) {
+        match self {
+            Self::Registers => (Kind::DxilCleanup, "registers"),
+            Self::Promote { .. } => (Kind::Sroa, "promote"),
+            Self::Phis => (Kind::InstCombine, "phis"),
+            Self::Simplify { .. } => (Kind::InstCombine, "simplify"),
+            Self::Dce => (Kind::Dce, "dce"),
+            Self::Cfg => (Kind::SimplifyCfg, "cfg"),
+            Self::Correlated { bounds_ids } => (Kind::CorrelatedPropagation { bounds_ids }, "correlated"),
+            Self::DeleteLoops => (Kind::LoopDeletion, "loops"),
+            Self::Retype => (Kind::DxilCleanup, "retype"),
+        }
     }
 }
 
@@ -142,8 +143,8 @@ fn run_on_module(
     settings: &mut Settings<'_>,
     run: impl FnOnce(&mut Module<'_>) -> Result<bool>,
 ) -> Result<bool> {
-    let changed = timed(&mut settings.timer, pass, module, module_size, run)?;
-    if cfg!(debug_assertions) {
+    let changed = timed(&mut settings.timer, (pass, "module"), module, module_size, run)?;
+    if cfg!(debug_assertions) && changed {
         verify(module).map_err(|error| Error::internal(format!("{pass} broke the IR {error}")))?;
     }
     Ok(changed)
@@ -162,8 +163,7 @@ fn run_plan(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) ->
 
 fn run_on_functions(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) -> Result<bool> {
     let has_registers = plan.steps.contains(&Step::Registers) && module.is_dxil();
-    let changed =
-        has_registers && timed(&mut settings.timer, Step::Registers.pass(), module, module_size, cleanup::prepare)?;
+    let changed = has_registers && run_on_module(module, Pass(Kind::DxilCleanup), settings, cleanup::prepare)?;
     let twins = if plan.steps.contains(&Step::Retype) { Twins::add_to(module) } else { Twins::none(module) };
 
     let parallel = settings.parallel && settings.timer.is_none() && module.is_worth_threads();
@@ -181,19 +181,31 @@ fn run_on_functions(module: &mut Module<'_>, plan: Plan, settings: &mut Settings
     outcome
 }
 
-type Timer<'t> = Option<&'t mut dyn FnMut(Pass, Duration, i64)>;
+/// One run of one step, over one function or over the module.
+pub struct Sweep {
+    /// The pass that it belongs to.
+    pub pass: Pass,
+    /// The step's name.
+    pub step: &'static str,
+    /// How long it took.
+    pub time: Duration,
+    /// The instructions that it removed, less those that it added.
+    pub removed: i64,
+}
+
+type Timer<'t> = Option<&'t mut dyn FnMut(Sweep)>;
 
 /// Does `work` on `code`, whose instructions `size` counts, and tells the timer.
 fn timed<C, T>(
     timer: &mut Timer<'_>,
-    pass: Pass,
+    (pass, step): (Pass, &'static str),
     code: &mut C,
     size: fn(&C) -> usize,
     work: impl FnOnce(&mut C) -> T,
 ) -> T {
     let Some(timer) = timer else { return work(code) };
     let (before, start, outcome) = (size(code), Instant::now(), work(code));
-    timer(pass, start.elapsed(), before as i64 - size(code) as i64);
+    timer(Sweep { pass, step, time: start.elapsed(), removed: before as i64 - size(code) as i64 });
     outcome
 }
 
@@ -218,8 +230,9 @@ fn run_steps<'a>(context: &Context<'_, 'a>, body: &mut Body<'a>, plan: Plan, tim
             continue;
         }
         pending &= !(1 << index);
-        let pass = plan.pass.unwrap_or(step.pass());
-        if timed(timer, pass, &mut function, |it| it.body.inst_count(), |it| step.run(it)) {
+        let (own_pass, name) = step.identity();
+        let pass = plan.pass.unwrap_or(Pass(own_pass));
+        if timed(timer, (pass, name), &mut function, |it| it.body.inst_count(), |it| step.run(it)) {
             changed = true;
             pending |= (0..).zip(plan.steps).map(|(index, &other)| u32::from(step.feeds(other)) << index).sum::<u32>();
             if cfg!(debug_assertions) {

@@ -169,7 +169,8 @@ impl<'a> Rewrite<'_, 'a> {
     pub(super) fn run_passes(&mut self, module: &mut Module<'a>) -> Result<bool> {
         let (list, clock) = (self.pass_list(), &mut self.slot.clock);
         let is_timed = clock.is_running();
-        let mut timer = |pass, time, removed| clock.add(Timing { step: Step::Pass(pass), time, removed });
+        let mut timer =
+            |passes::Sweep { pass, time, removed, .. }| clock.add(Timing { step: Step::Pass(pass), time, removed });
         let settings = passes::Settings { parallel: self.parallel, timer: is_timed.then_some(&mut timer) };
         let changed = catch(|| passes::run(module, list, settings));
         self.slot.clock.split();

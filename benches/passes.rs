@@ -1,0 +1,51 @@
+//! Each step of `dxil-cleanup`, each pass, and the default pipeline, on generated shaders of two sizes.
+
+use std::time::{Duration, Instant};
+
+use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use shaderkiln::Pass;
+use shaderkiln::arena::Arena;
+use shaderkiln::passes::{self, Settings, Sweep};
+use shaderkiln::synth::{Form, Recipe};
+
+/// Times `passes` on a shader in `form`; or, if `step` is given, only the sweeps of that name.
+fn bench(criterion: &mut Criterion, name: &str, passes: Option<&[Pass]>, form: Form, step: Option<&str>) {
+    let mut group = criterion.benchmark_group(name);
+    for size in [1_000, 10_000] {
+        let (recipe, mut arena) = (Recipe { form, ..Recipe::engine(1, size) }, Arena::default());
+        group.throughput(Throughput::Elements(size as u64));
+        group.bench_function(BenchmarkId::from_parameter(size), |bencher| {
+            let mut once = || {
+                arena.reset();
+                let (mut module, mut in_step) = (recipe.module(&arena), Duration::ZERO);
+                let mut timer = |sweep: Sweep| in_step += sweep.time * u32::from(Some(sweep.step) == step);
+                let (settings, start) =
+                    (Settings { parallel: false, timer: step.map(|_| &mut timer as _) }, Instant::now());
+                passes::run(&mut module, passes, settings).unwrap();
+                if step.is_some() { in_step } else { start.elapsed() }
+            };
+            bencher.iter_custom(|count| (0..count).map(|_| once()).sum());
+        });
+    }
+    group.finish();
+}
+
+fn all(criterion: &mut Criterion) {
+    let named = |name: &str| [name.parse::<Pass>().unwrap()];
+    bench(criterion, "default", None, Form::Slots, None);
+    bench(criterion, "dxil-cleanup", Some(&named("dxil-cleanup")), Form::Registers, None);
+    for step in ["module", "registers", "phis", "simplify", "dce", "retype"] {
+        bench(criterion, &format!("dxil-cleanup {step}"), Some(&named("dxil-cleanup")), Form::Registers, Some(step));
+    }
+    for name in ["mem2reg", "sroa"] {
+        bench(criterion, name, Some(&named(name)), Form::Slots, None);
+    }
+    for name in
+        ["instcombine", "cse", "dce", "simplifycfg", "correlated-propagation", "loop-deletion", "dxil-loop-deletion"]
+    {
+        bench(criterion, name, Some(&named(name)), Form::Ssa, None);
+    }
+}
+
+criterion_group!(benches, all);
+criterion_main!(benches);

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The same bytes for any thread count, shard count and cache state; stripping; and a disk that is really full.
+# The same bytes for any thread count, shard count and cache state; stripping; the order of syncs; a full disk.
 set -euo pipefail
 . .ci/tools.sh
 cache="$SHARED/corpus/cache"
@@ -25,9 +25,19 @@ else
     echo "DXC_BIN is not set: dxv was not run on the stripped shaders"
 fi
 
+# What survives a power cut follows from the order of these calls: each new file is on disk before it is renamed.
+debian strace strace
+cp -r "$cache/debug" replaced
+strace -f -o calls -e trace=/sync,/rename "$SHADERKILN" opt replaced --in-place -j 1 --strip debug,reflection --quiet
+diff -r stripped replaced
+[[ $(grep -oE '(fsync|rename)[a-z0-9]*\(' calls | cut -c 1 | tr -d '\n') =~ ^(fr)+$ ]] || fail "a rename had no sync"
+
 if unshare --map-root-user --mount true 2>/dev/null; then
-    mkdir small
+    mkdir -p small split/mesa
     unshare --map-root-user --mount bash -euc '
+        mount -t tmpfs tmpfs split/mesa
+        "$0" opt "$1" -o split --cache kept --quiet
+        diff -r expected split
         mount -t tmpfs -o size=300k tmpfs small
         "$0" opt "$1/od" -o small/out --quiet 2>log && exit 1
         cp -r small/out survivors' "$SHADERKILN" "$cache"

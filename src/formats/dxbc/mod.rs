@@ -9,6 +9,7 @@ mod parts;
 mod record;
 mod reflection;
 mod resources;
+mod root_signature;
 mod signature;
 #[cfg(test)]
 mod tests;
@@ -50,7 +51,10 @@ pub fn convert<'a>(container: &Container<'a>, arena: &'a Arena, keeps_reflection
 
     let mut parts = arena.list_for(6);
     parts.push((tag::PIPELINE_STATE, parts::pipeline_state(&interface, arena)));
-    parts.extend(container.find(tag::ROOT_SIGNATURE).map(|part| (part.tag, part.data)));
+    if let Some(part) = container.find(tag::ROOT_SIGNATURE) {
+        root_signature::check(part, &interface, arena)?;
+        parts.push((part.tag, part.data));
+    }
     for (tag, side) in [(*b"ISG1", Side::Input), (*b"OSG1", Side::Output), (*b"PSG1", Side::Patch)] {
         if side != Side::Patch || !interface.signature(side).elements.is_empty() {
             parts.push((tag, parts::signature(&interface, side, arena)));

@@ -244,6 +244,7 @@ impl Element<'_> {
             Kind::Clip | Kind::Cull => is_float,
             Kind::Position => is_float && self.columns == 4 && index == 0,
             kind if kind.is_tess_factor() || kind.is_depth() => is_float && self.columns == 1 && index == 0,
+            Kind::IsFrontFace | Kind::Coverage => self.component == Component::U32 && self.columns == 1 && index == 0,
             _ => !is_float && self.columns == 1 && index == 0,
         };
         fits_kind && (is_float || self.interpolation <= CONSTANT) && (1..=MAX_NAME).contains(&self.name.len())
@@ -414,7 +415,11 @@ fn single<'a>(
     Ok(Some(Element {
         name,
         kind,
-        component: if is_count && entry.component == Component::I32 { Component::U32 } else { entry.component },
+        component: match entry.component {
+            Component::I32 if is_count => Component::U32,
+            Component::I16 if is_count => Component::U16,
+            other => other,
+        },
         interpolation: modes.get(entry.register as usize).copied().unwrap_or(0),
         indices: arena.collect([entry.index]),
         stream: entry.stream as u8,

@@ -59,10 +59,17 @@ fn ranges_keep_their_space_and_a_variable_index_its_mark() {
 }
 
 #[test]
-fn the_root_signature_and_private_bytes_are_carried_over() {
-    let (arena, extra) = (Arena::default(), [(tag::ROOT_SIGNATURE, &b"root"[..]), (tag::PRIVATE, b"mine")]);
-    let converted = try_convert(&assemble("vs_5_1", &extra), &arena).unwrap();
+fn a_root_signature_that_serves_the_shader_and_private_bytes_are_carried_over() {
+    // One table, of the SRVs t2 to t5 in space 1, for the vertex shader.
+    let root = bytes_of(&[2, 1, 24, 0, 0, 0, 0, 1, 36, 1, 44, 0, 4, 2, 1, 0, 0]);
+    let (arena, extra) = (Arena::default(), [(tag::ROOT_SIGNATURE, &root[..]), (tag::PRIVATE, b"mine")]);
+    let convert =
+        |stage, range| try_convert(&assemble(&format!("{stage}_5_1\n dcl_resource_raw t0{range}"), &extra), &arena);
+    let converted = convert("vs", "[3][5], 1").unwrap();
     assert!(extra.iter().all(|part| converted.parts.contains(part)) && converted.reflection.is_none());
+    for (stage, range) in [("ps", "[3][5], 1"), ("vs", "[3][6], 1"), ("vs", "[1][2], 1"), ("vs", "[3][5], 0")] {
+        assert!(convert(stage, range).err().unwrap().cause().contains("root signature"), "{stage} {range}");
+    }
 }
 
 /// `cbuffer Camera : register(b2) { float4x3 view; struct { uint id; } tags[2]; }`, as shader model 4 describes it.

@@ -16,6 +16,19 @@ type Bump = bumpalo::Bump<16>;
 /// An arena that has grown past this is freed rather than reused, so one huge shader does not pin its memory.
 const RETAINED_BYTES: usize = 24 << 20;
 
+/// The most that an arena hands to one thread. A file can say much in few bits, so its size alone bounds nothing.
+pub const MAX_BYTES: usize = 768 << 20;
+
+/// What an allocation unwinds with if it would pass [`MAX_BYTES`], or the system refuses it. The usual abort would
+/// end a whole run for one shader.
+pub struct Exhausted;
+
+fn new_bump() -> Bump {
+    let bump = Bump::with_min_align();
+    bump.set_allocation_limit(Some(MAX_BYTES));
+    bump
+}
+
 /// A hash map in an [`Arena`]. Its order is arbitrary: never let it reach the output.
 pub type Map<'a, K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState, &'a Arena>;
 
@@ -31,14 +44,14 @@ pub struct Arena {
 impl Arena {
     #[inline]
     fn bump(&self) -> &Bump {
-        self.bumps.get_or(Bump::with_min_align)
+        self.bumps.get_or(new_bump)
     }
 
     /// Forgets everything that was allocated, and keeps the memory for the next shader.
     pub fn reset(&mut self) {
         for bump in &mut self.bumps {
             if bump.allocated_bytes() > RETAINED_BYTES {
-                *bump = Bump::with_min_align();
+                *bump = new_bump();
             }
             bump.reset();
         }
@@ -101,7 +114,7 @@ impl Arena {
 unsafe impl Allocator for Arena {
     #[inline(never)]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
-        self.bump().allocate(layout)
+        self.bump().allocate(layout).or_else(|_| std::panic::resume_unwind(Box::new(Exhausted)))
     }
 
     #[inline(never)]

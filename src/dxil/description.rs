@@ -230,6 +230,8 @@ pub struct Entry<'a> {
     pub threads: Option<[u32; 3]>,
     /// A hull shader's patch-constant function.
     pub patch_function: Option<GlobalId>,
+    /// The vertices of its input primitive or patch, if it reads one.
+    pub input_vertices: Option<u32>,
     /// The smallest and the largest wave that it asks for.
     pub wave_size: Option<(u32, u32)>,
     signatures: &'a [MdId],
@@ -242,12 +244,15 @@ impl<'a> Entry<'a> {
         let threads = state(property::THREADS)
             .or_else(|| Some(state(property::MESH_STATE).or(state(property::AMPLIFICATION_STATE))?.record(0)));
         let wave_size = state(property::WAVE_SIZE).or(state(property::WAVE_SIZE_RANGE));
+        let patch = state(property::HULL_STATE).or(state(property::DOMAIN_STATE));
+        let primitive = state(property::GEOMETRY_STATE).map(|state| state.number(0));
         let own_stage = properties.position_of(property::STAGE).and_then(|at| Stage::from_code(properties.number(at)));
         Some(Self {
             function: module.metadata_global(entry.item(0))?,
             stage: own_stage.unwrap_or(profile),
             threads: threads.map(|size| [0, 1, 2].map(|axis| size.number(axis))),
             patch_function: state(property::HULL_STATE).and_then(|state| module.metadata_global(state.item(0))),
+            input_vertices: patch.map(|state| state.number(1)).or(primitive.map(vertices_of)),
             wave_size: wave_size.map(|size| (size.number(0), size.number(0).max(size.number(1)))),
             signatures: entry.record(2).items,
         })
@@ -261,6 +266,16 @@ impl<'a> Entry<'a> {
             rows: element.number(6),
             columns: element.number(7),
         }))
+    }
+}
+
+/// The vertices of a geometry shader's input primitive, by its number.
+fn vertices_of(primitive: u32) -> u32 {
+    match primitive {
+        1..=3 => primitive,
+        6 => 4,
+        7 => 6,
+        patch => patch.saturating_sub(7),
     }
 }
 

@@ -9,7 +9,7 @@ use super::input::Input;
 use super::rewrite::Rewrite;
 use super::signing::{self, Pending};
 use super::{Hashes, Optimized, Options, Outcome, Signature, Statistics, Step, Timing};
-use crate::arena::Arena;
+use crate::arena::{Arena, Exhausted, MAX_BYTES};
 use crate::{Error, ErrorKind, Place, Result, analysis};
 
 /// A buffer that has grown past this is freed rather than reused, so one huge shader does not pin its memory.
@@ -111,6 +111,7 @@ impl Optimizer {
         }
 
         signing_clock.split();
+        self.arena.reset();
         signing::seal(&self.arena, &self.slots[..inputs.len()], &mut self.outputs);
         signing_clock.lap(Step::Sign);
         if let Some(&timing) = signing_clock.timings.first() {
@@ -199,7 +200,28 @@ fn guarded<T>(
 /// Runs `work`, which leaves nothing behind that is used after a panic.
 pub(super) fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        if panic.is::<Exhausted>() {
+            let limit = MAX_BYTES >> 20;
+            return Err(Error::damaged(format!(
+                "the shader needs more memory than there is, or than the limit of {limit} MiB"
+            )));
+        }
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Error::internal(format!("shaderkiln panicked: {}", message.unwrap_or("no message"))))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn running_out_of_memory_fails_one_shader_and_names_the_limit() {
+        let mut optimizer = Optimizer::new();
+        let mut ask_for =
+            |bytes| optimizer.with_input(b"declare void @f()", |arena, _| Ok(arena.list_for::<u8>(bytes).len()));
+        assert_eq!(ask_for(64), Ok(Some(0)));
+        assert!(ask_for(MAX_BYTES + 1).unwrap_err().cause().ends_with("the limit of 768 MiB"));
+        assert_eq!(ask_for(64), Ok(Some(0)));
+    }
 }

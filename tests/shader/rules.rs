@@ -3,8 +3,10 @@
 use shaderkiln::dxil::rules::Rule;
 use shaderkiln::{ErrorKind, Optimizer, Outcome};
 
-const SHADERS: [&str; 3] = [
+const SHADERS: [&str; 5] = [
     include_str!("../../corpora/rules/pixel.ll"),
+    include_str!("../../corpora/rules/geometry.ll"),
+    include_str!("../../corpora/rules/library.ll"),
     include_str!("../../corpora/rules/mesh.ll"),
     include_str!("../../corpora/rules/amplification.ll"),
 ];

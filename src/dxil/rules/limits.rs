@@ -14,26 +14,29 @@ const BIAS_RANGE: std::ops::RangeInclusive<f32> = -16.0..=15.99;
 pub struct Limits<'m, 'a> {
     module: &'m Module<'a>,
     pub(super) resources: Resources<'a>,
-    /// The signatures of each entry point and patch-constant function, by [`Side`].
-    pub(super) signatures: Table<'a, GlobalId, Option<&'a [&'a [Element]]>>,
+    /// The ports of each entry point and patch-constant function.
+    pub(super) ports: Table<'a, GlobalId, Option<&'a Ports<'a>>>,
     layout: OnceLock<Layout<'a>>,
+}
+
+/// What an entry point reads and writes.
+pub(super) struct Ports<'a> {
+    /// By [`Side`].
+    pub signatures: [&'a [Element]; 3],
+    input_vertices: Option<u32>,
 }
 
 impl<'m, 'a> Limits<'m, 'a> {
     /// The limits of `module`, which need not hold its bodies.
     pub fn new(module: &'m Module<'a>, description: Option<&Description<'a>>) -> Self {
-        let mut signatures = Table::filled(module.arena, None, module.globals.len());
+        let mut ports = Table::filled(module.arena, None, module.globals.len());
         for entry in description.iter().flat_map(|description| description.entries) {
-            let sides =
-                module.arena.slice([Side::Input, Side::Output, Side::Patch].map(|side| entry.signature(module, side)));
-            entry
-                .patch_function
-                .into_iter()
-                .chain([entry.function])
-                .for_each(|function| signatures[function] = Some(sides));
+            let signatures = [Side::Input, Side::Output, Side::Patch].map(|side| entry.signature(module, side));
+            let own = module.arena.slice([Ports { signatures, input_vertices: entry.input_vertices }]).first();
+            entry.patch_function.into_iter().chain([entry.function]).for_each(|function| ports[function] = own);
         }
         let resources = description.map(|description| description.resources).unwrap_or_default();
-        Self { module, resources, signatures, layout: OnceLock::new() }
+        Self { module, resources, ports, layout: OnceLock::new() }
     }
 
     pub(super) fn layout(&self) -> &Layout<'a> {
@@ -82,9 +85,16 @@ impl<'m, 'a> Limits<'m, 'a> {
                 let size = if buffer.class == ResourceClass::ConstantBuffer { buffer.size as i32 } else { 0 };
                 (1, Rule::ConstantBufferRow, size <= 0 || offset < size)
             }
+            D::HIT_OBJECT_LOAD_LOCAL_ROOT_TABLE_CONSTANT => (1, Rule::RootOffset, constant(1)? % 4 == 0),
             _ => {
                 let (side, _) = side_of(op)?;
-                let element = (*self.signatures.get(body.function)?)?[side as usize].get(constant(0)? as usize)?;
+                let ports = (*self.ports.get(body.function)?)?;
+                if op == D::LOAD_INPUT
+                    && constant(3).zip(ports.input_vertices).is_some_and(|(vertex, count)| vertex >= count)
+                {
+                    return Some((3, Rule::VertexIndex));
+                }
+                let element = ports.signatures[side as usize].get(constant(0)? as usize)?;
                 (1, Rule::SignatureIndex, constant(1)? < element.rows)
             }
         };

@@ -66,6 +66,8 @@ rules! {
     Infinity "infinity into log, asin, acos or a derivative",
     Status "checkAccessFullyMapped on anything but a status",
     SignatureIndex "an element, row or column outside the signature",
+    VertexIndex "a constant vertex outside the input primitive or patch",
+    RootOffset "a constant offset into a local root table that is no multiple of 4",
     UnwrittenOutput "a system value with a component that is never stored",
     DispatchMesh "dispatchMesh not called exactly once on every path",
     MeshCounts "mesh output that one setMeshOutputCounts does not dominate",

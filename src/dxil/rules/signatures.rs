@@ -23,7 +23,7 @@ impl<'a> Checker<'_, 'a> {
     /// Checks the function of `entry`, and its patch-constant function.
     pub(super) fn check_signatures(&mut self, entry: &Entry<'a>) {
         let (module, own) = (self.module, self.body);
-        let Some(signatures) = self.limits.signatures[entry.function] else { return };
+        let Some(signatures) = self.limits.ports[entry.function].map(|ports| ports.signatures) else { return };
         // A hull shader may pass its control points through, so only its patch constants must be written.
         let required = if entry.stage == Stage::Hull { Side::Patch } else { Side::Output };
         let mut stored = module.arena.filled(0u32, signatures[required as usize].len());

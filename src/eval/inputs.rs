@@ -46,6 +46,9 @@ pub struct Inputs<'l> {
     /// Other integers are `least` and up, within `span`.
     least: u64,
     span: u64,
+    /// Most floats lie from the first number up, within the second. Lighting goes to zero unless positions are close
+    /// and directions agree, which each range brings about in its own way.
+    floats: (f64, f64),
     drawn: HashMap<u64, u64>,
 }
 
@@ -59,6 +62,7 @@ impl<'l> Inputs<'l> {
             boldness: pick(2, &[0, 8, 24]),
             least: pick(3, &[0, 0, 1]),
             span: pick(4, &[2, 4, 4, 8, 16, 64]),
+            floats: [(0.0, 1.0), (-1.0, 2.0), (0.0, 0.4), (-0.3, 0.7)][pick(5, &[0, 0, 1, 2, 3]) as usize],
             drawn: HashMap::default(),
         }
     }
@@ -119,7 +123,7 @@ impl<'l> Inputs<'l> {
                     0 => fraction * 4.0 - 2.0,
                     1 => fraction * self.span as f64,
                     2 if self.least == 0 => (noise % 3) as f64,
-                    _ => fraction,
+                    _ => self.floats.0 + fraction * self.floats.1,
                 };
                 from_f64(ty, number)
             }

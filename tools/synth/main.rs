@@ -126,7 +126,8 @@ fn read<'a>(bytes: &'a [u8], arena: &'a Arena) -> Result<Module<'a>> {
 
 fn hunt(first: u64, count: u64) -> bool {
     // A panic is reported with its case, and shrinking repeats it many times.
-    std::panic::set_hook(Box::new(|_| {}));
+    let (report, once) = (std::panic::take_hook(), std::sync::Once::new());
+    std::panic::set_hook(Box::new(move |panic| once.call_once(|| report(panic))));
     let outcomes: Vec<Option<bool>> = (first..first + count)
         .into_par_iter()
         .map(|seed| {

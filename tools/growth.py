@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Prints how the time and the memory of every pass grow on awkward shapes at 1, 10 and 100 times a size.
 
-Each figure is of one whole `shaderkiln opt` process on one thread: its CPU time and its peak resident memory.
+Each figure is of one whole `shaderkiln opt` process on one thread: its CPU time and its peak resident memory,
+which never reads lower than this script's own.
 Exits 1 if ten times the input takes more than LIMIT times either.
 """
 

@@ -19,6 +19,13 @@ pub struct Expression<'e> {
 }
 
 impl Expression<'_> {
+    /// Whether each element of the result follows from that element of operands as long as it.
+    #[inline]
+    pub fn is_elementwise(&self) -> bool {
+        // The kinds from `add` to `select`. A bitcast of operands as long as its result regroups nothing.
+        self.row.op.is_expression() && self.row.op <= Op::Select
+    }
+
     /// Appends the result to `out`. `None` if the operands do not fit the operation.
     #[inline]
     pub fn evaluate<'c>(
@@ -36,7 +43,9 @@ impl Expression<'_> {
             Op::ICmp | Op::FCmp => {
                 out.extend(first.iter().zip(operand(1).1).map(|(&a, &b)| self.compare(source, a, b)))
             }
-            Op::Bitcast if first.len() != shapes.leaves(self.row.ty).len() => self.regroup(from, to, first, out),
+            Op::Bitcast if from.bits() != to.bits() && !shapes.leaves(source)[0].is_pointer => {
+                self.regroup(from, to, first, out)
+            }
             _ if op.is_cast() => out.extend(first.iter().map(|&a| self.cast(from, to, a))),
             Op::FNeg => out.extend(first.iter().map(|&a| Cell { bits: semantics::negate(from, a.bits), ..a })),
             Op::Freeze => out.extend(first.iter().map(|&a| Cell { taint: a.taint.min(Taint::Undefined), ..a })),
@@ -97,6 +106,9 @@ impl Expression<'_> {
     #[inline]
     fn binary(&self, ty: Scalar, a: Cell, b: Cell) -> Cell {
         let bits = semantics::binary(self.row.op, ty, a.bits, b.bits).filter(|_| !self.breaks_promise(ty, a, b));
+        // Modern LLVM leaves open which NaN arithmetic gives, and `fneg` can tell them apart.
+        let is_any_nan = self.invalid == Taint::Poison && bits.is_some_and(|bits| semantics::is_nan(ty, bits));
+        let a = a.tainted(if is_any_nan { Taint::Undefined } else { Taint::Defined });
         // An address that is computed as an integer stays in its object, and the difference of two is in none.
         Cell { object: Object(a.object.0 ^ b.object.0), ..self.checked(ty, bits, a.taint.max(b.taint), a.bits) }
     }

@@ -63,7 +63,7 @@ impl<'l> Inputs<'l> {
             least: pick(3, &[0, 0, 1]),
             span: pick(4, &[2, 4, 4, 8, 16, 64]),
             floats: [(0.0, 1.0), (-1.0, 2.0), (0.0, 0.4), (-0.3, 0.7)][pick(5, &[0, 0, 1, 2, 3]) as usize],
-            drawn: HashMap::default(),
+            drawn: HashMap::with_capacity_and_hasher(1024, Default::default()),
         }
     }
 

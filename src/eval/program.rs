@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::cell::{Cell, LANES, Object, Taint, mix, mix_name};
+use super::cell::{Cell, LANES, Lanes, Object, Taint, mix, mix_name};
 use super::expression::Expression;
 use super::inputs::Usage;
 use super::machine::Callee;
@@ -33,6 +33,19 @@ impl Cells {
         let (start, width) = self.spans[value.0 as usize];
         let start = start as usize + lane * width as usize;
         start..start + width as usize
+    }
+
+    /// Where `value` is kept, from the first of `lanes` to the last.
+    #[inline]
+    pub fn across(&self, value: Value, lanes: Lanes) -> Range<usize> {
+        let (first, past) = (lanes.first().unwrap_or(0), LANES - lanes.0.leading_zeros() as usize);
+        self.span(value, first).start..self.span(value, past).start
+    }
+
+    /// How many cells `value` has in one lane.
+    #[inline]
+    pub fn width(&self, value: Value) -> usize {
+        self.spans[value.0 as usize].1 as usize
     }
 }
 

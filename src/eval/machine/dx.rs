@@ -33,18 +33,12 @@ impl<'m> Machine<'m, '_> {
             _ if matches!(op, DxOp::TEMP_REG_LOAD | DxOp::TEMP_REG_STORE) => self.register(frame, site, overload),
             Effect::Gradient => self.gradient(frame, site, op, overload),
             Effect::Wave => self.wave(frame, site, op, overload),
+            Effect::Pure | Effect::Resource | Effect::Reads => self.dx_reads(frame, site, op, overload),
             effect => {
                 if effect == Effect::Sync {
                     self.barrier(site.lanes);
                 }
-                for lane in site.lanes {
-                    match effect {
-                        Effect::Pure | Effect::Resource | Effect::Reads => {
-                            self.dx_read(frame, site, lane, op, overload)
-                        }
-                        _ => self.dx_write(frame, site, lane, op, overload)?,
-                    }
-                }
+                site.lanes.into_iter().try_for_each(|lane| self.dx_write(frame, site, lane, op, overload))?;
             }
         }
         Ok(())
@@ -91,11 +85,27 @@ impl<'m> Machine<'m, '_> {
         Cell { bits: pointer.offset(offset).bits & u64::from(u32::MAX), ..pointer.tainted(index.taint) }
     }
 
-    fn dx_read(&mut self, frame: &mut Frame<'m>, site: Site<'m>, lane: usize, op: DxOp, overload: Scalar) {
-        let Site { inst, operands, .. } = site;
-        if op != DxOp::FDOT && self.elementwise(frame, site, lane, |args| semantics::dx(op, overload, args)).is_some() {
+    fn dx_reads(&mut self, frame: &mut Frame<'m>, site: Site<'m>, op: DxOp, overload: Scalar) {
+        let mut arithmetic = |lane| self.elementwise(frame, site, lane, |args| semantics::dx(op, overload, args));
+        if op != DxOp::FDOT && site.lanes.into_iter().all(|lane| arithmetic(lane).is_some()) {
             return;
         }
+        // Handles and constants are mostly the same in every lane, and need be worked out only once.
+        let is_shared = op.effect() == Effect::Pure && op.info().letters().take(2).any(|letter| letter == b'H');
+        let Some(first) = site.lanes.first() else { return };
+        for lane in site.lanes {
+            if is_shared && lane != first && site.operands.iter().all(|&it| frame.all(it, lane) == frame.all(it, first))
+            {
+                let cells = &frame.function.cells;
+                frame.cells.copy_within(cells.span(site.inst, first), cells.span(site.inst, lane).start);
+            } else {
+                self.dx_read(frame, site, lane, op, overload);
+            }
+        }
+    }
+
+    fn dx_read(&mut self, frame: &mut Frame<'m>, site: Site<'m>, lane: usize, op: DxOp, overload: Scalar) {
+        let Site { inst, operands, .. } = site;
         let operand = |index: usize| frame.one(operands[index], lane);
         let (threads, axis) = (&self.threads, || operand(0).bits as usize % 3);
         let properties = || self.program.declared.behind(frame.function.body, inst);

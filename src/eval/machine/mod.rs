@@ -95,6 +95,22 @@ impl<'m> Frame<'m> {
         &self.cells[self.function.cells.span(value, lane)]
     }
 
+    /// The cells of `value` from the first of `lanes` to the last.
+    #[inline]
+    fn across(&self, value: Value, lanes: Lanes) -> &[Cell] {
+        &self.cells[self.function.cells.across(value, lanes)]
+    }
+
+    /// Gives `lanes` their part of `cells`, which starts as [`Self::across`] is laid out. Returns the rest.
+    #[inline]
+    fn set_across<'c>(&mut self, value: Value, lanes: Lanes, cells: &'c [Cell]) -> &'c [Cell] {
+        let all = self.function.cells.across(value, lanes);
+        for lane in lanes {
+            self.function.cells.span(value, lane).for_each(|at| self.cells[at] = cells[at - all.start]);
+        }
+        &cells[all.len()..]
+    }
+
     /// The first cell of `value`.
     #[inline]
     fn one(&self, value: Value, lane: usize) -> Cell {
@@ -272,12 +288,14 @@ impl<'m, 'i> Machine<'m, 'i> {
             lanes = lanes.filter(|lane| !self.lanes[lane].has_exited);
             for lane in active {
                 match self.successor(&frame, body.terminator(block), lane)? {
-                    Some(next) => {
-                        self.enter(&mut frame, block, next, lane);
-                        waiting[lane] = (function.schedule.place(block, next), next);
-                    }
+                    Some(next) => waiting[lane] = (function.schedule.place(block, next), next),
                     None => lanes = lanes.filter(|other| other != lane),
                 }
+            }
+            let mut jumping = active.filter(|lane| lanes.contains(lane));
+            while let Some((_, next)) = jumping.first().map(|lane| waiting[lane]) {
+                self.enter(&mut frame, block, next, jumping.filter(|lane| waiting[lane].1 == next));
+                jumping = jumping.filter(|lane| waiting[lane].1 != next);
             }
         }
         self.depth -= 1;
@@ -307,22 +325,22 @@ impl<'m, 'i> Machine<'m, 'i> {
     }
 
     /// Gives the phis of `to` their values, all at once.
-    fn enter(&mut self, frame: &mut Frame<'m>, from: Block, to: Block, lane: usize) {
-        let body = frame.function.body;
+    fn enter(&mut self, frame: &mut Frame<'m>, from: Block, to: Block, lanes: Lanes) {
+        let (body, phis) = (frame.function.body, frame.function.body.phis(to));
         self.scratch.clear();
-        for &phi in body.phis(to) {
+        for &phi in phis {
             let (_, value) = body.incoming(phi).find(|&(block, _)| block == from).expect("a phi lists every edge");
-            self.scratch.extend_from_slice(frame.all(value, lane));
+            self.scratch.extend_from_slice(frame.across(value, lanes));
         }
-        let mut cells = self.scratch.iter().copied();
-        body.phis(to).iter().for_each(|&phi| frame.set(phi, lane, &mut cells));
+        phis.iter().fold(&self.scratch[..], |cells, &phi| frame.set_across(phi, lanes, cells));
     }
 
     #[inline]
     fn step(&mut self, frame: &mut Frame<'m>, site: Site<'m>) -> Outcome {
         let body = frame.function.body;
         match site.row.op {
-            Op::ExtractValue | Op::InsertValue => self.evaluate(frame, site, body.path(site.inst)),
+            Op::ExtractValue => self.extract(frame, site),
+            Op::InsertValue => self.evaluate(frame, site, body.path(site.inst)),
             op if op.is_expression() || op == Op::Aggregate => self.evaluate(frame, site, &[]),
             Op::Dx => self.dx(frame, site),
             Op::Call => self.call_site(frame, site),
@@ -335,16 +353,33 @@ impl<'m, 'i> Machine<'m, 'i> {
     fn evaluate(&mut self, frame: &mut Frame<'m>, site: Site<'m>, path: &[u32]) -> Outcome {
         let Site { inst, row, operands, lanes } = site;
         let expression = Expression { shapes: &self.program.shapes, row, path, invalid: self.program.invalid };
-        for lane in lanes {
-            if row.op.is_division()
-                && frame.all(operands[1], lane).iter().any(|it| it.bits == 0 || it.taint > self.tolerated)
-            {
-                self.note(Stop::DivisionByZero);
-            }
+        let is_bad_divisor = |cell: &Cell| cell.bits == 0 || cell.taint > self.tolerated;
+        if row.op.is_division() && lanes.into_iter().flat_map(|it| frame.all(operands[1], it)).any(is_bad_divisor) {
+            self.note(Stop::DivisionByZero);
+        }
+        // A value's lanes lie side by side, so where elements do not mix they can be taken for one long vector.
+        let (body, cells) = (frame.function.body, &frame.function.cells);
+        let is_one_vector =
+            expression.is_elementwise() && operands.iter().all(|&it| cells.width(it) == cells.width(inst));
+        let mut run = |lanes: Lanes| {
             self.scratch.clear();
-            let operand = |index: usize| frame.typed(operands[index], lane);
+            let operand = |index: usize| (body.ty(operands[index]), frame.across(operands[index], lanes));
             expression.evaluate(operands.len(), operand, &mut self.scratch).ok_or(Stop::Unsupported)?;
-            frame.set(inst, lane, self.scratch.iter().copied());
+            self.scratch.resize(cells.across(inst, lanes).len(), Cell::default());
+            frame.set_across(inst, lanes, &self.scratch);
+            Ok(())
+        };
+        if is_one_vector { run(lanes) } else { lanes.into_iter().try_for_each(|lane| run(Lanes(1 << lane))) }
+    }
+
+    fn extract(&self, frame: &mut Frame<'m>, site: Site<'m>) -> Outcome {
+        let (Function { body, cells, .. }, whole) = (frame.function, site.operands[0]);
+        let member = self.program.shapes.span(body.ty(whole), body.path(site.inst));
+        let member = member.filter(|member| member.end <= cells.width(whole)).ok_or(Stop::Unsupported)?;
+        for lane in site.lanes {
+            for (to, from) in cells.span(site.inst, lane).zip(cells.span(whole, lane).start + member.start..) {
+                frame.cells[to] = frame.cells[from];
+            }
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The operations that cross lanes: derivatives, and wave and quad operations.
 
 use super::{Frame, Machine, Site};
-use crate::eval::cell::{Cell, Lanes, Taint};
+use crate::eval::cell::{Cell, LANES, Lanes, Taint};
 use crate::eval::trace::Action;
 use crate::ir::{DxOp, Op, Scalar};
 use crate::semantics::{self, from_f64};
@@ -64,6 +64,8 @@ impl<'m> Machine<'m, '_> {
     /// A derivative, or a sample that takes some. A neighbour that is elsewhere gives a fixed stand-in rather than an
     /// undefined value, so moving the operation shows in either direction.
     pub(super) fn gradient(&mut self, frame: &mut Frame<'m>, site: Site<'m>, op: DxOp, ty: Scalar) {
+        let mut keys = [Cell::default(); LANES];
+        site.lanes.into_iter().for_each(|lane| keys[lane] = self.input_key(frame, site, lane, op, ty));
         for lane in site.lanes {
             let (from, step) = match op {
                 DxOp::DERIV_COARSE_X => (lane & !3, 1),
@@ -72,8 +74,8 @@ impl<'m> Machine<'m, '_> {
                 DxOp::DERIV_FINE_Y => (lane & !2, 2),
                 _ => {
                     let present = quad_of(lane).filter(|other| site.lanes.contains(other));
-                    let keys = present.into_iter().map(|other| self.key(frame, site.operands, other, other as u64));
-                    let key = keys.fold(self.input_key(frame, site, lane, op, ty), Cell::mixed);
+                    let key = present.into_iter().map(|other| keys[other]).fold(keys[lane], Cell::mixed);
+                    let key = key.mixed(Cell::new(present.0.into()));
                     self.draw(frame, site.inst, lane, key);
                     continue;
                 }

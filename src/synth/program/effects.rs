@@ -44,6 +44,10 @@ impl Generator<'_> {
                 let other = self.element(array, other);
                 pointer = self.op(Op::Select, self.body.ty(pointer), &[test, pointer, other]);
             }
+            if self.one_in(8) {
+                let (base, offset) = (self.base(array), self.body.int32(2 * self.random.u32(..3)));
+                pointer = self.emit(Row::new(Op::Gep, self.body.ty(base)).with(TypeId::I8), &[base, offset]);
+            }
             return (pointer, self.pick(&[array.element, array.element, array.element, TypeId::I16]));
         }
         let Some(twin) = array.element.twin().filter(|_| array.element != TypeId::F16 && self.one_in(4)) else {
@@ -159,7 +163,7 @@ impl Generator<'_> {
         }
     }
 
-    /// An atomic on groupshared memory; in a kernel also a volatile load, or a call that is handed the array.
+    /// An atomic on groupshared memory, or `minPrecXReg*`; in a kernel a volatile load, or a call that gets the array.
     fn unusual_access(&mut self, array: Array) -> Option<()> {
         let (base, index) = (self.base(array), self.index());
         let (space, pointer) = (self.module.types.space(self.body.ty(base))?, self.element(array, index));
@@ -169,6 +173,17 @@ impl Generator<'_> {
             let access = Access { ordering: Ordering::SEQUENTIAL, operation: RmwOp::ADD, align, ..plain };
             let value = self.expression(I32, 0);
             self.emit(Row::new(Op::AtomicRmw, I32).with(access), &[pointer, value]);
+            return Some(());
+        }
+        if array.element == TypeId::F16 && space == 0 && self.recipe.form == Form::Registers {
+            let (zero, value) = (self.body.int32(0), self.expression(array.element, 1));
+            let start = self.element(array, zero);
+            let [to, from] = [(); 2].map(|()| {
+                let component = self.random.u8(..4);
+                self.byte(component)
+            });
+            self.dx(DxOp::MIN_PREC_X_REG_STORE, TypeId::VOID, &[start, zero, to, value]);
+            self.dx(DxOp::MIN_PREC_X_REG_LOAD, array.element, &[start, zero, from]);
             return Some(());
         }
         (space == 0 && !self.module.is_dxil()).then_some(())?;

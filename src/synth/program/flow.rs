@@ -1,6 +1,6 @@
 //! Structured control flow, and the phis that it needs.
 
-use super::{Features, Form, Generator, I1, I32, frame};
+use super::{Array, Features, Form, Generator, Home, I1, I32, frame};
 use crate::ir::{Block, Op, Predicate, Row, TypeId, Value};
 
 /// A jump, with the variables' values there.
@@ -183,8 +183,26 @@ impl Generator<'_> {
         let (edge, is_break) = (self.edge(), !self.one_in(3));
         let label = if is_break { &mut self.loops[which].exit } else { &mut self.loops[which].latch };
         label.edges.push(edge);
-        self.body.append_jump(self.block, label.block);
+        let target = label.block;
+        if let Some(always) = self.break_condition().filter(|_| is_break) {
+            rest.edges.push(self.edge());
+            self.body.append_branch(self.block, always, target, rest.block);
+        } else {
+            self.body.append_jump(self.block, target);
+        }
         self.arrive(rest);
+    }
+
+    /// The test that DXC puts before a `break`, to keep wave operations inside their loop.
+    fn break_condition(&mut self) -> Option<Value> {
+        let id = self.module.find_global(frame::BREAK_CONDITION).filter(|_| self.one_in(2))?;
+        let array = Array { ty: self.module.globals[id].ty, element: I32, home: Home::Global(id), is_constant: true };
+        let (zero, known) = (self.body.int32(0), self.values.len());
+        let pointer = self.element(array, zero);
+        let loaded = self.load(I32, pointer);
+        let always = self.compare(Predicate::EQ, loaded, zero);
+        self.values.truncate(known);
+        Some(always)
     }
 
     /// A loop that counts up or down to a small bound, and tests at its top or at its bottom.
@@ -201,14 +219,20 @@ impl Generator<'_> {
         };
         self.assign(counter, start);
         let (mut header, tests_first) = (self.label(), self.one_in(2));
-        self.jump(&mut header);
+        let (mut exit, mut latch, mut inside) = (self.label(), self.label(), self.label());
+        // A second way in, which DXIL forbids. Lanes have no agreed place to meet in such a cycle, so no barriers.
+        if !self.module.is_dxil() && !self.has(Features::SHARED) && !tests_first && self.one_in(4) {
+            let test = self.test();
+            self.fork(test, &mut header, &mut latch);
+        } else {
+            self.jump(&mut header);
+        }
         self.block = header.block;
         let phis = if self.recipe.form == Form::Ssa { self.variables.len() } else { 0 };
         for index in 0..phis {
             self.variables[index].place = self.phi(self.variables[index].ty, &[], &[]);
         }
         let (values, tested) = (self.values.len(), self.tested.len());
-        let (mut exit, latch, mut inside) = (self.label(), self.label(), self.label());
         if tests_first {
             let count = self.read(counter);
             let is_done = self.compare(predicate.inverse(), count, limit);

@@ -17,6 +17,7 @@ pub const CONSTANTS: usize = 4;
 pub const SAMPLER: usize = 5;
 /// The class and the range of each.
 const BINDINGS: [(u8, u32); 6] = [(0, 0), (0, 1), (1, 0), (1, 1), (2, 0), (3, 0)];
+pub const BREAK_CONDITION: &[u8] = b"dx.break.cond";
 pub const CONSTANT_ROWS: u32 = 16;
 
 const SHADER: &str = r#"
@@ -90,6 +91,7 @@ declare void @output(i32) nounwind memory(inaccessiblemem: readwrite)
 declare i32 @llvm.smin.i32(i32, i32)
 declare i32 @llvm.umax.i32(i32, i32)
 declare i32 @llvm.usub.sat.i32(i32, i32)
+declare void @llvm.lifetime.start.p0(ptr)
 declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)
 declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
 "#;
@@ -98,11 +100,14 @@ declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
 pub fn new_module<'a>(recipe: &Recipe, arena: &'a Arena) -> Module<'a> {
     let is_native = recipe.features & (Features::NARROW | Features::MIN_PRECISION) == Features::NARROW;
     let layout = if is_native { "8-i16:16-i32:32-i64:64-f16:16" } else { "32-i16:32-i32:32-i64:64-f16:32" };
-    let source = match recipe.target {
+    let mut source = match recipe.target {
         Target::Pixel => SHADER.replace("LAYOUT", layout) + PIXEL,
         Target::Compute => SHADER.replace("LAYOUT", layout) + COMPUTE,
         Target::Kernel => KERNEL.into(),
     };
+    if recipe.target != Target::Kernel && recipe.features.contains(Features::WAVES) {
+        source += "@dx.break.cond = internal constant [1 x i32] zeroinitializer\n";
+    }
     let mut module = text::read(arena.copy(source.as_bytes()), arena).expect("the frame is well formed");
     module.bodies.clear();
     if is_native && module.is_dxil() {
@@ -153,6 +158,12 @@ impl Generator<'_> {
         for (ty, element) in slots {
             let array = Array { ty, element, home: Home::Local(self.stack_slot(ty)), is_constant: false };
             self.arrays.push(array);
+            if let Home::Local(slot) = array.home
+                && !self.module.is_dxil()
+                && self.one_in(2)
+            {
+                self.call_named("llvm.lifetime.start.p0", TypeId::VOID, &[slot]);
+            }
             for index in u32::from(self.has(Features::UNDEF))..Self::ARRAY_LEN as u32 {
                 let (index, value) = (self.body.int32(index), self.constant(element));
                 let pointer = self.element(array, index);

@@ -15,6 +15,17 @@ if [ -z "${DXC_BIN:-}" ]; then
     echo "skipped: reading the text with DXC, since DXC_BIN is not set"
     exit
 fi
+# A listing of DXC's, with its header and comments, is the same module as its container.
+mkdir listings
+for shader in "$SHARED"/corpus/cache/{debug,stripped}/*.dxil; do
+    "$DXC_BIN/dxc" -dumpbin "$shader" -Fc "listings/$(basename "$(dirname "$shader")")-$(basename "$shader" .dxil).ll" >/dev/null
+done
+"$SHADERKILN" opt listings -o listed --passes none --quiet
+for listing in listed/*.ll; do
+    name=$(basename "$listing")
+    diff "$listing" "text/cache/${name/-//}" || fail "DXC's listing of $name is read as another module"
+done
+
 mkdir tests
 for test in "$SHARED"/corpus/ll-dxil/*/*.ll; do cp "$test" "tests/$(basename "$(dirname "$test")")-$(basename "$test")"; done
 "$SHADERKILN" opt tests -o text/tests --passes none --quiet

@@ -18,7 +18,8 @@ for version in 15 16; do
     mkdir "in/clang$version"
     for source in "$SHARED"/corpus/kernels-src/*.cl; do
         out="in/clang$version/$(basename "$source" .cl).bc"
-        "clang-$version" -cl-std=CL2.0 --target=spir64 -O2 -g -w -emit-llvm -c "$source" -o "$out"
+        standard=$([[ $source == *generic* ]] && echo CL2.0 || echo CL1.2)
+        "clang-$version" "-cl-std=$standard" --target=spir64 -O2 -g -w -emit-llvm -c "$source" -o "$out"
         "llvm-dis-$version" "$out"
     done
 done

@@ -1,5 +1,8 @@
 //! The address spaces that a data layout makes the default, and that files may therefore leave out.
 
+/// LLVM's highest address space.
+pub const MAX_SPACE: u32 = (1 << 24) - 1;
+
 /// The address space of functions.
 pub fn program_space(data_layout: &[u8]) -> u32 {
     space(data_layout, b"P")

@@ -1,5 +1,6 @@
 //! Readers and writers. They meet only in the IR.
 
+mod attributes;
 pub mod bitcode;
 pub mod bitstream;
 pub mod container;

@@ -2,7 +2,7 @@
 
 use shaderkiln::arena::Arena;
 use shaderkiln::formats::{bitcode, text};
-use shaderkiln::ir::Dialect;
+use shaderkiln::ir::{Attribute, AttributeGroup, AttributeKind, Dialect, GlobalId, MdId, Module, Node, Type, TypeId};
 use shaderkiln::{Emit, ErrorKind, Passes, Place};
 
 use crate::{convert, for_each_case, is_blessing, listing, require_same};
@@ -189,4 +189,40 @@ fn a_module_past_a_limit_is_refused_by_name() {
     (0..1 << 17).for_each(|_| _ = module.globals.push(function));
     bitcode::write(&mut module, false, &mut written).unwrap();
     assert_eq!(bitcode::read(&written, &arena).err().unwrap().cause(), cause);
+}
+
+#[test]
+fn an_empty_module_is_still_known_for_one() {
+    let printed = listing(b"!0 = !{}").unwrap();
+    assert_eq!(listing(printed.as_bytes()).unwrap(), printed);
+}
+
+#[test]
+fn bitcode_that_llvm_would_refuse_is_refused() {
+    type Damage = for<'a> fn(&mut Module<'a>);
+    let cases: [(Damage, &str); 4] = [
+        (|module| module.metadata.named[0].name = b"", "the name of a list of metadata is malformed"),
+        (|module| module.metadata.nodes[MdId(0)] = Node::String(b"a"), "a reference to a metadata node is malformed"),
+        (
+            |module| {
+                module.globals[GlobalId(0)].ty = module.types.intern(Type::Array { element: TypeId::VOID, len: 1 })
+            },
+            "a type is malformed",
+        ),
+        (
+            |module| {
+                _ = module
+                    .attributes
+                    .push(&[AttributeGroup { slot: 1, attributes: &[Attribute::Flag(AttributeKind(1))] }])
+            },
+            "an attribute is malformed",
+        ),
+    ];
+    for (damage, cause) in cases {
+        let (arena, mut written) = (Arena::default(), Vec::new());
+        let mut module = text::read(b"@g = external global i8\n!list = !{!0}\n!0 = !{}", &arena).unwrap();
+        damage(&mut module);
+        bitcode::write(&mut module, false, &mut written).unwrap();
+        assert_eq!(bitcode::read(&written, &arena).err().unwrap().cause(), cause);
+    }
 }

@@ -1,10 +1,10 @@
 //! Reads attribute groups, and the lists that are made of them.
 
-use super::{Fields, Reader, missing, unknown};
+use super::{Fields, Reader, malformed, missing, unknown};
 use crate::error::{Error, Result};
 use crate::formats::bitcode::codes::{attribute, decode_signed};
 use crate::formats::bitstream::Record;
-use crate::formats::limits;
+use crate::formats::{attributes, limits};
 use crate::ir::{Attribute, AttributeGroup, AttributeKind, AttributeList};
 
 impl<'a> Reader<'a> {
@@ -25,10 +25,21 @@ impl<'a> Reader<'a> {
                 other => return Err(unknown("attribute form", other as u32)),
             });
         }
+        attributes.iter().try_for_each(|attribute| self.check_attribute(attribute))?;
         self.attribute_count += 1 + attributes.len();
         limits::ATTRIBUTES.check(self.attribute_count)?;
         self.attribute_groups.insert(number, AttributeGroup { slot: slot as u32, attributes: attributes.leak() });
         Ok(())
+    }
+
+    fn check_attribute(&self, attribute: &Attribute<'a>) -> Result<()> {
+        let is_known =
+            |kind| attributes::name(kind).is_some() && (attributes::version(kind) == 0 || !self.module.is_dxil());
+        match attribute.kind() {
+            Some(kind) if !is_known(kind) => Err(unknown("attribute", kind.0)),
+            _ if attributes::is_well_formed(attribute) => Ok(()),
+            _ => Err(malformed("an attribute")),
+        }
     }
 
     fn read_modern_attribute(&self, form: u64, fields: &mut Fields<'_>) -> Result<Attribute<'a>> {

@@ -19,6 +19,8 @@ impl<'a> Reader<'a> {
     fn read_metadata_record(&mut self, record: Record<'_, 'a>, name: &mut Name<'a>) -> Result<()> {
         let (mut fields, arena) = (Fields::of(record), self.module.arena);
         match record.code {
+            metadata::NAMED_NODE if name.is_empty() => return Err(malformed("the name of a list of metadata")),
+            metadata::KIND if record.fields.len() < 2 => return Err(malformed("a kind of attachment")),
             metadata::NAME => *name = fields.text(arena),
             metadata::NAMED_NODE => {
                 let items = arena.slice(record.fields.iter().map(|&number| MdId(number as u32)));
@@ -89,7 +91,7 @@ impl<'a> Reader<'a> {
     /// Nodes may refer to later ones, so their references are checked once all are there.
     pub(super) fn check_metadata(&self) -> Result<()> {
         let mut named = self.module.metadata.named.iter().flat_map(|named| named.items);
-        named.try_for_each(|&id| self.existing(id).map(drop))?;
+        named.try_for_each(|&id| self.root(id).map(drop))?;
         self.check_nodes(0)
     }
 
@@ -105,6 +107,15 @@ impl<'a> Reader<'a> {
         if (id.0 as usize) < self.module.metadata.nodes.len() { Ok(id) } else { Err(missing("metadata", id.0.into())) }
     }
 
+    /// Only a node can be attached or listed, and no string or constant.
+    #[inline]
+    fn root(&self, id: MdId) -> Result<MdId> {
+        match self.module.metadata[self.existing(id)?] {
+            Node::Tuple { .. } | Node::Debug { .. } => Ok(id),
+            Node::String(_) | Node::Constant(_) => Err(malformed("a reference to a metadata node")),
+        }
+    }
+
     #[inline]
     pub(super) fn metadata(&self, number: u64) -> Result<MdId> {
         self.existing(self.node_id(number))
@@ -116,7 +127,7 @@ impl<'a> Reader<'a> {
         for pair in pairs.chunks(2) {
             let &[kind, node] = pair else { return Err(malformed("an attachment")) };
             let kind = *self.kinds.get(&kind).ok_or_else(|| missing("metadata kind", kind))?;
-            attachments.push(Attachment { kind, node: self.metadata(node)? });
+            attachments.push(Attachment { kind, node: self.root(self.node_id(node))? });
         }
         Ok(attachments.leak())
     }

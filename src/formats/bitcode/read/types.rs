@@ -5,8 +5,8 @@ use crate::arena::Map;
 use crate::error::{Error, Result};
 use crate::formats::bitcode::codes::ty;
 use crate::formats::bitstream::{BlockInfo, Record, SubBlock};
-use crate::formats::limits;
-use crate::ir::{Name, Type, TypeId};
+use crate::formats::{data_layout, limits};
+use crate::ir::{Name, Type, TypeId, Types};
 
 /// What carries over from one record of the table to later ones.
 struct Pending<'a> {
@@ -91,6 +91,9 @@ impl<'a> Reader<'a> {
             }
             other => return Err(unknown("type", other)),
         };
+        if !is_well_formed(&self.module.types, new) {
+            return Err(malformed("a type"));
+        }
         let is_named = matches!(record.code, ty::NAMED_STRUCT | ty::OPAQUE);
         let id = match is_named.then(|| pending.early.remove(&(self.types.len() as u64))).flatten() {
             Some(id) => {
@@ -115,5 +118,23 @@ impl<'a> Reader<'a> {
     fn inner_types(&mut self, numbers: Fields<'_>, pending: &mut Pending<'a>) -> &'a [TypeId] {
         let arena = self.module.arena;
         arena.slice(numbers.0.iter().map(|&number| self.inner_type(number, pending)))
+    }
+}
+
+/// Whether LLVM lets a type have these parts.
+fn is_well_formed(types: &Types<'_>, ty: Type<'_>) -> bool {
+    let is_member = |&ty: &TypeId| ty > TypeId::METADATA && !matches!(types[ty], Type::Function { .. });
+    match ty {
+        Type::Pointer { pointee, space } => {
+            pointee.is_none_or(|pointee| pointee > TypeId::METADATA) && space <= data_layout::MAX_SPACE
+        }
+        Type::Array { element, .. } => is_member(&element),
+        Type::Vector { element, .. } => is_member(&element) && types.member_count(element).is_none(),
+        Type::Struct { fields, .. } => fields.iter().all(is_member),
+        Type::Function { result, parameters, .. } => {
+            (result == TypeId::VOID || is_member(&result))
+                && parameters.iter().all(|parameter| *parameter == TypeId::METADATA || is_member(parameter))
+        }
+        _ => true,
     }
 }

@@ -3,8 +3,9 @@
 use super::Parser;
 use crate::arena::{Arena, List, Map};
 use crate::error::Result;
+use crate::formats::attributes::{self, Form};
 use crate::formats::limits;
-use crate::formats::text::words::{self, Form, MEMORY_HAS_ERRNO, MEMORY_PLACES, MODERN, Words};
+use crate::formats::text::words::{self, MEMORY_HAS_ERRNO, MEMORY_PLACES, MODERN, Words};
 use crate::ir::{Attribute, AttributeGroup, AttributeKind, AttributeList, Dialect, FUNCTION_SLOT, Scalar, Type};
 
 /// The attributes that have been read, and those of the function or call that is being read.
@@ -143,10 +144,10 @@ impl<'a> Parser<'a> {
             let key = self.cursor.string()?;
             Attribute::Text(key, if self.cursor.eat(b'=') { self.cursor.string()? } else { b"" })
         } else {
-            let Some(kind) = words::attribute(self.cursor.peek_word()) else { return Ok(None) };
+            let Some(kind) = attributes::named(self.cursor.peek_word()) else { return Ok(None) };
             self.cursor.word();
             if self.cursor.peek() != b':' {
-                self.needs(words::attribute_version(kind), start)?;
+                self.needs(attributes::version(kind), start)?;
             }
             self.attribute_argument(kind, start)?
         };
@@ -159,7 +160,7 @@ impl<'a> Parser<'a> {
     }
 
     fn attribute_argument(&mut self, kind: AttributeKind, at: usize) -> Result<Attribute<'a>> {
-        let form = words::attribute_form(kind);
+        let form = attributes::form(kind);
         let is_optional = matches!(form, Form::Type | Form::UnwindTable);
         if form == Form::Flag || self.cursor.peek() == b':' || is_optional && self.cursor.peek() != b'(' {
             return Ok(Attribute::Flag(kind));

@@ -57,7 +57,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Steps over `len` bytes, and then over spaces and comments.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, len: usize) {
         self.at += len;
         self.at += usize::from(self.peek() == b' ');
@@ -66,6 +66,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    #[inline(never)]
     fn skip_blanks(&mut self) {
         loop {
             let rest = self.rest();
@@ -148,10 +149,10 @@ impl<'a> Cursor<'a> {
         word
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_at(&self, word: &str) -> bool {
-        self.peek() == word.as_bytes()[0]
-            && self.rest().starts_with(word.as_bytes())
+        // Words are short and mostly differ early, which a call of `memcmp` is slow to find.
+        word.bytes().enumerate().all(|(offset, byte)| self.peek_at(offset) == byte)
             && !is_name_byte(self.peek_at(word.len()))
     }
 

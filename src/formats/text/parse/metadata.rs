@@ -19,7 +19,6 @@ pub struct MetadataTables<'a> {
     /// Strings, constants, and nodes that are written where they are used.
     shared: Map<'a, Node<'a>, MdId>,
     kinds: Map<'a, Name<'a>, MdKind>,
-    names: Map<'a, Name<'a>, ()>,
     items: List<'a, MdId>,
     attachments: List<'a, Attachment>,
 }
@@ -31,7 +30,6 @@ impl<'a> MetadataTables<'a> {
             early_uses: arena.list(),
             shared: arena.map(),
             kinds: arena.map(),
-            names: arena.map(),
             items: arena.list(),
             attachments: arena.list(),
         }
@@ -57,10 +55,7 @@ impl<'a> Parser<'a> {
     }
 
     fn named_metadata(&mut self) -> Result<()> {
-        let (start, name) = (self.cursor.at, self.cursor.metadata_name()?);
-        if self.metadata.names.insert(name, ()).is_some() {
-            return Err(self.cursor.blame(start, "is already defined"));
-        }
+        let name = self.cursor.metadata_name()?;
         [b'=', b'!', b'{'].into_iter().try_for_each(|byte| self.cursor.expect(byte))?;
         let items = self.items(Self::node_reference)?;
         self.module.metadata.named.push(NamedMetadata { name, items });

@@ -74,6 +74,8 @@ struct Parser<'a> {
     earlier_blocks: usize,
 
     types: Symbols<'a, TypeId>,
+    /// The opaque pointers of the usual address spaces, which half of all modern operands have.
+    pointers: [Option<TypeId>; 8],
     /// The types that were used before their definition, and where.
     early_types: List<'a, (TypeId, usize)>,
     globals: Symbols<'a, GlobalId>,
@@ -106,6 +108,7 @@ impl<'a> Parser<'a> {
             earlier_values: 0,
             earlier_blocks: 0,
             types: Symbols::new(arena, text.len()),
+            pointers: [None; 8],
             early_types: arena.list(),
             globals: Symbols::new(arena, text.len()),
             postponed: Postponed::new(arena),
@@ -216,8 +219,11 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn guess_again(&mut self, guess: Guess, at: usize) -> Error {
-        self.next_guess = (self.module.triple != b"dxil-ms-dx").then_some(guess);
-        self.cursor.blame(at, "is newer than LLVM 3.7, which DXIL is")
+        if self.module.triple == b"dxil-ms-dx" {
+            return self.cursor.blame(at, "is newer than LLVM 3.7, which DXIL is");
+        }
+        self.next_guess = Some(guess);
+        Error::internal("a wrong guess at the version")
     }
 
     /// The error for a word that is not known. DXIL gains no words; in modern text it may be a newer LLVM's.

@@ -3,12 +3,12 @@
 use super::cursor::decimal;
 use super::{Guess, Parser};
 use crate::error::Result;
+use crate::formats::data_layout::MAX_SPACE;
 use crate::formats::text::words::{MODERN, WIDE_FLOATS, number_of};
 use crate::ir::{Name, Type, TypeId};
 
-/// LLVM's limits.
+/// LLVM's limit.
 const MAX_INTEGER_BITS: u64 = 1 << 23;
-const MAX_ADDRESS_SPACE: u32 = (1 << 24) - 1;
 
 impl<'a> Parser<'a> {
     /// `%name = type ...`
@@ -106,7 +106,11 @@ impl<'a> Parser<'a> {
         }
         self.cursor.advance(3);
         let space = self.address_space()?.unwrap_or(0);
-        Ok(self.module.types.intern(Type::Pointer { pointee: None, space }))
+        let mut intern = || self.module.types.intern(Type::Pointer { pointee: None, space });
+        Ok(match self.pointers.get_mut(space as usize) {
+            Some(known) => *known.get_or_insert_with(intern),
+            None => intern(),
+        })
     }
 
     /// `addrspace(1)`, if it is there.
@@ -121,7 +125,7 @@ impl<'a> Parser<'a> {
             return Err(self.cursor.unsupported("a named address space"));
         }
         let (start, space) = (self.cursor.at, self.cursor.number_in_parentheses()?);
-        if space <= MAX_ADDRESS_SPACE { Ok(space) } else { Err(self.cursor.error_at(start, "no such address space")) }
+        if space <= MAX_SPACE { Ok(space) } else { Err(self.cursor.error_at(start, "no such address space")) }
     }
 
     fn named_type(&mut self) -> Result<TypeId> {

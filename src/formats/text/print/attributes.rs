@@ -2,7 +2,8 @@
 
 use super::Printer;
 use crate::arena::{List, Map};
-use crate::formats::text::words::{self, Form, MEMORY_HAS_ERRNO, word_of};
+use crate::formats::attributes::{self, Form};
+use crate::formats::text::words::{self, MEMORY_HAS_ERRNO, word_of};
 use crate::ir::{Attribute, AttributeKind, AttributeList, FUNCTION_SLOT, Module};
 
 /// The groups that have been used.
@@ -69,7 +70,7 @@ impl<'a> Printer<'_, 'a> {
         }
         self.out.text(" ");
         if let Some(kind) = attribute.kind() {
-            let Some(name) = words::attribute_name(kind) else {
+            let Some(name) = attributes::name(kind) else {
                 return self.cannot_spell(&format!("attribute {}", kind.0));
             };
             self.out.text(name);
@@ -98,7 +99,7 @@ impl<'a> Printer<'_, 'a> {
     }
 
     fn attribute_number(&mut self, kind: AttributeKind, number: u64, is_in_group: bool) {
-        let (form, out) = (words::attribute_form(kind), &mut self.out);
+        let (form, out) = (attributes::form(kind), &mut self.out);
         match form {
             Form::Align | Form::StackAlign if is_in_group => {
                 _ = out.text("=").number(number);

@@ -57,7 +57,9 @@ impl<'m, 'a> Printer<'m, 'a> {
                 Type::Int(_) => "0",
                 _ => "zeroinitializer",
             },
-            (op @ (Op::Undef | Op::Poison), _) => op.name(),
+            (Op::Poison, _) if self.version != 0 => "poison",
+            (Op::Undef | Op::Poison, _) => "undef",
+            (Op::MetadataList | Op::FNeg, _) if self.version == 0 => return self.cannot_spell("modern code in DXIL"),
             (Op::Aggregate, _) => return self.aggregate(scope, value),
             (Op::MetadataValue, _) => return self.typed_values(scope, operands),
             (Op::MetadataList, _) => {

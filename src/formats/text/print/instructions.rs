@@ -51,6 +51,9 @@ impl<'a> Printer<'_, 'a> {
             if let Some(location) = &notes.location {
                 self.location(location);
             }
+            if notes.attachments.iter().any(|attachment| self.module.metadata.kinds[attachment.kind] == b"dbg") {
+                self.cannot_spell("a location that is a plain attachment");
+            }
             self.attachments(notes.attachments, ", ");
         }
         if let Some(op) = body.dx_op(inst) {

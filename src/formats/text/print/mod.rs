@@ -94,6 +94,8 @@ impl<'m, 'a> Printer<'m, 'a> {
         for (key, text) in lines.into_iter().filter(|(_, text)| !text.is_empty()) {
             self.out.text(key).text(" = ").string(text).text("\n");
         }
+        // An empty file would not be known for a module.
+        self.out.when(self.out.len() == 0, "target triple = \"\"\n");
     }
 
     /// Notes that the module holds something that cannot be written.

@@ -7,6 +7,7 @@ pub mod arena;
 #[cfg(feature = "batch")]
 pub mod batch;
 pub mod capi;
+mod cpu;
 #[doc(hidden)]
 pub mod dxil;
 mod error;

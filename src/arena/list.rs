@@ -37,7 +37,7 @@ impl<'a, T> List<'a, T> {
     }
 
     /// Adds an item at the end.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: T) {
         if let Err(item) = self.0.push_within_capacity(item) {
             self.grow_and_push(item);

@@ -6,15 +6,18 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::{Detail, Flags, GlobalId, MdId, Op, Row, Type, TypeId, Types, Value, Values};
-use crate::arena::Arena;
+use crate::arena::{Arena, List, Map};
 
 /// Finds a table's constants by their content. Each entry keeps its hash, so that growing reads no row.
 #[derive(Clone)]
-pub(super) struct Interner<'a>(HashTable<(u32, Value), &'a Arena>);
+pub(super) struct Interner<'a> {
+    by_content: HashTable<(u32, Value), &'a Arena>,
+    in_order: List<'a, Value>,
+}
 
 impl<'a> Interner<'a> {
     pub fn new(arena: &'a Arena) -> Self {
-        Self(HashTable::new_in(arena))
+        Self { by_content: HashTable::new_in(arena), in_order: arena.list() }
     }
 }
 
@@ -34,7 +37,13 @@ fn widen(hash: u32) -> u64 {
 impl Values<'_> {
     /// Makes room for `count` more constants.
     pub fn reserve_constants(&mut self, count: usize) {
-        self.interner.0.reserve(count, |&(hash, _)| widen(hash));
+        self.interner.by_content.reserve(count, |&(hash, _)| widen(hash));
+        self.interner.in_order.reserve(count);
+    }
+
+    /// Every row that was made as a constant, used or not, each after its operands.
+    pub fn constants(&self) -> &[Value] {
+        &self.interner.in_order
     }
 
     /// The constant with this row and these constant operands, if the table has it.
@@ -46,7 +55,7 @@ impl Values<'_> {
     #[inline]
     fn find_hashed(&self, hash: u32, row: Row, operands: &[Value]) -> Option<Value> {
         let is_match = |&(_, known): &(u32, Value)| self.row(known) == row && self.operands(known).iter().eq(operands);
-        self.interner.0.find(widen(hash), is_match).map(|&(_, known)| known)
+        self.interner.by_content.find(widen(hash), is_match).map(|&(_, known)| known)
     }
 
     /// The constant with this row and these constant operands: an aggregate, a constant expression, or a leaf.
@@ -54,7 +63,8 @@ impl Values<'_> {
         let (hash, row) = (hash_of(row, operands), row.flagged(Flags::CONSTANT));
         self.find_hashed(hash, row, operands).unwrap_or_else(|| {
             let value = self.add(row, operands);
-            self.interner.0.insert_unique(widen(hash), (hash, value), |&(hash, _)| widen(hash));
+            self.interner.by_content.insert_unique(widen(hash), (hash, value), |&(hash, _)| widen(hash));
+            self.interner.in_order.push(value);
             value
         })
     }
@@ -109,12 +119,7 @@ impl Values<'_> {
     }
 
     /// `copies` keeps a constant that is shared within the tree from being walked again and again.
-    fn import_shared(
-        &mut self,
-        from: &Values<'_>,
-        constant: Value,
-        copies: &mut crate::arena::Map<'_, Value, Value>,
-    ) -> Value {
+    fn import_shared(&mut self, from: &Values<'_>, constant: Value, copies: &mut Map<'_, Value, Value>) -> Value {
         if from.operands(constant).is_empty() {
             return self.constant(from.row(constant), &[]);
         }

@@ -17,6 +17,7 @@ mod metadata;
 mod module;
 mod notes;
 mod op;
+mod rows;
 mod table;
 mod types;
 mod values;

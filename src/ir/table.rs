@@ -86,7 +86,7 @@ impl<'a, K: Id, V> Table<'a, K, V> {
     }
 
     /// Adds an entry, and returns its id.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: V) -> K {
         self.items.push(item);
         K::new(self.items.len() - 1)

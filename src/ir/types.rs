@@ -168,6 +168,7 @@ pub struct Types<'a> {
     arena: &'a Arena,
     types: Table<'a, TypeId, Type<'a>>,
     ids: Map<'a, Type<'a>, TypeId>,
+    has_late_structs: bool,
 }
 
 impl<'a> Types<'a> {
@@ -177,7 +178,7 @@ impl<'a> Types<'a> {
         types.extend(FIXED);
         let mut ids = arena.map();
         ids.reserve(48);
-        Self { arena, types: types.into(), ids }
+        Self { arena, types: types.into(), ids, has_late_structs: false }
     }
 
     /// The number of types.
@@ -208,6 +209,7 @@ impl<'a> Types<'a> {
     pub fn define(&mut self, id: TypeId, ty: Type<'a>) {
         debug_assert!(matches!(self[id], Type::Opaque { .. }));
         self.types[id] = ty;
+        self.has_late_structs = true;
     }
 
     /// The struct called `name`.
@@ -334,6 +336,10 @@ impl<'a> Types<'a> {
             let child = self.child(id, n)?;
             (self.space(id).is_none() || self.struct_name(child).is_none()).then_some(child)
         };
+        // A type can only hold an earlier one, unless a struct was defined late; so a small table is shallow.
+        if !self.has_late_structs && self.count() <= MAX_NESTING {
+            return Ok(());
+        }
         let mut walk = PostOrder::new(self.arena, self.count());
         self.ids().for_each(|id| walk.visit(id, inner));
         let mut depths = Table::filled(self.arena, MAX_NESTING, self.count());

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::constants::Interner;
+use super::rows::Rows;
 use super::{Detail, DxOp, Flags, GlobalId, MdId, Op, Table, TypeId, define_id};
 use crate::arena::{Arena, List};
 
@@ -93,6 +94,8 @@ pub struct Values<'a> {
     /// Where the table lives; side tables go there too.
     pub arena: &'a Arena,
     ops: Table<'a, Value, Op>,
+    /// The kinds that a row has ever had. Most searches are for a kind that a function lacks.
+    has_had: [bool; Op::ALL.len()],
     types: Table<'a, Value, TypeId>,
     flags: Table<'a, Value, Flags>,
     details: Table<'a, Value, Detail>,
@@ -111,6 +114,7 @@ impl<'a> Values<'a> {
         Self {
             arena,
             ops: Table::new(arena),
+            has_had: [false; Op::ALL.len()],
             types: Table::new(arena),
             flags: Table::new(arena),
             details: Table::new(arena),
@@ -152,7 +156,7 @@ impl<'a> Values<'a> {
     /// The rows of kind `op`, in the order of their ids. This reads one byte for each row.
     #[inline]
     pub fn rows_of(&self, op: Op) -> impl Iterator<Item = Value> + Clone {
-        memchr::memchr_iter(op as u8, bytemuck::cast_slice(self.ops())).map(|index| Value(index as u32))
+        Rows::of(if self.has_had[op as usize] { bytemuck::cast_slice(self.ops()) } else { &[] }, op as u8)
     }
 
     /// A side table with `item` for every row.
@@ -162,9 +166,19 @@ impl<'a> Values<'a> {
     }
 
     /// Adds a row, which stands in no block yet. Constants are made by [`Self::constant`].
-    #[inline]
     pub fn add(&mut self, row: Row, operands: &[Value]) -> Value {
-        self.spans.push(Span::of(operands, &mut self.pool));
+        self.add_inline(row, operands.iter().copied())
+    }
+
+    /// [`Self::add`], for a reader's inner loop.
+    #[inline(always)]
+    pub fn add_inline(&mut self, row: Row, operands: impl IntoIterator<Item = Value>) -> Value {
+        let start = self.pool.len() as u32;
+        for operand in operands {
+            self.pool.push(operand);
+        }
+        self.spans.push(Span { start, len: self.pool.len() as u32 - start });
+        self.has_had[row.op as usize] = true;
         self.types.push(row.ty);
         self.flags.push(row.flags);
         self.details.push(row.detail);
@@ -186,7 +200,7 @@ impl<'a> Values<'a> {
     /// Changes all of `value` but its operands.
     #[inline]
     pub fn set_row(&mut self, value: Value, row: Row) {
-        self.ops[value] = row.op;
+        self.set_op(value, row.op);
         self.types[value] = row.ty;
         self.flags[value] = row.flags;
         self.details[value] = row.detail;
@@ -201,6 +215,7 @@ impl<'a> Values<'a> {
     #[inline]
     pub(super) fn set_op(&mut self, value: Value, op: Op) {
         self.ops[value] = op;
+        self.has_had[op as usize] = true;
     }
 
     /// The type of `value`.
@@ -366,12 +381,10 @@ impl<'a> Values<'a> {
     }
 
     #[inline]
-    fn resolve_pool(&mut self, range: Range<usize>) {
-        for slot in range {
-            let operand = self.pool[slot];
-            if self.op(operand) == Op::Forward {
-                self.pool[slot] = self.follow(operand);
-            }
+    fn resolve_pool(&mut self, mut range: Range<usize>) {
+        while let Some(offset) = self.pool[range.clone()].iter().position(|&operand| self.op(operand) == Op::Forward) {
+            range.start += offset;
+            self.pool[range.start] = self.follow(self.pool[range.start]);
         }
     }
 }

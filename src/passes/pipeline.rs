@@ -38,7 +38,7 @@ enum Step {
     Dce,
     Cfg,
     Correlated { bounds_ids: bool },
-    DeleteLoops,
+    DeleteLoops { follows_dce: bool },
     Retype,
 }
 
@@ -54,7 +54,7 @@ const DEFAULT: &[Step] = &[
     Step::Dce,
     Step::Cfg,
     Step::Correlated { bounds_ids: false },
-    Step::DeleteLoops,
+    Step::DeleteLoops { follows_dce: true },
     Step::Retype,
 ];
 
@@ -68,7 +68,7 @@ impl Step {
             Self::Dce => dce::run(function),
             Self::Cfg => simplifycfg::run(function),
             Self::Correlated { bounds_ids } => correlated::run(function, bounds_ids),
-            Self::DeleteLoops => loop_deletion::run(function),
+            Self::DeleteLoops { follows_dce } => loop_deletion::run(function, follows_dce),
             Self::Retype => retype::run(function),
         }
     }
@@ -77,7 +77,7 @@ impl Step {
     fn feeds(self, other: Self) -> bool {
         match (self, other) {
             (_, Self::Registers) | (Self::Dce, Self::Phis | Self::Simplify { .. }) => false,
-            (Self::DeleteLoops | Self::Correlated { .. } | Self::Phis, _) => true,
+            (Self::DeleteLoops { .. } | Self::Correlated { .. } | Self::Phis, _) => true,
             _ => self != other,
         }
     }
@@ -92,7 +92,7 @@ impl Step {
             Self::Dce => (Kind::Dce, "dce"),
             Self::Cfg => (Kind::SimplifyCfg, "cfg"),
             Self::Correlated { bounds_ids } => (Kind::CorrelatedPropagation { bounds_ids }, "correlated"),
-            Self::DeleteLoops => (Kind::LoopDeletion, "loops"),
+            Self::DeleteLoops { .. } => (Kind::LoopDeletion, "loops"),
             Self::Retype => (Kind::DxilCleanup, "retype"),
         }
     }
@@ -126,8 +126,10 @@ fn run_pass(module: &mut Module<'_>, pass: Pass, settings: &mut Settings<'_>) ->
         Kind::SimplifyCfg => &[Step::Cfg],
         Kind::CorrelatedPropagation { bounds_ids: true } => &[Step::Correlated { bounds_ids: true }],
         Kind::CorrelatedPropagation { bounds_ids: false } => &[Step::Correlated { bounds_ids: false }],
-        Kind::LoopDeletion => &[Step::DeleteLoops],
-        Kind::DxilLoopDeletion => &[Step::DeleteLoops, Step::Cfg, Step::Phis, COMBINE, Step::Dce],
+        Kind::LoopDeletion => &[Step::DeleteLoops { follows_dce: false }],
+        Kind::DxilLoopDeletion => {
+            &[Step::DeleteLoops { follows_dce: false }, Step::Cfg, Step::Phis, COMBINE, Step::Dce]
+        }
         Kind::SimplifyPointerBitcast(options) => {
             return run_on_module(module, pass, settings, |module| simplify_pointer_bitcast::run(module, options));
         }

@@ -108,9 +108,11 @@ impl<'a> Survey<'a> {
         for &block in cfg.order() {
             for &inst in body.insts(block) {
                 match body.op(inst) {
+                    op if op <= Op::FpExt || op == Op::ExtractValue => {}
+                    Op::Dx if !body.detail(inst).dx().op.info().takes_addresses => {}
                     Op::Alloca => survey.add_slot(context, body, inst),
                     Op::Phi if context.module.types.space(body.ty(inst)).is_some() => late.push(inst),
-                    op if op.is_binary() || op == Op::ExtractValue || op == Op::Phi => {}
+                    Op::Phi => {}
                     _ => survey.add_uses(context, body, inst, splits),
                 }
             }

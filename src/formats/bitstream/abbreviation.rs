@@ -66,13 +66,12 @@ impl<'a> Abbreviation<'a> {
         if count > MAX_SCALARS as u64 {
             return Err(Error::damaged(format!("an abbreviation has more fields than the limit of {MAX_SCALARS}")));
         }
-        let mut encodings = [Encoding::Blob; MAX_SCALARS];
-        let encodings = &mut encodings[..count as usize];
-        for encoding in &mut *encodings {
-            *encoding = read_encoding(cursor)?;
+        let mut encodings = arena.list_for(count as usize);
+        for _ in 0..count {
+            encodings.push(read_encoding(cursor)?);
         }
         let is_scalar = |encoding: &Encoding| !matches!(encoding, Encoding::Array | Encoding::Blob);
-        let (scalars, tail) = match &*encodings {
+        let (scalars, tail) = match &encodings[..] {
             [scalars @ .., Encoding::Array, element @ (Encoding::Fixed(_) | Encoding::Vbr(_) | Encoding::Char6)] => {
                 (scalars, Tail::Array(*element))
             }
@@ -104,18 +103,29 @@ impl<'a> Abbreviation<'a> {
         if used <= PEEK_BITS {
             cursor.position += used as usize;
         } else {
-            for (field, scalar) in fields.iter_mut().zip(self.scalars) {
-                *field = read_field(cursor, scalar.encoding);
-            }
+            cursor.position = self.read_long_scalars(*cursor, fields);
         }
+    }
+
+    #[inline(never)]
+    fn read_long_scalars(&self, mut cursor: Cursor<'_>, fields: &mut [u64]) -> usize {
+        for (field, scalar) in fields.iter_mut().zip(self.scalars) {
+            *field = read_field(&mut cursor, scalar.encoding);
+        }
+        cursor.position
     }
 }
 
 /// Reads the elements of an array. `fields` has room for two more, which may be overwritten.
+#[inline(always)]
 pub fn read_array(cursor: &mut Cursor<'_>, element: Encoding, fields: &mut [u64], count: usize) {
     match element {
         Encoding::Vbr(6) => cursor.vbr6_run(fields, count),
         Encoding::Fixed(width) => cursor.fixed_run(&mut fields[..count], width.into()),
+        Encoding::Char6 => {
+            cursor.fixed_run(&mut fields[..count], 6);
+            fields[..count].iter_mut().for_each(|field| *field = CHAR6[*field as usize % 64].into());
+        }
         _ => fields[..count].fill_with(|| read_field(cursor, element)),
     }
 }

@@ -1,5 +1,7 @@
 //! Reading bits, a word at a time.
 
+use std::hint::select_unpredictable;
+
 use super::low_bits;
 
 /// How many bits of [`Cursor::peek`] are sure to be the stream's.
@@ -49,6 +51,31 @@ impl Cursor<'_> {
         }
     }
 
+    /// Takes the code and the field count of an unabbreviated record.
+    #[inline(always)]
+    pub fn record_head(&mut self) -> (u32, u64) {
+        // Nearly always the code takes one chunk or two, and the count one.
+        let word = self.peek();
+        let is_long = word >> 5 & 1;
+        let rest = word >> (6 * is_long);
+        if rest & 0x820 == 0 {
+            self.position += 12 + 6 * is_long as usize;
+            return ((word & 0x1f | word >> 1 & 0x3e0 & is_long.wrapping_neg()) as u32, rest >> 6 & 0x1f);
+        }
+        (self.long_vbr6() as u32, self.long_vbr6())
+    }
+
+    #[inline(always)]
+    fn long_vbr6(&mut self) -> u64 {
+        #[inline(never)]
+        fn take(mut cursor: Cursor<'_>) -> (u64, usize) {
+            (cursor.vbr(6), cursor.position)
+        }
+        let value;
+        (value, self.position) = take(*self);
+        value
+    }
+
     /// Takes `count` fields in six-bit chunks. `fields` has room for two more, which may be overwritten.
     ///
     /// Most fields are of this kind, and their lengths defeat branch prediction. So the ends of three at a time
@@ -65,30 +92,23 @@ impl Cursor<'_> {
                 end
             };
             let ends = [next_end(), next_end(), next_end()];
-            // Set where three chunks in a row go on, which makes a field of four.
-            let long = word & word >> 6 & word >> 12 & VBR6_TOPS;
-            let taken = (count - done).min(3);
-            let end = if taken == 1 {
-                ends[0]
-            } else if taken == 2 {
-                ends[1]
-            } else {
-                ends[2]
-            };
-            if long & low_bits(end) != 0 {
-                fields[done] = self.vbr(6);
+            // Set where four chunks in a row go on, which makes a field of five.
+            let pairs = word & word >> 6;
+            let long = pairs & pairs >> 12 & VBR6_TOPS;
+            let left = count - done;
+            let end = select_unpredictable(left > 2, ends[2], select_unpredictable(left > 1, ends[1], ends[0]));
+            if end > PEEK_BITS || long & low_bits(end) != 0 {
+                fields[done] = self.long_vbr6();
                 done += 1;
                 continue;
             }
             let field = |start: u32, end: u32| {
                 let chunks = (word & low_bits(end)) >> start;
-                chunks & 0x1f | chunks >> 1 & 0x3e0 | chunks >> 2 & 0x7c00
+                let halves = chunks & 0x1_f01f | chunks >> 1 & 0x3e_03e0;
+                halves & 0x3ff | halves >> 2 & 0xf_fc00
             };
-            fields[done..done + 3].copy_from_slice(&[
-                field(0, ends[0]),
-                field(ends[0], ends[1]),
-                field(ends[1], ends[2]),
-            ]);
+            let taken = [field(0, ends[0]), field(ends[0], ends[1]), field(ends[1], ends[2])];
+            fields[done..done + 3].copy_from_slice(&taken);
             self.position += end as usize;
             done += 3;
         }

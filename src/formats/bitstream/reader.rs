@@ -4,6 +4,7 @@ use super::abbreviation::{Abbreviation, MAX_SCALARS, Tail, read_array};
 use super::cursor::Cursor;
 use super::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, FIRST_ABBREVIATION, SET_BLOCK_ID, UNABBREVIATED};
 use crate::arena::{Arena, List};
+use crate::cpu::with_bit_instructions;
 use crate::error::{Error, Place, Result};
 
 /// The id of the block that defines abbreviations for other blocks.
@@ -112,7 +113,10 @@ impl<'a> SubBlock<'a> {
     }
 
     fn read_shared(&self, info: &BlockInfo<'a>, visit: &mut dyn FnMut(Entry<'_, 'a>) -> Result<()>) -> Result<()> {
-        self.read(info, visit)
+        with_bit_instructions(
+            #[inline(always)]
+            || self.read(info, visit),
+        )
     }
 
     /// Hands each entry to `visit`. An error without a place gets that of the entry.
@@ -124,20 +128,29 @@ impl<'a> SubBlock<'a> {
         let mut buffer = info.arena.filled(0, MAX_SCALARS + 2);
         let mut cursor = self.start;
         loop {
-            let place = Place::Byte(cursor.position / 8);
-            let step = match cursor.fixed(self.id_width) {
+            let start = cursor.position;
+            let at_start = |error: Error| error.at(Place::Byte(start / 8));
+            let entry = match cursor.fixed(self.id_width) {
+                id @ UNABBREVIATED.. => {
+                    Entry::Record(self.read_record(&mut cursor, id, &abbreviations, &mut buffer).map_err(at_start)?)
+                }
                 END_BLOCK if cursor.position.next_multiple_of(32) == self.end => return Ok(()),
-                END_BLOCK => Err(Error::damaged("a block does not end where its header says")),
-                DEFINE_ABBREVIATION => Abbreviation::read(&mut cursor, info.arena).map(|new| abbreviations.push(new)),
+                END_BLOCK => return Err(at_start(Error::damaged("a block does not end where its header says"))),
+                // A copy keeps the cursor itself in registers.
                 id => {
-                    let entry = match id {
-                        ENTER_BLOCK => Self::skip(&mut cursor, self.end).map(Entry::Block),
-                        _ => self.read_record(&mut cursor, id, &abbreviations, &mut buffer).map(Entry::Record),
+                    let mut moved = cursor;
+                    let inner = match id {
+                        ENTER_BLOCK => Self::skip(&mut moved, self.end).map(Some),
+                        _ => {
+                            Abbreviation::read(&mut moved, info.arena).map(|new| abbreviations.push(new)).map(|()| None)
+                        }
                     };
-                    entry.and_then(&mut visit)
+                    cursor = moved;
+                    let Some(inner) = inner.map_err(at_start)? else { continue };
+                    Entry::Block(inner)
                 }
             };
-            step.map_err(|error| error.at(place))?;
+            visit(entry).map_err(at_start)?;
         }
     }
 
@@ -150,8 +163,7 @@ impl<'a> SubBlock<'a> {
         buffer: &'r mut List<'_, u64>,
     ) -> Result<Record<'r, 'a>> {
         let record = if id == UNABBREVIATED {
-            cursor.vbr6_run(buffer, 2);
-            let (code, count) = (buffer[0] as u32, buffer[1]);
+            let (code, count) = cursor.record_head();
             let count = self.make_room(cursor, buffer, 0, count)?;
             cursor.vbr6_run(buffer, count);
             Record { code, fields: &buffer[..count], blob: &[] }

@@ -34,6 +34,26 @@ pub struct Writer<'a> {
     pub index_width: u32,
 }
 
+/// The most bits that are stored at once, and that a block's entries may begin with.
+const MAX_FIXED_WIDTH: u32 = 56;
+const MAX_ID_WIDTH: u32 = 8;
+
+/// For a number of up to three chunks whose highest bit is `top`: the bits that say that a chunk follows, and its length.
+#[inline(always)]
+const fn vbr_shape(top: u32, width: u32) -> (u32, u32) {
+    let later_chunks = top / (width - 1);
+    (((1 << (width - 1) | 1 << (2 * width - 1)) & low_bits(later_chunks * width)) as u32, (later_chunks + 1) * width)
+}
+
+const VBR6_SHAPES: [(u32, u32); 16] = {
+    let (mut shapes, mut top) = ([(0, 0); 16], 0);
+    while top < 15 {
+        shapes[top] = vbr_shape(top as u32, 6);
+        top += 1;
+    }
+    shapes
+};
+
 /// The position of each character in [`CHAR6`], or 64.
 const CHAR6_CODES: [u8; 256] = {
     let (mut codes, mut code) = ([64; 256], 0);
@@ -70,7 +90,7 @@ impl<'a> Writer<'a> {
     /// Writes `value`, which fits in `width` bits, 56 at most.
     #[inline(always)]
     pub fn fixed(&mut self, value: u64, width: u32) {
-        debug_assert!(width <= 56 && value >> width == 0);
+        debug_assert!(width <= MAX_FIXED_WIDTH && value >> width == 0);
         let (word, filled) = (self.pending | value << self.pending_len, self.pending_len + width);
         match self.bytes.get_mut(self.len..self.len + 8) {
             Some(room) => room.copy_from_slice(&word.to_le_bytes()),
@@ -83,17 +103,22 @@ impl<'a> Writer<'a> {
     /// Writes `value` in chunks of `width` bits.
     #[inline(always)]
     pub fn vbr(&mut self, value: u64, width: u32) {
-        let payload = width - 1;
-        if value >> (3 * payload) != 0 {
-            return self.long_vbr(value, width);
-        }
-        // Lengths defeat branch prediction, so up to three chunks are spread out by arithmetic.
-        let (has_second, has_third) = (u64::from(value >> payload != 0), u64::from(value >> (2 * payload) != 0));
-        let spread = value + (value & !low_bits(payload)) + (value & !low_bits(2 * payload)) * 2;
-        let tops = has_second << payload | has_third << (payload + width);
-        self.fixed(spread | tops, (1 + has_second + has_third) as u32 * width);
+        self.run().vbr(value, width).end();
     }
 
+    #[inline(always)]
+    fn run(&mut self) -> Run<'_, 'a> {
+        Run { writer: self, bits: 0, len: 0, most: 0 }
+    }
+
+    /// Starts a run of fields with what kind of entry they are.
+    #[inline(always)]
+    fn entry(&mut self, id: u64) -> Run<'_, 'a> {
+        let width = self.id_width;
+        self.run().put(id, width, MAX_ID_WIDTH)
+    }
+
+    #[inline(never)]
     fn long_vbr(&mut self, mut value: u64, width: u32) {
         let payload = width - 1;
         while value >> payload != 0 {
@@ -191,53 +216,69 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Starts an unabbreviated record. The caller writes its `count` fields with [`Self::field`].
+    /// Starts an unabbreviated record of `count` fields with the first of them. The caller writes the rest.
     #[inline(always)]
+    pub fn begin_record_with<const N: usize>(&mut self, code: u32, count: usize, first: [u64; N]) {
+        self.entry(UNABBREVIATED).all([code.into(), count as u64]).all(first).end();
+    }
+
+    /// Writes a field that is known at compile time, and so may be long at no cost, and then `rest`.
+    #[inline(always)]
+    pub fn constant_field_and<const VALUE: u64, const N: usize>(&mut self, rest: [u64; N]) {
+        let (chunks, width) = const {
+            let (mut chunks, mut width, mut left) = (0, 0, VALUE);
+            while left >= 32 {
+                (chunks, width, left) = (chunks | (left & 31 | 32) << width, width + 6, left >> 5);
+            }
+            (chunks | left << width, width + 6)
+        };
+        self.run().put(chunks, width, width).all(rest).end();
+    }
+
+    /// Starts an unabbreviated record. The caller writes its `count` fields.
     pub fn begin_record(&mut self, code: u32, count: usize) {
-        self.fixed(UNABBREVIATED, self.id_width);
-        self.vbr(code.into(), 6);
-        self.vbr(count as u64, 6);
+        self.begin_record_with(code, count, []);
     }
 
     /// Writes a field of an unabbreviated record.
-    #[inline(always)]
     pub fn field(&mut self, value: u64) {
         self.vbr(value, 6);
     }
 
-    /// Writes a field of an unabbreviated record whose chunks are worked out at compile time.
+    /// Writes a field of an unabbreviated record for each of `items`.
     #[inline(always)]
-    pub fn constant_field<const VALUE: u64>(&mut self) {
-        let (chunks, width) = const {
-            let (mut chunks, mut width, mut rest) = (0, 0, VALUE);
-            while rest >= 32 {
-                (chunks, width, rest) = (chunks | (rest & 31 | 32) << width, width + 6, rest >> 5);
-            }
-            (chunks | rest << width, width + 6)
-        };
-        self.fixed(chunks, width);
+    pub fn fields<T: Copy>(&mut self, items: &[T], field: impl Fn(T) -> u64) {
+        let mut run = self.run();
+        for &item in items {
+            // In a loop only the length itself says how much room is left.
+            run.most = run.len;
+            run = run.vbr(field(item), 6);
+        }
+        run.end();
     }
 
     /// Writes an unabbreviated record.
     pub fn record(&mut self, code: u32, fields: &[u64]) {
-        self.begin_record(code, fields.len());
-        fields.iter().for_each(|&field| self.field(field));
+        self.begin_record_with(code, fields.len(), []);
+        self.fields(fields, |field| field);
     }
 
     /// Writes an unabbreviated record that ends in text.
     pub fn text_record(&mut self, code: u32, fields: &[u64], text: &[u8]) {
         self.begin_record(code, fields.len() + text.len());
-        fields.iter().copied().chain(text.iter().map(|&byte| byte.into())).for_each(|field| self.field(field));
+        fields.iter().for_each(|&field| self.field(field));
+        self.fields(text, u64::from);
     }
 
     /// Writes an abbreviated record. `scalars` has a value for each encoding before any array or blob, literals aside.
     #[inline(always)]
     pub fn abbreviated<const N: usize>(&mut self, abbreviation: Abbreviation, scalars: [u64; N]) {
-        self.fixed(abbreviation.id.into(), self.id_width);
         let first = usize::from(matches!(abbreviation.encodings[0], Encoding::Literal(_)));
-        for (index, value) in scalars.into_iter().enumerate() {
-            self.encoded(abbreviation.encodings[first + index], value);
+        let mut run = self.entry(abbreviation.id.into());
+        for (index, &value) in scalars.iter().enumerate() {
+            run = run.encoded(abbreviation.encodings[first + index], value);
         }
+        run.end();
     }
 
     /// Writes an abbreviated record that ends in an array.
@@ -251,7 +292,7 @@ impl<'a> Writer<'a> {
         self.abbreviated(abbreviation, scalars);
         self.vbr(elements.len() as u64, 6);
         let encoding = abbreviation.encodings[abbreviation.encodings.len() - 1];
-        elements.for_each(|element| self.encoded(encoding, element));
+        elements.for_each(|element| self.run().encoded(encoding, element).end());
     }
 
     /// Writes an abbreviated record that ends in an array of fixed-width or six-bit characters.
@@ -278,15 +319,67 @@ impl<'a> Writer<'a> {
             self.fixed(packed, group.len() as u32 * width);
         }
     }
+}
+
+/// Fields that are gathered in a register, and stored together.
+struct Run<'w, 'a> {
+    writer: &'w mut Writer<'a>,
+    bits: u64,
+    len: u32,
+    /// What `len` can be at most. In straight code this is known at compile time, so storing takes no branch.
+    most: u32,
+}
+
+impl Run<'_, '_> {
+    #[inline(always)]
+    fn put(mut self, bits: u64, len: u32, most: u32) -> Self {
+        if self.most + most > MAX_FIXED_WIDTH {
+            self.writer.fixed(self.bits, self.len);
+            (self.bits, self.len, self.most) = (0, 0, 0);
+        }
+        Self { bits: self.bits | bits << self.len, len: self.len + len, most: self.most + most, ..self }
+    }
 
     #[inline(always)]
-    fn encoded(&mut self, encoding: Encoding, value: u64) {
+    fn vbr(mut self, value: u64, width: u32) -> Self {
+        let payload = width - 1;
+        if value >> (3 * payload) != 0 {
+            self.writer.fixed(self.bits, self.len);
+            self.writer.long_vbr(value, width);
+            (self.bits, self.len) = (0, 0);
+            return self.put(0, 0, 3 * width);
+        }
+        // Lengths defeat branch prediction, so up to three chunks are spread out by arithmetic.
+        let spread = value + (value & !low_bits(payload)) + (value & !low_bits(2 * payload)) * 2;
+        let (tops, len) = match width {
+            6 => VBR6_SHAPES[(value | 1).ilog2() as usize & 15],
+            _ => vbr_shape((value | 1).ilog2(), width),
+        };
+        self.put(spread | u64::from(tops), len, 3 * width)
+    }
+
+    #[inline(always)]
+    fn all<const N: usize>(mut self, fields: [u64; N]) -> Self {
+        for &field in &fields {
+            self = self.vbr(field, 6);
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn encoded(self, encoding: Encoding, value: u64) -> Self {
+        let index_width = self.writer.index_width;
         match encoding {
-            Encoding::Fixed(width) => self.fixed(value, width.into()),
-            Encoding::Index => self.fixed(value, self.index_width),
+            Encoding::Fixed(width) => self.put(value, width.into(), width.into()),
+            Encoding::Index => self.put(value, index_width, u32::BITS),
             Encoding::Vbr(width) => self.vbr(value, width.into()),
             _ => unreachable!("only numbers are written one at a time"),
         }
+    }
+
+    #[inline(always)]
+    fn end(self) {
+        self.writer.fixed(self.bits, self.len);
     }
 }
 

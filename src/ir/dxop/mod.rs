@@ -122,6 +122,8 @@ pub struct DxInfo {
     pub overloads: &'static str,
     /// Bit `n` says that operand `n` must be a constant.
     pub immediates: u32,
+    /// Whether an argument can be a pointer.
+    pub takes_addresses: bool,
     /// What it does.
     pub effect: Effect,
     /// How DXC declares it.

@@ -73,7 +73,7 @@ impl DxInfo {
         let overload = self.overload(types, actual.clone());
         let has_members = |ty, count| matches!(types[ty], Type::Struct { fields, .. } if fields.len() >= count);
         self.letters().zip(actual).all(|(letter, ty)| match letter {
-            b'o' => ty == overload && ty != TypeId::VOID,
+            b'o' => ty == overload && ty != TypeId::VOID && (self.takes_addresses || types.space(ty).is_none()),
             b'e' => ty == types.lane(overload),
             b'b' => types.lane(ty) == TypeId::I1,
             b'n' => types.lane(ty) == TypeId::I32,

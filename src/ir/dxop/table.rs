@@ -32,6 +32,7 @@ macro_rules! operations {
                 signature: $signature,
                 overloads: $overloads,
                 immediates: immediates_of($signature),
+                takes_addresses: has_letter($signature, b'x') || has_letter($overloads, b'u'),
                 effect: Effect::$effect,
                 declared: Declared::$declared,
                 model: $model,
@@ -40,6 +41,14 @@ macro_rules! operations {
             table
         };
     };
+}
+
+const fn has_letter(text: &str, letter: u8) -> bool {
+    let mut at = 0;
+    while at < text.len() && text.as_bytes()[at] != letter {
+        at += 1;
+    }
+    at < text.len()
 }
 
 const fn immediates_of(signature: &str) -> u32 {

@@ -23,7 +23,8 @@ struct DeadLoop<'a> {
     hoisted: List<'a, Value>,
 }
 
-pub fn run(function: &mut Function<'_, '_>) -> bool {
+/// `follows_dce` says that every instruction is needed for something, which shows most loops to be so at a glance.
+pub fn run(function: &mut Function<'_, '_>, follows_dce: bool) -> bool {
     if function.body.block_count() == 1 {
         return false;
     }
@@ -50,7 +51,15 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
             is_idle[parent] &= is_idle[id];
         }
     }
-    let Some(homes) = homes.filter(|_| is_idle.items().contains(&true)) else { return false };
+    let Some(homes) = homes else { return false };
+    if follows_dce && is_idle.items().contains(&true) {
+        // In a loop without effects, a phi that no branch depends on must be needed after the loop.
+        let steers = steering_values(body, loops, &homes);
+        loops.ids().for_each(|id| is_idle[id] &= body.phis(loops[id].header).iter().all(|&phi| steers[phi]));
+    }
+    if !is_idle.items().contains(&true) {
+        return false;
+    }
 
     let search = Search { target: &target, body, loops, escapes: escapes(body, loops, &homes), homes };
     let (mut dead, mut budget) = (body.arena.list(), SEARCHES * body.block_count());
@@ -83,6 +92,19 @@ fn has_no_effect(target: &Target<'_, '_>, body: &Body<'_>, block: Block) -> bool
     let (_, work) = body.insts(block).split_last().unwrap_or((&Value::NONE, &[]));
     work.iter()
         .all(|&inst| target.effects.of_inst(body, inst) <= Effect::Gradient || target.module.is_debug_inst(body, inst))
+}
+
+/// The values in loops that a branch in a loop depends on.
+fn steering_values<'a>(body: &Body<'a>, loops: &Loops<'a>, homes: &Table<'a, Value, Block>) -> Table<'a, Value, bool> {
+    let mut steers = body.side_table(false);
+    let mut waiting =
+        body.arena.collect(body.blocks().filter(|&block| loops.depth(block) > 0).map(|block| body.terminator(block)));
+    while let Some(inst) = waiting.pop() {
+        let is_in_loop = |&&operand: &&Value| homes[operand].some().is_some_and(|home| loops.depth(home) > 0);
+        let operands = body.operands(inst).iter().filter(is_in_loop);
+        waiting.extend(operands.filter(|&&operand| !std::mem::replace(&mut steers[operand], true)));
+    }
+    steers
 }
 
 /// For each block in a loop, its values that are used outside its innermost loop, and where.

@@ -32,22 +32,23 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
 
     // What an operand should be is decided from the old types, so before any changes.
     let mut changes = body.arena.list();
-    for inst in body.all_insts().filter(|&inst| !is_web_cast(body, inst)) {
-        let flipped = if is_flipped(inst) { web::data_operands(body, inst) } else { 0..0 };
-        for (index, &operand) in body.operands(inst).iter().enumerate() {
-            if flipped.contains(&index)
-                || is_web_cast(body, operand)
-                || (is_flipped(operand) && body.ty(operand).twin().is_some())
-            {
-                let ty = body.ty(operand);
-                let wanted = ty.twin().filter(|_| flipped.contains(&index)).unwrap_or(ty);
-                changes.push((inst, index, web::source_of(body, operand), wanted));
-            }
+    let flipped = body.arena.collect(web.choosers.iter().copied().filter(|&inst| is_flipped(inst)));
+    for (inst, index) in flipped.iter().flat_map(|&inst| web::data_operands(body, inst).map(move |index| (inst, index)))
+    {
+        let operand = body.operand(inst, index);
+        changes.extend(body.ty(operand).twin().map(|wanted| (inst, index, web::source_of(body, operand), wanted)));
+    }
+    for (inst, index) in web.uses.iter().map(|it| (it.user, it.index as usize)) {
+        let operand = body.operand(inst, index);
+        let loses_its_type = is_web_cast(body, operand) || (is_flipped(operand) && body.ty(operand).twin().is_some());
+        if loses_its_type
+            && !is_web_cast(body, inst)
+            && !(is_flipped(inst) && web::data_operands(body, inst).contains(&index))
+        {
+            changes.push((inst, index, web::source_of(body, operand), body.ty(operand)));
         }
     }
-    for value in body.ids().filter(|&value| is_flipped(value)) {
-        flip(body, twins, value);
-    }
+    flipped.iter().for_each(|&inst| flip(body, twins, inst));
     casts.iter().for_each(|&cast| body.remove(cast));
     let mut cast_of = body.side_table(Value::NONE);
     for (inst, index, source, wanted) in changes {

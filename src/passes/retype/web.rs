@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::is_web_cast;
 use super::solver::{Choice, Kind, Problem, Pull};
-use crate::analysis::is_plain_access;
+use crate::analysis::{Use, is_plain_access, uses_where};
 use crate::arena::List;
 use crate::dxil::Shape;
 use crate::ir::{Body, DxOp, Groups, Op, Table, TypeId, Value};
@@ -12,7 +12,11 @@ use crate::passes::function::{Context, Function};
 
 /// Which instructions change their type together.
 pub struct Web<'a> {
+    /// The instructions that have a choice, and each one's choice.
+    pub choosers: List<'a, Value>,
     choices: Table<'a, Value, Choice>,
+    /// The uses of the values that have a choice, or are cast, or are handed to a choice. No other can need a cast.
+    pub uses: List<'a, Use>,
     current: Table<'a, Choice, Kind>,
     /// The choices that turned out to have a user who needs the type as it is.
     is_pinned: Table<'a, Choice, bool>,
@@ -38,42 +42,46 @@ pub fn data_operands(body: &Body<'_>, inst: Value) -> Range<usize> {
 
 impl<'a> Web<'a> {
     pub fn of(function: &mut Function<'_, 'a>, casts: &[Value]) -> (Self, Problem<'a>) {
-        let (cfg, loops, context, body) = (function.cfg(), function.loops(), function.context, &*function.body);
+        let (loops, context, body) = (function.loops(), function.context, &*function.body);
         let arena = body.arena;
+        let (choosers, choices) = (arena.list(), body.side_table(Choice::NONE));
         let mut web =
-            Self { choices: body.side_table(Choice::NONE), current: Table::new(arena), is_pinned: Table::new(arena) };
-        for &block in cfg.order() {
-            body.insts(block).iter().for_each(|&inst| web.find_choice(context, body, inst));
+            Self { choosers, choices, uses: arena.list(), current: Table::new(arena), is_pinned: Table::new(arena) };
+        let insts_of = |op| body.rows_of(op).filter(|&row| !body.is_constant(row));
+        for op in [Op::Phi, Op::Select, Op::Alloca, Op::Bitcast, Op::Gep, Op::Load, Op::Store] {
+            insts_of(op).for_each(|inst| web.find_choice(context, body, inst));
         }
+        let is_store = |&call: &Value| matches!(body.detail(call).dx().op, DxOp::BUFFER_STORE | DxOp::RAW_BUFFER_STORE);
+        body.rows_of(Op::Dx).filter(is_store).for_each(|store| web.find_choice(context, body, store));
+        let links = web.links(body);
 
-        // Only a value that has a choice, or is cast, or is handed to a choice, can come to need a cast.
-        let mut links: List<'a, (Value, Choice)> = arena.list();
-        let mut fixed = body.side_table(Pull::empty());
-        for block in body.blocks() {
-            for &inst in body.insts(block) {
-                web.add_uses(body, inst, &mut links, &mut fixed);
-            }
-        }
+        // The type of a buffer load is in question only if something that it gives is cast or handed on.
         let mut is_at_stake = body.side_table(false);
-        for &cast in casts {
-            let (source, wanted) = (body.operand(cast, 0), fixed[cast]);
-            fixed[source] |= wanted;
-            is_at_stake[source] = true;
-        }
-        links.iter().for_each(|&(source, _)| is_at_stake[source] = true);
-        let users = Groups::new(arena, body.count(), links.iter().copied());
-
-        let mut problem = Problem::new(arena, web.current.clone());
-        let arguments = body.arguments().map(|argument| (argument, 0));
-        let insts =
-            body.blocks().flat_map(|block| body.insts(block).iter().map(move |&inst| (inst, loops.depth(block))));
-        for (value, depth) in
-            arguments.chain(insts).filter(|&(value, _)| is_at_stake[value] || web.choices[value] != Choice::NONE)
-        {
-            let ty = body.ty(value);
-            if ty.twin().is_none() {
-                continue;
+        for source in casts.iter().map(|&cast| body.operand(cast, 0)).chain(links.iter().map(|link| link.0)) {
+            let load = if body.op(source) == Op::ExtractValue { body.operand(source, 0) } else { source };
+            if !std::mem::replace(&mut is_at_stake[source], true)
+                && body.op(load) == Op::Dx
+                && web.choices[load] == Choice::NONE
+            {
+                web.find_choice(context, body, load);
             }
+        }
+        insts_of(Op::ExtractValue).for_each(|member| web.find_choice(context, body, member));
+        casts.iter().chain(&web.choosers).for_each(|&value| is_at_stake[value] = true);
+        web.uses = uses_where(body, |value| is_at_stake[value]);
+        let fixed = web.fixed_wants(body);
+        casts.iter().for_each(|&cast| is_at_stake[cast] = false);
+
+        let users = Groups::new(arena, body.count(), links.iter().copied());
+        let mut problem = Problem::new(arena, web.current.clone());
+        let mut values = arena.collect(body.arguments().map(|argument| (argument, 0)));
+        for block in body.blocks() {
+            values.extend(
+                body.insts(block).iter().filter(|&&inst| is_at_stake[inst]).map(|&inst| (inst, loops.depth(block))),
+            );
+        }
+        for &(value, depth) in values.iter().filter(|it| body.ty(it.0).twin().is_some()) {
+            let ty = body.ty(value);
             let own = web.choices[value].some();
             let members = own.into_iter().chain(users[value].iter().copied());
             let pinned = members.clone().filter(|&choice| web.is_pinned[choice]).map(|choice| web.current[choice]);
@@ -90,8 +98,14 @@ impl<'a> Web<'a> {
     }
 
     fn add_choice(&mut self, inst: Value, held: TypeId) {
-        self.choices[inst] = self.current.push(Kind::of(held));
+        let choice = self.current.push(Kind::of(held));
         self.is_pinned.push(false);
+        self.join(inst, choice);
+    }
+
+    fn join(&mut self, inst: Value, choice: Choice) {
+        self.choices[inst] = choice;
+        self.choosers.push(inst);
     }
 
     /// Gives `inst` a choice of its own, or that of the load or array that it takes from.
@@ -100,7 +114,11 @@ impl<'a> Web<'a> {
         let (types, twins, ty) = (&context.module.types, &context.twins, body.ty(inst));
         match body.op(inst) {
             Op::Phi | Op::Select if ty.twin().is_some() => self.add_choice(inst, ty),
-            Op::ExtractValue if body.path(inst)[0] < 4 => self.choices[inst] = self.choices[body.operand(inst, 0)],
+            Op::ExtractValue => {
+                if let Some(choice) = self.choices[body.operand(inst, 0)].some().filter(|_| body.path(inst)[0] < 4) {
+                    self.join(inst, choice);
+                }
+            }
             Op::Dx => {
                 if let Some(held) = untyped_access(context, body, inst) {
                     self.add_choice(inst, held);
@@ -132,45 +150,48 @@ impl<'a> Web<'a> {
                 // With opaque pointers an access may have any type.
                 let element = if op == Op::Gep { types.member(held, 0).unwrap_or(held) } else { held };
                 if twins.of(held).is_some() && element.twin().is_some() && Kind::of(element) == self.current[choice] {
-                    self.choices[inst] = choice;
+                    self.join(inst, choice);
                 }
             }
             _ => {}
         }
     }
 
-    /// Notes which type `inst` wants of each operand: a fixed one, or that of its own choice.
-    #[inline]
-    fn add_uses(
-        &mut self,
-        body: &Body<'_>,
-        inst: Value,
-        links: &mut List<'a, (Value, Choice)>,
-        fixed: &mut Table<'a, Value, Pull>,
-    ) {
-        let own = self.choices[inst];
-        if is_web_cast(body, inst) {
-            return;
-        }
-        let data = if own == Choice::NONE { 0..0 } else { data_operands(body, inst) };
-        for (index, &operand) in body.operands(inst).iter().enumerate() {
-            let ty = body.ty(operand);
-            if data.contains(&index) {
+    /// Each value that is handed to a choice, with that choice.
+    fn links(&mut self, body: &Body<'a>) -> List<'a, (Value, Choice)> {
+        let mut links = body.arena.list();
+        for &inst in &self.choosers {
+            for &operand in &body.operands(inst)[data_operands(body, inst)] {
                 let source = source_of(body, operand);
                 match body.op(source) {
                     Op::Scalar | Op::Undef | Op::Poison => {}
-                    _ if body.is_constant(source) => self.is_pinned[own] = true,
-                    _ => links.push((source, own)),
+                    _ if body.is_constant(source) => self.is_pinned[self.choices[inst]] = true,
+                    _ => links.push((source, self.choices[inst])),
                 }
-            } else if ty <= TypeId::F64 {
-                fixed[operand] |= Kind::of(ty).pull();
+            }
+        }
+        links
+    }
+
+    /// The kinds in which instructions without a choice want each value.
+    fn fixed_wants(&mut self, body: &Body<'a>) -> Table<'a, Value, Pull> {
+        let mut fixed = body.side_table(Pull::empty());
+        for &Use { user, index } in &self.uses {
+            let (own, operand) = (self.choices[user], body.operand(user, index as usize));
+            if is_web_cast(body, user) || (own != Choice::NONE && data_operands(body, user).contains(&(index as usize)))
+            {
+                continue;
+            }
+            if body.ty(operand) <= TypeId::F64 {
+                fixed[source_of(body, operand)] |= Kind::of(body.ty(operand)).pull();
             } else if let Some(choice) = self.choices[operand].some() {
                 // An address or a load's struct. A cast of the address, or the status of the load, minds no type.
                 let is_indifferent =
-                    body.op(inst) == Op::Bitcast || (body.op(inst) == Op::ExtractValue && body.path(inst) == [4]);
+                    body.op(user) == Op::Bitcast || (body.op(user) == Op::ExtractValue && body.path(user) == [4]);
                 self.is_pinned[choice] |= (choice != own || index != 0) && !is_indifferent;
             }
         }
+        fixed
     }
 }
 

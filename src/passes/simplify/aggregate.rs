@@ -7,7 +7,6 @@ use crate::ir::{DxOp, Op, Value};
 const MAX_INSERTIONS: usize = 32;
 
 impl Simplifier<'_, '_> {
-    #[inline(always)]
     pub(super) fn extract_value(&mut self, inst: Value) -> Option<Value> {
         let whole = self.body.operand(inst, 0);
         match self.body.dx_op(whole) {

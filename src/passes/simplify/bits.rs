@@ -3,9 +3,6 @@
 use super::Simplifier;
 use crate::ir::{DxOp, Op, Value};
 
-/// How many operations deep the search goes.
-const MAX_DEPTH: u32 = 4;
-
 /// Every bit up to the highest of `bits`.
 fn filled(bits: u64) -> u64 {
     u64::MAX.unbounded_shr(bits.leading_zeros())
@@ -14,18 +11,20 @@ fn filled(bits: u64) -> u64 {
 impl Simplifier<'_, '_> {
     /// The bits that may be set in `value`, which is also its greatest value as an unsigned number.
     pub(super) fn possible_bits(&self, value: Value) -> u64 {
-        self.possible_at(value, 0)
+        self.body.bits(value).unwrap_or_else(|| {
+            let all = self.target.exact_type(self.body.ty(value)).map_or(u64::MAX, |ty| ty.mask());
+            all & !self.impossible_bits.get(value).copied().unwrap_or(0)
+        })
     }
 
-    fn possible_at(&self, value: Value, depth: u32) -> u64 {
+    /// The possible bits of an instruction, from those of its operands.
+    pub(super) fn derive_bits(&self, value: Value) -> u64 {
         let body = &*self.body;
         let Some(ty) = self.target.exact_type(body.ty(value)) else { return u64::MAX };
-        let of = |index| self.possible_at(body.operand(value, index), depth + 1);
+        let of = |index| self.possible_bits(body.operand(value, index));
         let amount = || body.bits(body.operand(value, 1)).filter(|&amount| amount < ty.bits().into());
         let from_bit = |lowest: u32| u64::MAX.unbounded_shl(lowest);
         let bits = match body.op(value) {
-            Op::Scalar => body.detail(value).0,
-            _ if depth == MAX_DEPTH => u64::MAX,
             Op::And => of(0) & of(1),
             Op::Or | Op::Xor => of(0) | of(1),
             Op::Select => of(1) | of(2),

@@ -4,12 +4,15 @@
 //! reads are good until something may have written: a clock ticks at each such instruction, in an order that has
 //! every way between two blocks between them.
 
+use std::hint::select_unpredictable;
+
 use crate::analysis::{Cfg, Dominators, Memory, is_plain_access};
 use crate::arena::{List, Map};
 use crate::dxil::ResourceClass;
-use crate::ir::{Attachment, Block, Body, DxOp, Effect, Flags, Module, Op, Value};
+use crate::ir::{Attachment, Block, Body, DxOp, Effect, Flags, Module, Op, TypeId, Value};
 use crate::passes::function::Context;
 
+/// An instruction, and where and when it was seen.
 #[derive(Clone, Copy)]
 struct Entry {
     hash: u32,
@@ -18,15 +21,16 @@ struct Entry {
     time: u32,
 }
 
-const EMPTY: Entry = Entry { hash: 0, inst: Value::NONE, block: Block::NONE, time: 0 };
-
 /// How many slots a search may pass. It keeps the time linear even if all hashes were equal.
 const MAX_PROBES: usize = 64;
 
 /// The results computed so far.
 pub struct Available<'a> {
-    /// An open hash table, with room for twice the function's instructions.
-    slots: List<'a, Entry>,
+    /// An open hash table of one more than a position in `entries`. It is sparse, so that few searches meet another.
+    slots: List<'a, u32>,
+    entries: List<'a, Entry>,
+    dominators: &'a Dominators<'a>,
+    block: Block,
     now: u32,
     /// When resources or other memory that threads share may last have changed.
     shared_changed: u32,
@@ -41,9 +45,12 @@ pub struct Available<'a> {
 }
 
 impl<'a> Available<'a> {
-    pub fn new(body: &Body<'a>) -> Self {
+    pub fn new(body: &Body<'a>, dominators: &'a Dominators<'a>) -> Self {
         Self {
-            slots: body.arena.filled(EMPTY, (body.inst_count() * 3 / 2).next_power_of_two()),
+            slots: body.arena.filled(0, (body.inst_count() * 4).next_power_of_two()),
+            entries: body.arena.list_for(body.inst_count()),
+            dominators,
+            block: Block::ENTRY,
             now: 0,
             shared_changed: 0,
             all_private_changed: 0,
@@ -60,8 +67,9 @@ impl<'a> Available<'a> {
     }
 
     /// Starts a block. If a way into it has not been seen yet, anything may happen on that way.
-    pub fn enter(&mut self, cfg: &Cfg<'_>, dominators: &Dominators<'_>, block: Block) {
-        self.lanes_changed = self.tick();
+    pub fn enter(&mut self, cfg: &Cfg<'_>, block: Block) {
+        (self.block, self.lanes_changed) = (block, self.tick());
+        let dominators = self.dominators;
         if cfg.predecessors(block).iter().any(|&from| dominators.position(from) >= dominators.position(block)) {
             self.forget_all();
         }
@@ -73,66 +81,64 @@ impl<'a> Available<'a> {
             (now, now, now, now);
     }
 
-    /// A value that `inst` can be replaced by. If there is none, takes note of `inst`.
+    /// A value that `inst`, whose operands hash to `operands`, can be replaced by. If there is none, notes `inst`.
     #[inline(always)]
     pub fn find_or_add(
         &mut self,
         context: &Context<'_, '_>,
         body: &mut Body<'a>,
-        dominators: &Dominators<'_>,
-        block: Block,
         inst: Value,
+        is_pure: bool,
+        operands: u64,
     ) -> Option<Value> {
-        let op = body.op(inst);
-        let good_since = if op.is_expression() || (op == Op::Dx && body.detail(inst).dx().op.effect() == Effect::Pure) {
-            0
-        } else {
-            match self.consider(context, body, dominators, block, inst) {
-                Reuse::Since(time) => time,
-                Reuse::Never => return None,
-                Reuse::Stored(value) => return Some(value),
-            }
+        let good_since = match if is_pure { Reuse::Since(0) } else { self.consider(context, body, inst) } {
+            Reuse::Since(time) => time,
+            Reuse::Never => return None,
+            Reuse::Stored(value) => return Some(value),
         };
-        let (hash, mask) = (hash_of(body, inst), self.slots.len() - 1);
-        let new = Entry { hash, inst, block, time: self.now };
-        for probe in 0..MAX_PROBES {
-            let slot = &mut self.slots[(hash as usize + probe) & mask];
-            if slot.inst != Value::NONE {
-                if slot.hash != hash || !is_same(body, slot.inst, inst) {
-                    continue;
-                }
-                if slot.time >= good_since && dominators.dominates(slot.block, block) {
-                    merge_into(context.module, body, slot.inst, inst);
-                    return Some(slot.inst);
-                }
+        let hash = hash_of(body, inst, operands);
+        let mut slot = hash as usize & (self.slots.len() - 1);
+        if self.slots[slot] != 0 {
+            slot = self.search(body, inst, hash);
+            let known = self.slots[slot].checked_sub(1).map(|position| self.entries[position as usize]);
+            // An equal one that is no good here is no good in any block that is still to come, so it may be replaced.
+            if let Some(known) =
+                known.filter(|it| it.time >= good_since && self.dominators.dominates(it.block, self.block))
+                && is_same(body, known.inst, inst)
+            {
+                merge_into(context.module, body, known.inst, inst);
+                return Some(known.inst);
             }
-            // An equal one that is no good here is no good in any block that is still to come.
-            *slot = new;
-            break;
         }
+        self.entries.push(Entry { hash, inst, block: self.block, time: self.now });
+        self.slots[slot] = self.entries.len() as u32;
         None
     }
 
+    /// The slot of an instruction that equals `inst`, or else one to put it in.
     #[inline(never)]
-    fn consider(
-        &mut self,
-        context: &Context<'_, '_>,
-        body: &Body<'a>,
-        dominators: &Dominators<'_>,
-        block: Block,
-        inst: Value,
-    ) -> Reuse {
+    fn search(&self, body: &Body<'_>, inst: Value, hash: u32) -> usize {
+        let slot_at = |probe| (hash as usize + probe) & (self.slots.len() - 1);
+        let is_fit = |&slot: &usize| {
+            let known = self.slots[slot].checked_sub(1).map(|position| &self.entries[position as usize]);
+            known.is_none_or(|known| known.hash == hash && is_same(body, known.inst, inst))
+        };
+        (0..MAX_PROBES).map(slot_at).find(is_fit).unwrap_or(slot_at(0))
+    }
+
+    #[inline(never)]
+    fn consider(&mut self, context: &Context<'_, '_>, body: &Body<'a>, inst: Value) -> Reuse {
         let (op, effect) = (body.op(inst), context.effects.of_inst(body, inst));
         let is_read_only =
             || context.resource(body, body.operand(inst, 0)).is_some_and(|it| it.class == ResourceClass::Srv);
         match (op, effect) {
             (Op::Phi | Op::Alloca, _) | (_, Effect::Output) => Reuse::Never,
-            (Op::Load, Effect::Reads) => self.consider_load(context, body, dominators, block, inst),
+            (Op::Load, Effect::Reads) => self.consider_load(context, body, inst),
             (Op::Store, _) if is_plain_access(body, inst) => {
-                self.note_store(context, body, block, inst);
+                self.note_store(context, body, inst);
                 Reuse::Never
             }
-            _ if effect.is_removable() && body.ty(inst) == crate::ir::TypeId::VOID => Reuse::Never,
+            _ if effect.is_removable() && body.ty(inst) == TypeId::VOID => Reuse::Never,
             (_, Effect::Pure) => Reuse::Since(0),
             (_, Effect::Resource) if is_read_only() => Reuse::Since(0),
             (_, Effect::Resource) => Reuse::Since(self.shared_changed),
@@ -143,7 +149,7 @@ impl<'a> Available<'a> {
                 self.shared_changed = self.tick();
                 Reuse::Never
             }
-            (Op::Dx, _) if !takes_address(context.module, body, inst) => {
+            (Op::Dx, _) if !body.detail(inst).dx().op.info().takes_addresses => {
                 (self.shared_changed, self.lanes_changed) = (self.tick(), self.now);
                 Reuse::Never
             }
@@ -154,14 +160,7 @@ impl<'a> Available<'a> {
         }
     }
 
-    fn consider_load(
-        &self,
-        context: &Context<'_, '_>,
-        body: &Body<'a>,
-        dominators: &Dominators<'_>,
-        block: Block,
-        load: Value,
-    ) -> Reuse {
+    fn consider_load(&self, context: &Context<'_, '_>, body: &Body<'a>, load: Value) -> Reuse {
         let pointer = body.operand(load, 0);
         let object = match context.effects.memory(body, pointer) {
             Memory::Constant(_) => return Reuse::Since(0),
@@ -170,18 +169,21 @@ impl<'a> Available<'a> {
             Memory::Private(object) => object,
         };
         let changed = self.object_changed.get(&object).map_or(0, |&time| time).max(self.all_private_changed);
-        let store = self.stores.get(&pointer).filter(|it| it.time >= changed && dominators.dominates(it.block, block));
+        let store = self
+            .stores
+            .get(&pointer)
+            .filter(|it| it.time >= changed && self.dominators.dominates(it.block, self.block));
         let stored = store.map(|it| body.operand(it.inst, 1)).filter(|&stored| body.ty(stored) == body.ty(load));
         stored.map_or(Reuse::Since(changed), Reuse::Stored)
     }
 
-    fn note_store(&mut self, context: &Context<'_, '_>, body: &Body<'a>, block: Block, store: Value) {
+    fn note_store(&mut self, context: &Context<'_, '_>, body: &Body<'a>, store: Value) {
         let (pointer, time) = (body.operand(store, 0), self.tick());
         match context.effects.memory(body, pointer) {
             Memory::Private(object) => {
                 self.some_private_changed = time;
                 self.object_changed.insert(object, time);
-                self.stores.insert(pointer, Entry { hash: 0, inst: store, block, time });
+                self.stores.insert(pointer, Entry { hash: 0, inst: store, block: self.block, time });
             }
             _ if context.module.is_dxil() && context.module.types.space(body.ty(pointer)) != Some(0) => {
                 self.shared_changed = time
@@ -200,31 +202,19 @@ enum Reuse {
     Stored(Value),
 }
 
-fn takes_address(module: &Module<'_>, body: &Body<'_>, call: Value) -> bool {
-    body.operands(call).iter().any(|&argument| module.types.space(body.ty(argument)).is_some())
-}
-
 /// The part of the detail that tells instructions apart: not a DXIL call's attributes or declaration.
 #[inline(always)]
 fn essence(body: &Body<'_>, inst: Value) -> u64 {
     body.detail(inst).0 & if body.op(inst) == Op::Dx { 0xffff } else { u64::MAX }
 }
 
-/// The same for two instructions that differ only in the order of their first two operands, or in their predicate.
+/// The same for two instructions that differ only in the order of their operands, or in their predicate.
 #[inline(always)]
-fn hash_of(body: &Body<'_>, inst: Value) -> u32 {
-    const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
-    let (op, operands) = (body.op(inst), body.operands(inst));
-    let detail = if matches!(op, Op::ICmp | Op::FCmp) { 0 } else { essence(body, inst) };
-    let head = detail << 24 ^ u64::from(body.ty(inst).0) << 8 ^ op as u64;
-    let (pair, rest) = match *operands {
-        [first, second, ref rest @ ..] => (u64::from(first.min(second).0) << 32 | u64::from(first.max(second).0), rest),
-        [only] => (only.0.into(), &[][..]),
-        [] => (0, operands),
-    };
-    let mix = |hash: u64, word: u64| (hash.rotate_left(26) ^ word).wrapping_mul(SPREAD);
-    let hash = rest.iter().fold(mix(head.wrapping_mul(SPREAD), pair), |hash, operand| mix(hash, operand.0.into()));
-    (mix(hash, hash >> 32) >> 32) as u32
+fn hash_of(body: &Body<'_>, inst: Value, operands: u64) -> u32 {
+    let op = body.op(inst);
+    let detail = select_unpredictable(matches!(op, Op::ICmp | Op::FCmp), 0, body.detail(inst).0 as u16);
+    let head = u64::from(detail) << 40 | u64::from(body.ty(inst).0) << 8 | op as u64;
+    ((operands.rotate_left(29) ^ head).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
 }
 
 fn is_same(body: &Body<'_>, one: Value, another: Value) -> bool {

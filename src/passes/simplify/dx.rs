@@ -5,7 +5,6 @@ use crate::ir::{DxOp, Op, Row, Value};
 use crate::semantics;
 
 impl Simplifier<'_, '_> {
-    #[inline(always)]
     pub(super) fn dx_call(&mut self, call: Value) -> Option<Value> {
         match self.body.detail(call).dx().op {
             DxOp::FABS | DxOp::SATURATE | DxOp::FMAX | DxOp::FMIN => {

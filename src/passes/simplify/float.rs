@@ -5,18 +5,8 @@ use crate::ir::{DxOp, Flags, Op, Row, Value};
 use crate::semantics;
 
 impl Simplifier<'_, '_> {
-    #[inline(always)]
     pub(super) fn float_binary(&mut self, inst: Value, op: Op) -> Option<Value> {
-        // Nearly always neither operand is a constant or a negation.
-        let may_matter = |operand| matches!(self.body.op(operand), Op::Scalar | Op::FSub | Op::FNeg | Op::FMul);
         let [left, right] = self.body.first_operands(inst);
-        if !(may_matter(left) | may_matter(right)) {
-            return None;
-        }
-        self.float_rules(inst, op, left, right)
-    }
-
-    fn float_rules(&mut self, inst: Value, op: Op, left: Value, right: Value) -> Option<Value> {
         let row = self.body.row(inst);
         match (self.body.bits(left), self.body.bits(right)) {
             (Some(a), Some(b)) => {

@@ -15,10 +15,12 @@ mod integer;
 mod memory;
 mod phis;
 mod select;
+mod triage;
 
 pub use phis::remove_redundant_phis;
 
 use self::cse::Available;
+use self::triage::{Traits, Triage};
 use super::function::{Context, Function};
 use crate::analysis::{Dominators, Target};
 use crate::ir::{Block, Body, Op, Row, Table, Value};
@@ -40,7 +42,9 @@ pub fn run(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool 
     let (cfg, dominators) = (function.cfg(), function.dominators());
     let (context, target, body) = (function.context, function.target, &mut *function.body);
     let mut simplifier = Simplifier {
-        available: merges.then(|| Available::new(body)),
+        available: merges.then(|| Available::new(body, dominators)),
+        triage: Triage::new(body),
+        impossible_bits: body.side_table(0),
         has_plain_floats: target.has_plain_floats(body),
         body,
         context,
@@ -56,14 +60,21 @@ pub fn run(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool 
     for &block in dominators.preorder() {
         simplifier.block = block;
         if let Some(available) = &mut simplifier.available {
-            available.enter(cfg, dominators, block);
+            available.enter(cfg, block);
         }
         for index in 0..simplifier.body.insts(block).len() {
-            simplifier.anchor = simplifier.body.insts(block)[index];
-            simplifier.visit(simplifier.anchor);
+            simplifier.visit(simplifier.body.insts(block)[index]);
         }
     }
     simplifier.body.commit() || simplifier.has_changed
+}
+
+/// What the rules did to an instruction.
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Same,
+    Rewritten,
+    Gone,
 }
 
 /// A rule gives `Some` of the value to use instead, or of the instruction itself if it rewrote that in place.
@@ -73,6 +84,9 @@ struct Simplifier<'r, 'a> {
     target: Target<'r, 'a>,
     dominators: &'a Dominators<'a>,
     available: Option<Available<'a>>,
+    triage: Triage<'a>,
+    /// For each integer that has been seen, the bits that are sure to be clear.
+    impossible_bits: Table<'a, Value, u64>,
     rules: Rules,
     has_plain_floats: bool,
     block: Block,
@@ -87,47 +101,90 @@ struct Simplifier<'r, 'a> {
 impl Simplifier<'_, '_> {
     #[inline(always)]
     fn visit(&mut self, inst: Value) {
-        if self.has_changed {
+        let (mut kind, mut glance) = (self.triage.kind(self.body, inst), self.triage.glance(self.body, inst));
+        if glance.in_any.contains(Traits::REPLACED) {
             self.body.resolve_operands(inst);
+            glance = self.triage.glance(self.body, inst);
         }
-        for _ in 0..MAX_REWRITES {
-            let Some(simpler) = self.combine(inst) else { break };
-            if simpler != inst {
-                return self.replace(inst, simpler);
-            }
-            self.has_changed = true;
-            if self.body.op(inst) == Op::Removed {
-                return;
+        self.triage.set(inst, kind.gives);
+        if !(glance.in_any & kind.triggers | glance.in_all).is_empty() {
+            match self.apply_rules(inst) {
+                Fate::Same => {}
+                Fate::Rewritten => {
+                    (kind, glance) = (self.triage.kind(self.body, inst), self.triage.glance(self.body, inst))
+                }
+                Fate::Gone => return,
             }
         }
         if let Some(available) = &mut self.available
-            && let Some(equal) = available.find_or_add(self.context, self.body, self.dominators, self.block, inst)
+            && let Some(equal) = available.find_or_add(self.context, self.body, inst, kind.is_pure, glance.operands)
         {
             self.replace(inst, equal);
         }
     }
 
-    fn replace(&mut self, inst: Value, value: Value) {
-        let value = self.context.usable(self.body, value);
-        self.body.replace(inst, value);
-        self.has_changed = true;
+    #[inline(never)]
+    fn apply_rules(&mut self, inst: Value) -> Fate {
+        let (outer, count, mut fate) = (std::mem::replace(&mut self.anchor, inst), self.body.count(), Fate::Same);
+        for _ in 0..MAX_REWRITES {
+            let Some(simpler) = self.combine(inst) else { break };
+            self.has_changed = true;
+            if simpler != inst {
+                self.replace(inst, simpler);
+            }
+            fate = if self.body.op(inst).is_gone() { Fate::Gone } else { Fate::Rewritten };
+            if fate == Fate::Gone {
+                break;
+            }
+        }
+        self.anchor = outer;
+        if self.body.count() != count {
+            self.catch_up();
+        }
+        if fate != Fate::Gone {
+            self.learn(inst);
+        }
+        fate
     }
 
-    #[inline(always)]
-    fn combine(&mut self, inst: Value) -> Option<Value> {
-        match (self.rules, self.body.op(inst)) {
-            (Rules::All, op @ (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv)) => self.float_binary(inst, op),
-            (Rules::All, Op::Dx) => self.dx_call(inst),
-            (Rules::All, Op::ExtractValue) => self.extract_value(inst),
-            (Rules::All, op) => self.combine_less_common(inst, op),
-            (Rules::Casts, op) => self.combine_casts(inst, op),
-            (Rules::None, _) => None,
+    /// Notes what rules will want to know of `inst` as an operand.
+    fn learn(&mut self, inst: Value) {
+        let mut traits = self.triage.kind(self.body, inst).gives;
+        if self.body.ty(inst).is_float() {
+            traits.set(Traits::SPECIAL, self.negation_of(inst).is_some() || self.choice_of(inst).is_some());
+        } else {
+            self.impossible_bits[inst] = !self.derive_bits(inst);
         }
+        self.triage.set(inst, traits);
+    }
+
+    /// Makes the tables cover the rows that rules have added.
+    fn catch_up(&mut self) {
+        self.triage.catch_up(self.body);
+        self.impossible_bits.grow(self.body.count(), 0);
     }
 
     #[inline(never)]
-    fn combine_less_common(&mut self, inst: Value, op: Op) -> Option<Value> {
+    fn replace(&mut self, inst: Value, value: Value) {
+        let value = self.context.usable(self.body, value);
+        self.body.replace(inst, value);
+        self.catch_up();
+        self.triage.set(inst, Traits::REPLACED);
+    }
+
+    fn combine(&mut self, inst: Value) -> Option<Value> {
+        match self.rules {
+            Rules::All => self.combine_any(inst, self.body.op(inst)),
+            Rules::Casts => self.combine_casts(inst, self.body.op(inst)),
+            Rules::None => None,
+        }
+    }
+
+    fn combine_any(&mut self, inst: Value, op: Op) -> Option<Value> {
         match op {
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => self.float_binary(inst, op),
+            Op::Dx => self.dx_call(inst),
+            Op::ExtractValue => self.extract_value(inst),
             _ if op.is_integer_binary() => self.integer_binary(inst, op),
             _ if op.is_cast() => self.cast(inst, op),
             Op::ICmp | Op::FCmp => self.compare(inst),
@@ -176,13 +233,11 @@ impl Simplifier<'_, '_> {
     /// Adds an instruction before the current one, and gives its simplest form.
     fn emit(&mut self, row: Row, operands: &[Value]) -> Value {
         let inst = self.body.insert_before(self.anchor, row, operands);
-        self.has_changed = true;
+        self.catch_up();
         if self.depth < MAX_REWRITES {
-            let outer = std::mem::replace(&mut self.anchor, inst);
             self.depth += 1;
             self.visit_new(inst);
             self.depth -= 1;
-            self.anchor = outer;
         }
         self.body.resolve(inst)
     }

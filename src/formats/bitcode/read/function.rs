@@ -3,6 +3,7 @@
 use super::constants::{ConstantReader, foreign_block};
 use super::{Fields, Reader, malformed, missing, numbered, unknown};
 use crate::arena::List;
+use crate::cpu::with_bit_instructions;
 use crate::error::{Error, Result};
 use crate::formats::bitcode::codes::{block, inst, metadata, symbol};
 use crate::formats::bitstream::{BlockInfo, Entry, Record, SubBlock};
@@ -96,10 +97,19 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         self.insts.reserve(expected);
         self.numbers.extend(self.body.arguments());
 
-        block.read(info, |entry| match entry {
-            Entry::Record(record) => self.read_record(record),
-            Entry::Block(inner) => self.read_inner_block(&inner, info),
-        })?;
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                block.read(
+                    info,
+                    #[inline(always)]
+                    |entry| match entry {
+                        Entry::Record(record) => self.read_record(record),
+                        Entry::Block(inner) => self.read_inner_block(&inner, info),
+                    },
+                )
+            },
+        )?;
         self.finish()
     }
 

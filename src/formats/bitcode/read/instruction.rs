@@ -19,13 +19,13 @@ impl FunctionReader<'_, '_> {
                 let is_float =
                     if ty <= TypeId::F64 { ty.is_float() } else { self.file.module.types.has_float_lanes(ty) };
                 let op = binary_op(fields.next()?, is_float).ok_or_else(|| malformed("a binary operation"))?;
-                Ok(self.body.add(Row::new(op, ty).flagged(decode_flags(op, fields.optional())), &[left, right]))
+                Ok(self.body.add_inline(Row::new(op, ty).flagged(decode_flags(op, fields.optional())), [left, right]))
             }
             inst::CALL => self.read_call(fields),
             inst::EXTRACT_VALUE => {
                 let whole = self.typed_operand(&mut fields)?;
                 let (path, ty) = self.read_path(whole, fields)?;
-                Ok(self.body.add(Row::new(Op::ExtractValue, ty).with(path), &[whole]))
+                Ok(self.body.add_inline(Row::new(Op::ExtractValue, ty).with(path), [whole]))
             }
             inst::CAST => {
                 let source = self.typed_operand(&mut fields)?;
@@ -151,12 +151,19 @@ impl FunctionReader<'_, '_> {
             .bits(opcode)
             .and_then(|code| self.recognizer.row(&self.file.module, callee, code, result, attributes));
         let Some(row) = row.filter(|_| arguments.len() == parameters.len()) else { return Ok(None) };
-        self.operands.clear();
-        for (&distance, &ty) in arguments.iter().zip(parameters) {
-            let argument = self.absolute(self.number_at(distance), ty)?;
-            self.operands.push(argument);
+        let (numbers, mut is_complete) = (&self.numbers[..], true);
+        let known = arguments.iter().map(|&distance| {
+            let argument = numbers.get(numbers.len().wrapping_sub(distance as usize)).copied().unwrap_or(Value::NONE);
+            is_complete &= argument != Value::NONE;
+            argument
+        });
+        let call = self.body.add_inline(row, known);
+        if !is_complete {
+            for (index, (&distance, &ty)) in arguments.iter().zip(parameters).enumerate() {
+                self.body.operands_mut(call)[index] = self.absolute(self.number_at(distance), ty)?;
+            }
         }
-        Ok(Some(self.body.add(row, &self.operands)))
+        Ok(Some(call))
     }
 
     #[inline(never)]

@@ -4,6 +4,7 @@ use super::ModuleWriter;
 use super::globals::write_symbol;
 use super::numbering::LocalNumbering;
 use crate::arena::List;
+use crate::cpu::with_bit_instructions;
 use crate::formats::bitcode::codes::{block, debug_record_order, inst, metadata, symbol};
 use crate::formats::bitstream::Writer;
 use crate::ir::{Attachment, Body, Location, Op, Table, TypeId, Value};
@@ -34,7 +35,10 @@ pub(super) fn write<'r, 'a>(
     writer.out.stream.record(inst::BLOCK_COUNT, &[body.block_count() as u64]);
     writer.out.write_constants(body, Some(body), &local.constants, |constant| writer.numbers[constant].into());
     writer.write_wrappers();
-    writer.write_code();
+    with_bit_instructions(
+        #[inline(always)]
+        || writer.write_code(),
+    );
     writer.write_names();
     writer.write_attachments();
     writer.out.stream.end_block(block);
@@ -89,6 +93,7 @@ impl FunctionWriter<'_, '_> {
         self.out.stream.end_block(block);
     }
 
+    #[inline(always)]
     fn write_code(&mut self) {
         let body = self.body;
         let has_locations = body.all_notes().iter().any(|notes| notes.location.is_some());
@@ -159,9 +164,11 @@ impl FunctionWriter<'_, '_> {
         }
         let block = self.out.stream.begin_block(block::ATTACHMENTS, 3);
         self.write_attached(None, own);
-        for (position, inst) in body.all_insts().filter(|&inst| body.op(inst) != Op::DebugRecord).enumerate() {
-            self.write_attached(Some(position as u64), body.attachments(inst));
-        }
+        body.all_insts().filter(|&inst| body.op(inst) != Op::DebugRecord).enumerate().for_each(|(position, inst)| {
+            if let Some(notes) = body.notes(inst) {
+                self.write_attached(Some(position as u64), notes.attachments);
+            }
+        });
         self.out.stream.end_block(block);
     }
 

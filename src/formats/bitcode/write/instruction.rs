@@ -30,22 +30,14 @@ impl FunctionWriter<'_, '_> {
                 let signature = numbering.ty(self.out.module.globals[dx.declaration].ty);
                 let (callee, opcode) =
                     (self.next - numbering.global(dx.declaration), self.distance(self.local.opcodes[dx.op]));
-                let stream = &mut self.out.stream;
-                stream.begin_record(inst::CALL, 5 + operands.len());
-                stream.field(dx.attributes.0.into());
-                stream.constant_field::<{ call::EXPLICIT_TYPE }>();
-                stream.field(signature);
-                stream.field(callee.into());
-                stream.field(opcode);
-                operands
-                    .iter()
-                    .for_each(|&argument| stream.field(self.next.wrapping_sub(self.numbers[argument]).into()));
+                let (next, numbers) = (self.next, &self.numbers);
+                self.out.stream.begin_record_with(inst::CALL, 5 + operands.len(), [dx.attributes.0.into()]);
+                self.out.stream.constant_field_and::<{ call::EXPLICIT_TYPE }, 3>([signature, callee.into(), opcode]);
+                self.out.stream.fields(operands, |argument| next.wrapping_sub(numbers[argument]).into());
             }
-            [whole] if row.op == Op::ExtractValue && self.is_defined(whole) => {
-                let (whole, path) = (self.distance(whole), body.path(inst));
-                self.out.stream.begin_record(inst::EXTRACT_VALUE, 1 + path.len());
-                self.out.stream.field(whole);
-                path.iter().for_each(|&index| self.out.stream.field(index.into()));
+            [whole] if row.op == Op::ExtractValue && self.is_defined(whole) && body.path(inst).len() == 1 => {
+                let fields = [self.distance(whole), body.path(inst)[0].into()];
+                self.out.stream.begin_record_with(inst::EXTRACT_VALUE, fields.len(), fields);
             }
             [source] if row.op.is_cast() && row.flags.is_empty() && self.is_defined(source) => {
                 let fields = [self.distance(source), numbering.ty(row.ty), cast_code(row.op)];

@@ -76,8 +76,8 @@ impl<'a> LocalNumbering<'a> {
         }
         local.find_metadata(body, &mut is_used);
 
-        let is_wanted = |&value: &Value| body.is_constant(value) & is_used[value];
-        local.constants = order_constants(&module.types, body, body.ids().filter(is_wanted));
+        let used = body.constants().iter().copied().filter(|&constant| is_used[constant]);
+        local.constants = order_constants(&module.types, body, used);
         local.constants.iter().for_each(|&constant| mark_types(body, constant, &mut has_type));
         local.types.extend(has_type.ids().filter(|&ty| has_type[ty]));
         local
@@ -90,11 +90,11 @@ impl<'a> LocalNumbering<'a> {
             .extend(body.rows_of(Op::MetadataValue).chain(body.rows_of(Op::MetadataList)).filter(|&row| is_used[row]));
         self.wrappers.iter().flat_map(|&wrapper| body.operands(wrapper)).for_each(|&value| is_used[value] = true);
         if !body.all_notes().is_empty() {
-            for notes in body.all_insts().filter_map(|inst| body.notes(inst)) {
+            body.all_insts().filter_map(|inst| body.notes(inst)).for_each(|notes| {
                 self.attachments.extend_from_slice(notes.attachments);
                 self.nodes
                     .extend(notes.location.iter().flat_map(|at| [at.scope, at.inlined_at]).filter_map(MdId::some));
-            }
+            });
         }
     }
 }

@@ -31,7 +31,9 @@ STRUCT_CLASSES = (5, 6)
 
 def parts(container: bytes) -> dict[bytes, bytes]:
     (count,) = struct.unpack_from("<I", container, 28)
-    places = ((at, *struct.unpack_from("<4sI", container, at)) for at in struct.unpack_from(f"<{count}I", container, 32))
+    places = (
+        (at, *struct.unpack_from("<4sI", container, at)) for at in struct.unpack_from(f"<{count}I", container, 32)
+    )
     return {tag: container[at + 8 : at + 8 + size] for at, tag, size in places}
 
 
@@ -74,7 +76,8 @@ def reflection_facts(part: bytes) -> Iterator[str]:
         name, _, _, _, _, register, _, _ = struct.unpack_from("<8I", part, at)
         space = struct.unpack_from("<I", part, at + 32)[0] if binding_size == 40 else 0
         bound.add(name_at(part, name))
-        yield rf"Name: {re.escape(name_at(part, name))} Type: \w+ uID: \d+ BindCount: \d+ BindPoint: {register} Space: {space} "
+        place = f"BindPoint: {register} Space: {space} "
+        yield rf"Name: {re.escape(name_at(part, name))} Type: \w+ uID: \d+ BindCount: \d+ {place}"
     for at in range(buffers, buffers + buffer_count * 24, 24):
         name, count, variables, size, _, _ = struct.unpack_from("<6I", part, at)
         if name_at(part, name).removesuffix("[0]") not in bound and name_at(part, name) not in bound:

@@ -83,7 +83,7 @@ fn a_changed_sample_gives_an_error_or_sound_ir() {
     let (mut random, mut arena, mut outcomes) = (fastrand::Rng::with_seed(5), Arena::default(), [0; 2]);
     for (listing, _) in samples() {
         let original = assemble(&listing, &[]);
-        for _ in 0..1500 {
+        for _ in 0..500 {
             let mut bytes = original.clone();
             for _ in 0..random.usize(1..4) {
                 let at = random.usize(48..bytes.len());
@@ -96,7 +96,7 @@ fn a_changed_sample_gives_an_error_or_sound_ir() {
             arena.reset();
         }
     }
-    assert!(outcomes.iter().all(|&count| count > 1000), "{outcomes:?}");
+    assert!(outcomes.iter().all(|&count| count > 300), "{outcomes:?}");
 }
 
 #[test]

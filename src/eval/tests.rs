@@ -243,6 +243,21 @@ fn an_unknown_call_sees_and_changes_what_it_is_handed() {
 }
 
 #[test]
+fn equal_calls_may_merge_only_if_the_function_touches_no_memory() {
+    let source = "declare i32 @f(i32) memory(none)
+        declare void @g(ptr)
+        define i32 @main() {
+          %a = call i32 @f(i32 1)
+          call void @g(ptr null)
+        - %b = call i32 @f(i32 1)
+        - ret i32 %b
+        + ret i32 %a
+        }";
+    assert_same(source);
+    assert_differs(&source.replace("none", "read"), "the returned value");
+}
+
+#[test]
 fn a_division_may_not_be_speculated() {
     let source = "define i32 @main(i32 %x) {
           %zero = icmp eq i32 %x, 0

@@ -95,10 +95,11 @@ struct Licence {
 
 impl Licence {
     fn of(module: &Module<'_>, lists: [AttributeList; 2]) -> Self {
-        // `memory(...)` has a bit for reading and one for writing each kind of memory. The arguments' come first.
+        // `memory(...)` has a bit for reading and one for writing each kind of memory. The arguments' come first,
+        // and the top byte is the version of this layout.
         const WRITING: u64 = 0xaaaa;
         let has = |kind| lists.iter().any(|&list| module.attributes.has(list, kind));
-        let allowed = lists.iter().fold(u64::MAX, |allowed, &list| {
+        let allowed = lists.iter().fold(u64::MAX >> 8, |allowed, &list| {
             match module.attributes.find(list, FUNCTION_SLOT, AttributeKind::MEMORY) {
                 Some(Attribute::Number(_, bits)) => allowed & bits,
                 _ => allowed,

@@ -5,7 +5,7 @@ use super::{Frame, Machine, Outcome, Site, Stop};
 use crate::dxil::{Properties, ResourceClass};
 use crate::eval::cell::{Cell, LANES, Object, Taint, mix, worst};
 use crate::eval::trace::{Action, Aspect};
-use crate::ir::{DxOp, Effect, Op, Scalar, Value};
+use crate::ir::{DxOp, Effect, Op, Scalar, TypeId, Value};
 use crate::semantics;
 
 /// The low bits of a handle say that its resource never changes, and that its loads and stores convert.
@@ -80,7 +80,7 @@ impl<'m> Machine<'m, '_> {
     fn indexed_register(&self, frame: &Frame<'m>, site: Site<'m>, lane: usize) -> Cell {
         let [pointer, index, component] = [0, 1, 2].map(|position| frame.one(site.operands[position], lane));
         let (body, shapes) = (frame.function.body, &self.program.shapes);
-        let element = site.operands.get(3).map_or(site.row.ty, |&value| body.ty(value));
+        let element = shapes.types.pointee(body.ty(site.operands[0])).unwrap_or(TypeId::F32);
         let offset = (4 * index.bits + component.bits) * shapes.layout.size(element);
         Cell { bits: pointer.offset(offset).bits & u64::from(u32::MAX), ..pointer.tainted(index.taint) }
     }

@@ -1,6 +1,6 @@
 //! Statements and expressions that touch memory or other lanes.
 
-use super::frame::{RAW_OUTPUT, SAMPLER, TEXTURE, TYPED_OUTPUT};
+use super::frame::{NARROW_REGISTER, RAW_OUTPUT, SAMPLER, TEXTURE, TYPED_OUTPUT};
 use super::{Array, F32, Features, Form, Generator, Home, I1, I32, Target};
 use crate::dxil::GROUPSHARED;
 use crate::ir::{Access, Align, DxOp, Flags, Op, Ordering, RmwOp, Row, TypeId, Value};
@@ -175,15 +175,14 @@ impl Generator<'_> {
             self.emit(Row::new(Op::AtomicRmw, I32).with(access), &[pointer, value]);
             return Some(());
         }
-        if array.element == TypeId::F16 && space == 0 && self.recipe.form == Form::Registers {
-            let (zero, value) = (self.body.int32(0), self.expression(array.element, 1));
-            let start = self.element(array, zero);
-            let [to, from] = [(); 2].map(|()| {
-                let component = self.random.u8(..4);
-                self.byte(component)
-            });
+        if let Some(id) = self.module.find_global(NARROW_REGISTER) {
+            let array = Array { ty: self.module.globals[id].ty, element: F32, home: Home::Global(id), ..array };
+            let (zero, value) = (self.body.int32(0), self.expression(TypeId::F16, 1));
+            let (start, numbers) = (self.element(array, zero), [self.random.u8(..4), self.random.u8(..4)]);
+            let [to, from] = numbers.map(|component| self.byte(component));
             self.dx(DxOp::MIN_PREC_X_REG_STORE, TypeId::VOID, &[start, zero, to, value]);
-            self.dx(DxOp::MIN_PREC_X_REG_LOAD, array.element, &[start, zero, from]);
+            let loaded = self.dx(DxOp::MIN_PREC_X_REG_LOAD, TypeId::F16, &[start, zero, from]);
+            self.output(8, loaded);
             return Some(());
         }
         (space == 0 && !self.module.is_dxil()).then_some(())?;

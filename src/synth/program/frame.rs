@@ -1,6 +1,6 @@
 //! What every generated program has around its code: metadata, resources, inputs and outputs.
 
-use super::{Array, F32, Features, Generator, Home, I1, I32, Recipe, Target};
+use super::{Array, F32, Features, Form, Generator, Home, I1, I32, Recipe, Target};
 use crate::arena::Arena;
 use crate::dxil::{GROUPSHARED, ShaderFlags, set_flags};
 use crate::formats::text;
@@ -18,6 +18,8 @@ pub const SAMPLER: usize = 5;
 /// The class and the range of each.
 const BINDINGS: [(u8, u32); 6] = [(0, 0), (0, 1), (1, 0), (1, 1), (2, 0), (3, 0)];
 pub const BREAK_CONDITION: &[u8] = b"dx.break.cond";
+/// The array that `minPrecXReg*` work on.
+pub const NARROW_REGISTER: &[u8] = b"dx.v16.x2";
 pub const CONSTANT_ROWS: u32 = 16;
 
 const SHADER: &str = r#"
@@ -107,6 +109,9 @@ pub fn new_module<'a>(recipe: &Recipe, arena: &'a Arena) -> Module<'a> {
     };
     if recipe.target != Target::Kernel && recipe.features.contains(Features::WAVES) {
         source += "@dx.break.cond = internal constant [1 x i32] zeroinitializer\n";
+    }
+    if recipe.form == Form::Registers && recipe.features.contains(Features::NARROW | Features::MIN_PRECISION) {
+        source += "@dx.v16.x2 = internal global [4 x float] undef, align 4\n";
     }
     let mut module = text::read(arena.copy(source.as_bytes()), arena).expect("the frame is well formed");
     module.bodies.clear();

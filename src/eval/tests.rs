@@ -291,5 +291,8 @@ fn a_spirv_gep_steps_by_the_assigned_pointee() {
         }
         + declare ptr @llvm.spv.gep.p0.p0(i1, ptr, ...)";
     assert_same(source);
-    assert_differs(&source.replace("metadata i32", "metadata i8"), "byte 2");
+    assert_differs(
+        &source.replace("metadata i32", "metadata i8"),
+        "was the word left at byte 8 of a buffer and is now the word left at byte 0",
+    );
 }

@@ -6,7 +6,7 @@ use crate::arena::Arena;
 use crate::dxil::rules;
 use crate::eval::{Comparison, Effort, compare_with};
 use crate::formats::text;
-use crate::ir::Op;
+use crate::ir::{DxOp, Module, Op};
 use crate::passes::{self, Settings};
 
 /// Tries `trial(seed)` on the program of each seed. Most must be judged, or the test would show nothing.
@@ -80,13 +80,25 @@ fn a_hundred_thousand_chained_phis_fit_a_small_stack() {
 fn a_failure_shrinks_to_a_few_instructions() {
     let arena = Arena::default();
     let module = Recipe::engine(1, 300).module(&arena);
-    let has_visible_mutant = |module: &crate::ir::Module<'_>| {
-        let mutant = Mutation::Operation.plant(module, &mut fastrand::Rng::with_seed(0));
-        mutant.is_some_and(|(mutant, _)| {
-            matches!(compare_with(module, &mutant, 0, Effort::QUICK), Comparison::Differs(_))
-        })
+    let samples = |module: &Module<'_>| {
+        let body = &module.bodies[0];
+        body.all_insts().any(|inst| body.dx_op(inst) == Some(DxOp::SAMPLE))
     };
-    assert!(has_visible_mutant(&module));
-    let small = reduce(&module, has_visible_mutant);
-    assert!(has_visible_mutant(&small) && small.bodies[0].inst_count() <= 10, "{}", small.bodies[0].inst_count());
+    let small = reduce(&module, samples);
+    assert!(samples(&small) && small.bodies[0].inst_count() <= 10, "{}", small.bodies[0].inst_count());
+}
+
+#[test]
+fn most_planted_faults_are_caught() {
+    let (arena, mut random) = (Arena::default(), fastrand::Rng::with_seed(0));
+    let mut outcomes = Vec::new();
+    for seed in 0..6 {
+        let mut module = Recipe::engine(seed, 600).module(&arena);
+        // In dead code a fault changes nothing.
+        passes::run(&mut module, None, Settings::default()).unwrap();
+        let mutants = Mutation::ALL.iter().filter_map(|mutation| mutation.plant(&module, &mut random));
+        outcomes.extend(mutants.map(|(mutant, _)| compare_with(&module, &mutant, 0, Effort::QUICK)));
+    }
+    let caught = outcomes.iter().filter(|outcome| matches!(outcome, Comparison::Differs(_))).count();
+    assert!(caught >= 20 && caught * 2 > outcomes.len(), "{caught} of {}", outcomes.len());
 }

@@ -2,8 +2,8 @@
 """Checks spirv-emit-intrinsics against LLVM 22's SPIR-V back end.
 
 Each module goes through llc twice: straight, and resumed from shaderkiln's output. Wherever the straight run is valid,
-the resumed one must be. With no other pass before it, both must also have the same entry points, decorations, and
-memory, atomic and call instructions. Needs llc-22, spirv-val and spirv-dis on the PATH.
+the resumed one must be. With no other pass before it, both must also have the same entry points, decorations,
+variables, and memory, atomic and call instructions. Needs llc-22, spirv-val and spirv-dis on the PATH.
 """
 
 import argparse
@@ -93,6 +93,18 @@ class Spirv:
 
         return " ".join(map(operand, words))
 
+    def constant(self, word: str) -> str:
+        """A constant by its value."""
+        match self.definitions[word]:
+            case ["OpConstantComposite", _, *members]:
+                return f"({' '.join(map(self.constant, members))})"
+            case ["OpConstant", _, number]:
+                return number
+            case ["OpVariable" | "OpSpecConstantOp", *_]:
+                return "address"
+            case words:
+                return words[0]
+
     def effects(self, function: str) -> list[str]:
         """What a function does. A wrapper counts as its content; other helpers stand for arithmetic or a memset."""
         found = []
@@ -112,6 +124,8 @@ class Spirv:
                 facts[" ".join([*words[:2], words[3], self.describe(signature)])] += 1
             elif words[0] in ("OpDecorate", "OpMemberDecorate", "OpExecutionMode") and not self.is_of_helper(words):
                 facts[self.spell(words)] += 1
+            elif words[0] == "OpVariable":
+                facts[" ".join([*self.spell(words[:3]).split(), *map(self.constant, words[3:])])] += 1
         for function in self.functions:
             name = self.describe(function)
             if not name.startswith("spirv."):

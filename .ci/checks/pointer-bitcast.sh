@@ -37,7 +37,8 @@ echo "$runs runs of clspv's tests hold"
 for input in "$tests/reference-wrong" "$kernels"/clang{18,19,22}; do
     out="$SCRATCH/$(basename "$input")"
     "$SHADERKILN" opt "$input" -o "$out" --passes simplify-pointer-bitcast --verify
-    find "$out" -name '*.ll' -print0 | xargs -0 -P2 -n1 opt-22 -disable-output -passes=verify
+    # LLVM 22 reads older bitcode, but not all older text.
+    find "$out" -type f \( -name '*.bc' -o -path '*/reference-wrong/*' \) -print0 | xargs -0 -P2 -n1 opt-22 -mtriple=spirv64 -disable-output -passes=verify
 done
 grep -q 'alloca \[16 x i8\], align 16' "$SCRATCH/reference-wrong/alloca_alignment.ll" || fail "a slot lost its alignment"
 

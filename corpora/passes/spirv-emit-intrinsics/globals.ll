@@ -6,7 +6,6 @@ target triple = "spirv64-unknown-unknown"
 @count = addrspace(1) global i32 7
 @bytes = addrspace(1) global [2 x i8] c"ab"
 @view = addrspace(1) global ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @bytes, i64 1)
-@alias = addrspace(1) global ptr addrspace(1) @count
 @shared = internal addrspace(3) global i32 undef
 @unused = addrspace(2) constant float 1.0
 @unused_without_value = internal addrspace(3) global i32 undef
@@ -39,9 +38,6 @@ define spir_kernel void @last() {
 ; }
 ; define spir_kernel void @last() {
 ;   call void @llvm.spv.init.global.p1.i32(ptr addrspace(1) @count, i32 7)
-;   call void @llvm.spv.assign.ptr.type.p1(ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @count, i64 1), metadata i8 poison, i32 1)
-;   call void @llvm.spv.assign.ptr.type.p1(ptr addrspace(1) getelementptr (i8, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @count, i64 1), i64 -1), metadata i8 poison, i32 1)
-;   call void @llvm.spv.init.global.p1.p1(ptr addrspace(1) @alias, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @count, i64 1), i64 -1))
 ;   call void @llvm.spv.init.global.p2.f32(ptr addrspace(2) @unused, float 1.000000e+00)
 ;   call void @llvm.spv.unref.global.p3(ptr addrspace(3) @unused_without_value)
 ;   %1 = load i32, ptr addrspace(1) @count, align 4

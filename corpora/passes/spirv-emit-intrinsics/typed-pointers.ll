@@ -28,7 +28,6 @@ declare spir_func i32 @_Z15get_image_width14ocl_image2d_ro(%opencl.image2d_ro_t 
 ;   call void @llvm.spv.assign.type.p1(ptr addrspace(1) %image, metadata target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0) poison)
 ;   call void @llvm.spv.init.global.p1.i8(ptr addrspace(1) @count, i8 0)
 ;   call void @llvm.spv.init.global.p1.p1(ptr addrspace(1) @where, ptr addrspace(1) @count)
-;   call void @llvm.spv.init.global.p1.i8(ptr addrspace(1) @count, i8 0)
 ;   %1 = call ptr addrspace(1) (i1, ptr addrspace(1), ...) @llvm.spv.gep.p1.p1(i1 false, ptr addrspace(1) %node, i64 0, i32 1)
 ;   call void @llvm.spv.assign.ptr.type.p1(ptr addrspace(1) %1, metadata ptr addrspace(1) poison, i32 1)
 ;   %2 = load ptr addrspace(1), ptr addrspace(1) %1, align 8

@@ -4,9 +4,9 @@ use super::emit::{Emitter, Place};
 use super::intrinsics::Intrinsic;
 use super::refusals::refuse;
 use super::signatures::handle_type;
-use crate::analysis::pointee::{Offset, is_aggregate};
+use crate::analysis::pointee::is_aggregate;
 use crate::error::Result;
-use crate::ir::{GlobalId, IdSet, Node, Op, Row, Type, TypeId, Value};
+use crate::ir::{GlobalId, Node, Op, Row, Table, Type, TypeId, Value};
 
 impl Emitter<'_, '_> {
     /// What an instruction uses in place of `constant`.
@@ -38,11 +38,10 @@ impl Emitter<'_, '_> {
                 let mut members = body.arena.collect(body.operands(constant).iter().copied());
                 for member in &mut members {
                     // The back end would make it a specialization constant, which it cannot put in a composite.
-                    let is_pointer = self.module.types.space(self.body.ty(*member)).is_some();
-                    if is_pointer && (self.pointee(*member) != TypeId::I8 || self.body.op(*member).is_expression()) {
+                    if self.body.op(*member) == Op::Gep {
                         return Err(refuse("a constant struct or array that points into a variable"));
                     }
-                    *member = self.stand_in(*member)?;
+                    *member = self.stored(*member)?;
                 }
                 let handle = handle_type(&self.module.types, ty);
                 let composite = self.call(Place::Prologue, Intrinsic::Composite, handle, &members);
@@ -65,30 +64,13 @@ impl Emitter<'_, '_> {
         Ok(value)
     }
 
-    /// The stand-in of an initializer. A pointer there must point to bytes, and no cast is a constant, so
-    /// it becomes a step in bytes. LLVM would fold a step of zero, which therefore goes there and back.
-    fn initial_value(&mut self, constant: Value) -> Result<Value> {
-        let (ty, types) = (self.body.ty(constant), &self.module.types);
-        if types.space(ty).is_none() || self.pointee(constant) == TypeId::I8 {
-            return self.stand_in(constant);
+    /// The stand-in of a member or an initializer. The back end takes a pointer there to point to bytes, and it has no
+    /// cast that is a constant.
+    fn stored(&mut self, constant: Value) -> Result<Value> {
+        if self.module.types.space(self.body.ty(constant)).is_some() && self.pointee(constant) != TypeId::I8 {
+            return Err(refuse("a constant that holds the address of anything but a byte"));
         }
-        let (base, bytes) = match self.body.op(constant) {
-            Op::Gep => {
-                let offset =
-                    Offset::of(types, &self.pointees.layout, self.body, constant).filter(|it| it.terms.is_empty());
-                (
-                    self.body.operand(constant, 0),
-                    offset.ok_or_else(|| refuse("an initializer with a computed index"))?.constant,
-                )
-            }
-            _ => (constant, 0),
-        };
-        let steps = if bytes == 0 { &[1, -1][..] } else { &[bytes] };
-        let address = steps.iter().fold(base, |address, &step| {
-            let step = self.body.scalar(TypeId::I64, step as u64);
-            self.body.constant(Row::new(Op::Gep, ty).with(TypeId::I8), &[address, step])
-        });
-        self.stand_in(address)
+        self.stand_in(constant)
     }
 
     /// Says that `value` is `constant`, so that the back end makes it once in the module.
@@ -99,39 +81,41 @@ impl Emitter<'_, '_> {
         self.call(Place::Prologue, Intrinsic::TrackConstant, self.body.ty(value), &arguments)
     }
 
-    /// Initializes the variables that the function names, directly or through others, and adds them to `mentioned`.
+    /// Initializes the variables that the function names, directly or through others, and notes that in `named_by`.
     /// The last function also takes those that none has named.
-    pub fn emit_globals(&mut self, mentioned: &mut IdSet<'_, GlobalId>, is_last: bool) -> Result<()> {
-        self.initialize_variables(mentioned, false)?;
+    pub fn emit_globals(&mut self, named_by: &mut Table<'_, GlobalId, GlobalId>, is_last: bool) -> Result<()> {
+        self.initialize_variables(named_by, false)?;
         for id in self.module.globals.ids().take_while(|_| is_last) {
             let global = &self.module.globals[id];
-            if global.is_variable() && !mentioned.contains(id) && !global.name.starts_with(b"llvm.") {
+            if global.is_variable() && named_by[id] == GlobalId::NONE && !global.name.starts_with(b"llvm.") {
                 let address = self.body.global(id, global.pointer);
                 self.stand_in(address)?;
-                self.initialize_variables(mentioned, true)?;
+                self.initialize_variables(named_by, true)?;
             }
         }
         Ok(())
     }
 
-    fn initialize_variables(&mut self, mentioned: &mut IdSet<'_, GlobalId>, are_unused: bool) -> Result<()> {
+    fn initialize_variables(&mut self, named_by: &mut Table<'_, GlobalId, GlobalId>, are_unused: bool) -> Result<()> {
         let mut next = 0;
         while let Some(&id) = self.variables.get(next) {
-            mentioned.insert(id);
+            next += 1;
+            if std::mem::replace(&mut named_by[id], self.body.function) == self.body.function {
+                continue;
+            }
             let global = self.module.globals[id];
             let address = self.body.global(id, global.pointer);
             match global.initializer().filter(|&initializer| !self.module.constants.is_undefined(initializer)) {
                 Some(initializer) => {
                     let constant = self.body.import(&self.module.constants, initializer);
-                    let value = self.initial_value(constant)?;
+                    let value = self.stored(constant)?;
                     self.call(Place::Prologue, Intrinsic::InitGlobal, TypeId::VOID, &[address, value]);
                 }
-                None if are_unused && next == 0 => {
+                None if are_unused && next == 1 => {
                     self.call(Place::Prologue, Intrinsic::UnrefGlobal, TypeId::VOID, &[address]);
                 }
                 None => {}
             }
-            next += 1;
         }
         self.variables.clear();
         Ok(())

@@ -51,7 +51,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
     ) -> Self {
         let arena = module.arena;
         let real_types = arena.collect(body.ids().map(|value| body.ty(value))).into();
-        let more = body.inst_count() * 2;
+        let more = body.inst_count() * 3;
         body.reserve(more);
         body.reserve_constants(32);
         Self {

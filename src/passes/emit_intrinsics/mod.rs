@@ -23,7 +23,7 @@ use self::intrinsics::Declarations;
 use super::simplify_pointer_bitcast::make_pointers_opaque;
 use crate::analysis::pointee::{Pointees, callees_first};
 use crate::error::Result;
-use crate::ir::{Dialect, IdSet, Module};
+use crate::ir::{Dialect, GlobalId, Module, Table};
 
 /// Runs the pass, and says whether it changed anything. After an error, `module` is of no use.
 pub fn run(module: &mut Module<'_>) -> Result<bool> {
@@ -42,12 +42,12 @@ pub fn run(module: &mut Module<'_>) -> Result<bool> {
     tables.sort_unstable_by_key(|&(position, _)| position);
 
     let mut declarations = Declarations::new(module);
-    let mut mentioned = IdSet::new(arena, module.globals.len());
+    let mut named_by = Table::filled(arena, GlobalId::NONE, module.globals.len());
     let last = bodies.len().saturating_sub(1);
     for (body, (position, table)) in bodies.iter_mut().zip(tables) {
         let mut emitter = Emitter::new(module, body, &pointees, table, &mut declarations);
         emitter.emit_blocks()?;
-        emitter.emit_globals(&mut mentioned, position == last)?;
+        emitter.emit_globals(&mut named_by, position == last)?;
         emitter.finish();
     }
     signatures::use_handles(module);

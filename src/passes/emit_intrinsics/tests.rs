@@ -21,8 +21,10 @@ fn what_cannot_be_expressed_is_refused_by_name() {
         (function("%x = load { i128 }, ptr %p"), "more than 64 bits"),
         (function("%x = alloca { i32, [0 x i8] }"), "an array of no elements"),
         (function("%x = call { float, i32 } @llvm.frexp.f32.i32(float 1.0)"), "llvm.frexp.f32.i32"),
+        ("@n = global i32 0\n@address = global ptr @n\n".to_owned() + &function(""), "anything but a byte"),
         (
-            "@n = global i32 0\n@list = global [1 x ptr] [ptr @n]\n".to_owned() + &function(""),
+            "@n = global i32 0\n".to_owned()
+                + &function("store [1 x ptr] [ptr getelementptr (i8, ptr @n, i64 1)], ptr %p"),
             "a constant struct or array",
         ),
     ] {

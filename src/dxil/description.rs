@@ -1,5 +1,6 @@
 //! A typed view of the metadata that describes a shader. What is missing or malformed reads as absent or zero.
 
+use super::hazards::NEWEST_VALIDATOR;
 use super::{ResourceClass, Resources, ShaderFlags};
 use crate::ir::{GlobalId, MdId, Module, Name, Node, Stages, Table, TypeId};
 
@@ -171,7 +172,8 @@ impl<'a> Description<'a> {
             stage,
             model: profile.version(1),
             dxil: version("dx.version"),
-            validator: version("dx.valver"),
+            // Version 0.0 asks for no validator, and gets the rules of the newest.
+            validator: Some(version("dx.valver")).filter(|version| version.0 != 0).unwrap_or(NEWEST_VALIDATOR),
             flags: ShaderFlags::from_bits_retain(flags.unwrap_or(0)),
             entries: module.arena.collect(entries.records().filter_map(|entry| Entry::read(entry, stage))).leak(),
             resources: Resources::of(module),

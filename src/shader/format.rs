@@ -57,7 +57,20 @@ impl Format {
 
 /// Whether a file that starts with these bytes may be a shader. If not, it need not be read any further.
 pub fn may_be_shader(start: &[u8]) -> bool {
-    start.starts_with(container::MAGIC) || Format::of_bare(start).is_some() || first_statement(start).is_none()
+    start.starts_with(container::MAGIC)
+        || Format::of_bare(start).is_some()
+        || first_statement(start).is_none()
+        || is_wide_text(start)
+}
+
+/// Whether this is LLVM's text in UTF-16, as Windows PowerShell saves what it redirects.
+pub(super) fn is_wide_text(bytes: &[u8]) -> bool {
+    let low_byte = match bytes {
+        [0xff, 0xfe, ..] => 2,
+        [0xfe, 0xff, _, ..] => 3,
+        _ => return false,
+    };
+    is_llvm_text(&bytes[low_byte..].iter().copied().step_by(2).take(1 << 16).collect::<Vec<_>>())
 }
 
 /// Whether the first statement is one that a module can open with.

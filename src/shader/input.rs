@@ -1,5 +1,6 @@
 //! A file that holds a shader, and the way from it to the IR.
 
+use super::format::is_wide_text;
 use super::{Counts, Format, MAX_SHADER_BYTES};
 use crate::arena::Arena;
 use crate::dxil::{self, Description, Summary};
@@ -23,7 +24,11 @@ impl<'a> Input<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Option<Self>> {
         let container = bytes.starts_with(container::MAGIC).then(|| Container::parse(bytes)).transpose()?;
         let Some(format) = container.as_ref().map_or_else(|| Format::of_bare(bytes), Format::of_container) else {
-            return Ok(None);
+            return if is_wide_text(bytes) {
+                Err(Error::damaged("the text is UTF-16: save it as UTF-8"))
+            } else {
+                Ok(None)
+            };
         };
         if bytes.len() > MAX_SHADER_BYTES {
             return Err(Error::damaged(format!("the file is over the limit of {} MiB", MAX_SHADER_BYTES >> 20)));

@@ -85,11 +85,8 @@ impl<'a> Rewrite<'_, 'a> {
         };
         let description = module.is_dxil().then(|| Description::of(&module)).flatten();
         let pinned = module.is_dxil().then(|| dxil::pinned(&module, description.as_ref())).flatten();
-        // Whoever signed these very bytes has validated them, and the parser of text verifies what it reads. What is
-        // pinned may follow rules that are not known here.
-        let is_signed = self.slot.signature == Some(Signature::Signed);
-        let is_trusted = is_signed && !options.verify || self.input.format == Format::Text;
-        if !is_trusted && pinned.is_none() {
+        // What is pinned may follow rules that are not known here.
+        if !self.is_trusted() && pinned.is_none() {
             analysis::verify(&module)?;
         }
         self.slot.statistics.before = Counts::of(&module);
@@ -118,6 +115,12 @@ impl<'a> Rewrite<'_, 'a> {
         }
         dxil::drop_unused_cast_declarations(&mut module)?;
         self.write(&mut module, Summary::default())
+    }
+
+    /// Whether the IR is known to be sound. Whoever signed these very bytes has validated them, and the parser of
+    /// text verifies what it reads.
+    fn is_trusted(&self) -> bool {
+        self.slot.signature == Some(Signature::Signed) && !self.options.verify || self.input.format == Format::Text
     }
 
     /// Whether debug info would be left describing the old code. Passes that are asked for by name do run on a

@@ -16,7 +16,10 @@ impl<'a> Rewrite<'_, 'a> {
     /// Reads the output back and judges it, so that upkeep and the writer are judged too.
     pub(super) fn verify_output(&mut self) -> Result<()> {
         let before = self.input.read(self.arena)?;
-        let output = Input::open(self.arena.copy(self.output()))?.ok_or_else(|| Error::internal("no output"))?;
+        let bytes = self.arena.copy(self.output());
+        // The text of an empty module is not known by its content.
+        let output =
+            Input::open(bytes)?.unwrap_or(Input { bytes, format: Format::Text, container: None, program: None });
         let judged = output.read(self.arena).and_then(|after| judge(&before, &after, self.options.verify));
         let verdict = judged.map_err(|error| self.blame(Error::internal(format!("the output is wrong: {error}"))))?;
         self.slot.statistics.verdict = match verdict {

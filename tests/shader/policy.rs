@@ -139,6 +139,18 @@ fn a_container_without_code_is_no_shader() {
 }
 
 #[test]
+fn a_shader_in_utf_16_is_named_as_such_and_other_such_text_is_no_shader() {
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let outcome = |text: &str| {
+            let wide: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect();
+            optimize(&wide, &Options::default()).map(|result| result.0)
+        };
+        assert!(outcome(&wasteful()).unwrap_err().cause().contains("UTF-16"));
+        assert_eq!(outcome("[Settings]"), Ok(Outcome::NotAShader));
+    }
+}
+
+#[test]
 fn no_flipped_bit_under_a_fresh_signature_is_our_own_fault() {
     let input = container(&wasteful(), &[]);
     let mut optimizer = Optimizer::new();

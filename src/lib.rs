@@ -1,4 +1,21 @@
 //! A batch optimizer for game shader caches.
+//!
+//! An [`Optimizer`] takes the bytes of a shader and [`Options`], and gives bytes and [`Statistics`]. With the default
+//! options, its output can stand in for its input.
+//!
+//! ```
+//! use shaderkiln::{Optimizer, Options, Outcome};
+//!
+//! // A compiled container, bitcode or text: inputs are known by their content.
+//! let shader = b"define i32 @f(i32 %a) {\n  %b = add i32 %a, 0\n  ret i32 %b\n}";
+//! let mut optimizer = Optimizer::new();
+//! let result = optimizer.optimize(shader, &Options::default())?;
+//! assert_eq!(result.outcome, Outcome::Changed);
+//! assert_eq!((result.statistics.before.instructions, result.statistics.after.instructions), (2, 1));
+//! # Ok::<(), shaderkiln::Error>(())
+//! ```
+//!
+//! The module `batch`, behind the feature of that name, takes whole folders. [`capi`] is the C interface.
 
 #[doc(hidden)]
 pub mod analysis;

@@ -41,20 +41,25 @@ impl<'m, 'a> Surveyor<'m, 'a> {
     }
 
     pub fn survey(&mut self, body: &Body<'a>) -> Usage<'a> {
-        let mut marks = self.mark(body);
         let mut globals = self.module.arena.list_for(32);
         let mut flags = ShaderFlags::empty();
-        for (value, &mark) in marks.iter() {
-            if mark & COUNTED != 0 {
-                flags |= self.type_flags[body.ty(value)];
-            }
-        }
-        for call in body.rows_of(Op::Dx).filter(|&call| marks[call] != 0) {
+        debug_assert_eq!(body.rows_of(Op::Dx).count(), body.all_insts().filter_map(|inst| body.dx_op(inst)).count());
+        for call in body.rows_of(Op::Dx) {
             let dx = body.detail(call).dx();
             self.list(dx.declaration, body, &mut globals);
             if let Some(description) = self.description {
                 flags |= operation_flags(description, body, call, dx.op);
             }
+        }
+        // Most functions have no global and no unusual type, and then it does not matter which rows are still used.
+        let has_globals = body.rows_of(Op::Global).next().is_some();
+        if has_globals || body.ids().any(|value| !self.type_flags[body.ty(value)].is_empty()) {
+            let mut marks = self.mark(body);
+            let counted = marks.iter().filter(|&(_, mark)| mark & COUNTED != 0);
+            flags |= counted.map(|(value, _)| self.type_flags[body.ty(value)]).collect();
+            mark_within_constants(body, &mut marks);
+            let used = body.rows_of(Op::Global).filter(|&address| marks[address] != 0);
+            used.filter_map(|address| body.as_global(address)).for_each(|global| self.list(global, body, &mut globals));
         }
         if flags.intersects(ShaderFlags::DOUBLES | ShaderFlags::INT64) {
             flags |= body.all_insts().map(|inst| wide_flags(body, inst)).collect();
@@ -64,11 +69,6 @@ impl<'m, 'a> Surveyor<'m, 'a> {
             let last = body.all_insts().rev().find_map(|inst| body.dx_op(inst).filter(|&op| has_clamp(op)));
             let is_set = matches!(last, Some(DxOp::SAMPLE_CMP_GRAD | DxOp::SAMPLE_CMP_BIAS));
             flags.set(ShaderFlags::SAMPLE_CMP_GRADIENT_OR_BIAS, is_set);
-        }
-        if body.rows_of(Op::Global).next().is_some() {
-            mark_within_constants(body, &mut marks);
-            let used = body.rows_of(Op::Global).filter(|&address| marks[address] != 0);
-            used.filter_map(|address| body.as_global(address)).for_each(|global| self.list(global, body, &mut globals));
         }
         Usage { flags, globals: globals.leak() }
     }
@@ -102,10 +102,10 @@ impl<'m, 'a> Surveyor<'m, 'a> {
     }
 }
 
-/// Marks what the marked constants are made of. A constant's parts have lower ids than it has.
+/// Marks what the marked constants are made of.
 fn mark_within_constants(body: &Body<'_>, marks: &mut Table<'_, Value, u8>) {
-    for value in body.ids().rev() {
-        if marks[value] != 0 && (body.is_constant(value) || !body.op(value).is_instruction()) {
+    for value in body.rows_of(Op::MetadataValue).chain(body.constants().iter().rev().copied()) {
+        if marks[value] != 0 {
             body.operands(value).iter().for_each(|&part| marks[part] |= USED);
         }
     }

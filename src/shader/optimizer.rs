@@ -16,15 +16,6 @@ use crate::{Error, ErrorKind, Place, Result, analysis};
 const RETAINED_BYTES: usize = 4 << 20;
 
 /// Optimizes shaders. Keep one for each thread: it reuses its memory from one shader to the next.
-///
-/// ```
-/// use shaderkiln::{Optimizer, Options, Outcome};
-///
-/// let mut optimizer = Optimizer::new();
-/// let result = optimizer.optimize(b"not a shader", &Options::default())?;
-/// assert_eq!((result.outcome, result.bytes), (Outcome::NotAShader, &b"not a shader"[..]));
-/// # Ok::<(), shaderkiln::Error>(())
-/// ```
 #[derive(Default)]
 pub struct Optimizer {
     arena: Arena,

@@ -16,7 +16,7 @@ use crate::formats::{bitcode, text};
 use crate::ir::Module;
 use crate::{ErrorKind, Result, analysis, passes};
 
-const DXBC: &str = "DXBC, which is converted only on request";
+const DXBC: &str = "DXBC, which is converted only with --convert-dxbc";
 const DEBUG_INFO: &str = "embedded debug info";
 
 /// Why code is left as it is.

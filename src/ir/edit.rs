@@ -2,7 +2,7 @@
 
 use super::body::BlockData;
 use super::values::Span;
-use super::{Block, Body, Detail, Groups, Op, Row, TypeId, Value};
+use super::{Block, Body, Detail, Op, Row, TypeId, Value};
 use crate::arena::{Arena, List};
 
 /// What [`Body::commit`] has to do.
@@ -82,48 +82,65 @@ impl<'a> Body<'a> {
         if has_forwards {
             self.resolve_all_operands();
         }
-        if !insertions.is_empty() {
-            self.place(&insertions);
-        } else if has_forwards || has_removals {
-            for block in self.blocks() {
-                let mut insts = self.take_insts(block);
-                insts.retain(|&inst| !self.op(inst).is_gone());
-                *self.insts_mut(block) = insts;
-            }
+        let has_insertions = !insertions.is_empty();
+        if has_insertions {
+            self.place(insertions);
+        }
+        if has_forwards || has_removals {
+            self.blocks().for_each(|block| self.drop_gone(block));
         }
         if has_removals {
             self.forget_removed_in_metadata();
         }
-        has_forwards || has_removals || !insertions.is_empty()
+        has_forwards || has_removals || has_insertions
     }
 
-    /// Rebuilds every block with the new instructions, and without those that are gone.
-    fn place(&mut self, insertions: &[(Value, (Side, Value))]) {
-        let neighbours = Groups::new(self.arena, self.count(), insertions.iter().copied());
-        let (mut placed, mut waiting) = (self.arena.list(), self.arena.list());
+    fn drop_gone(&mut self, block: Block) {
+        let (mut insts, mut kept) = (self.take_insts(block), 0);
+        let slots = &mut insts[..];
+        // Which go is hard to predict, so each is copied, and counted or not.
+        for index in 0..slots.len() {
+            slots[kept] = slots[index];
+            kept += usize::from(!self.op(slots[index]).is_gone());
+        }
+        insts.truncate(kept);
+        *self.insts_mut(block) = insts;
+    }
+
+    /// Puts the new instructions in their blocks.
+    fn place(&mut self, insertions: List<'a, (Value, (Side, Value))>) {
+        // For each anchor, a chain through its insertions, from the last.
+        let mut last = self.side_table(u32::MAX);
+        let earlier =
+            self.arena.collect((0..).zip(&insertions).map(|(index, it)| std::mem::replace(&mut last[it.0], index)));
+        let chain = |index: u32| (index != u32::MAX).then_some(index as usize);
+        let neighbours = |anchor: Value, side| {
+            let found = std::iter::successors(chain(last[anchor]), |&index| chain(earlier[index]))
+                .map(|index| insertions[index].1);
+            found.filter(move |it| it.0 == side).map(|it| (it.1, false))
+        };
+        let mut waiting = self.arena.list();
         for block in self.blocks() {
-            placed.clear();
-            for &inst in self.insts(block) {
-                if neighbours[inst].is_empty() {
-                    placed.push(inst);
-                    continue;
-                }
-                waiting.push((inst, false));
+            if self.insts(block).iter().all(|&inst| last[inst] == u32::MAX) {
+                continue;
+            }
+            let (insts, mut others) = (self.take_insts(block), self.arena.list());
+            let mut phis = self.arena.list_for(insts.len() + 8);
+            others.reserve(insts.len() + 8);
+            for &inst in &insts {
+                waiting.push((inst, last[inst] == u32::MAX));
                 while let Some((inst, is_due)) = waiting.pop() {
-                    if is_due {
-                        placed.push(inst);
-                        continue;
+                    match is_due {
+                        true if self.op(inst) == Op::Phi => phis.push(inst),
+                        true => others.push(inst),
+                        false => waiting.extend(
+                            neighbours(inst, Side::After).chain([(inst, true)]).chain(neighbours(inst, Side::Before)),
+                        ),
                     }
-                    let on =
-                        |side| neighbours[inst].iter().rev().filter(move |it| it.0 == side).map(|it| (it.1, false));
-                    waiting.extend(on(Side::After).chain([(inst, true)]).chain(on(Side::Before)));
                 }
             }
-            let mut insts = self.take_insts(block);
-            insts.clear();
-            insts.extend(placed.iter().filter(|&&inst| self.op(inst) == Op::Phi));
-            insts.extend(placed.iter().filter(|&&inst| self.op(inst) != Op::Phi && !self.op(inst).is_gone()));
-            *self.insts_mut(block) = insts;
+            phis.extend_from_slice(&others);
+            *self.insts_mut(block) = phis;
         }
     }
 

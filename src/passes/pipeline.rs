@@ -18,6 +18,7 @@ use crate::ir::{AttributeKind, Body, Module};
 
 /// No real shader needs nearly this many rounds. The bound keeps the time linear on those that would.
 const MAX_ROUNDS: usize = 24;
+const MAX_MODULE_ROUNDS: usize = 4;
 
 /// How to run passes. Neither changes the result.
 #[derive(Default)]
@@ -46,9 +47,11 @@ const CLEANUP: &[Step] =
     &[Step::Registers, Step::Phis, Step::Simplify { rules: Rules::Casts, merges: false }, Step::Dce, Step::Retype];
 const COMBINE: Step = Step::Simplify { rules: Rules::All, merges: false };
 
+/// Simplifying is the dearest step, so what can give it work comes before it.
 const DEFAULT: &[Step] = &[
     Step::Registers,
     Step::Promote { splits: true },
+    Step::Cfg,
     Step::Phis,
     Step::Simplify { rules: Rules::All, merges: true },
     Step::Dce,
@@ -76,7 +79,8 @@ impl Step {
     /// Whether a change by this step can give `other` something to do.
     fn feeds(self, other: Self) -> bool {
         match (self, other) {
-            (_, Self::Registers) | (Self::Dce, Self::Phis | Self::Simplify { .. }) => false,
+            (_, Self::Registers) | (Self::Dce, Self::Phis | Self::Simplify { .. } | Self::Correlated { .. }) => false,
+            (Self::Retype, Self::Cfg | Self::DeleteLoops { .. } | Self::Promote { .. } | Self::Dce) => false,
             (Self::DeleteLoops { .. } | Self::Correlated { .. } | Self::Phis, _) => true,
             _ => self != other,
         }
@@ -105,6 +109,13 @@ struct Plan {
     eager: usize,
     /// `None` for the default pipeline.
     pass: Option<Pass>,
+}
+
+impl Plan {
+    /// A bit for each step that `is_wanted` accepts.
+    fn steps_where(&self, is_wanted: impl Fn(Step) -> bool) -> u32 {
+        (0..).zip(self.steps).map(|(index, &step)| u32::from(is_wanted(step)) << index).sum()
+    }
 }
 
 /// Runs `passes` in order, or else the default pipeline. Says whether anything changed.
@@ -152,20 +163,26 @@ fn run_on_module(
     Ok(changed)
 }
 
+/// Runs the steps on each function, and around them what needs the whole module.
 fn run_plan(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) -> Result<bool> {
-    let changed = run_on_functions(module, plan, settings)?;
-    // Tables are globals, which a function pass cannot add; and only now are their elements sure to be constants.
-    let has_tables = plan.steps.contains(&Step::Promote { splits: true })
-        && run_on_module(module, Pass(Kind::Sroa), settings, |module| Ok(tables::run(module)))?;
-    if has_tables {
-        run_on_functions(module, plan, settings)?;
+    let cleans_up = plan.steps.contains(&Step::Registers) && module.is_dxil();
+    let makes_tables = plan.steps.contains(&Step::Promote { splits: true });
+    let mut changed = cleans_up && run_on_module(module, Pass(Kind::DxilCleanup), settings, cleanup::lower_registers)?;
+    for round in 0..MAX_MODULE_ROUNDS {
+        let has_moved = cleans_up
+            && run_on_module(module, Pass(Kind::DxilCleanup), settings, |it| Ok(cleanup::settle_globals(it)))?;
+        // Only after a round are the elements of a table sure to be constants.
+        let has_tables =
+            round > 0 && makes_tables && run_on_module(module, Pass(Kind::Sroa), settings, |it| Ok(tables::run(it)))?;
+        if round > 0 && !has_moved && !has_tables {
+            break;
+        }
+        changed |= run_on_functions(module, plan, settings)? | has_moved | has_tables;
     }
-    Ok(changed || has_tables)
+    Ok(changed)
 }
 
 fn run_on_functions(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) -> Result<bool> {
-    let has_registers = plan.steps.contains(&Step::Registers) && module.is_dxil();
-    let changed = has_registers && run_on_module(module, Pass(Kind::DxilCleanup), settings, cleanup::prepare)?;
     let twins = if plan.steps.contains(&Step::Retype) { Twins::add_to(module) } else { Twins::none(module) };
 
     let parallel = settings.parallel && settings.timer.is_none() && module.is_worth_threads();
@@ -173,10 +190,10 @@ fn run_on_functions(module: &mut Module<'_>, plan: Plan, settings: &mut Settings
     let context = Context::new(module, twins);
     let outcome = if parallel {
         let outcomes = bodies.par_iter_mut().map(|body| run_steps(&context, body, plan, &mut None));
-        outcomes.try_reduce(|| changed, |one, another| Ok(one | another))
+        outcomes.try_reduce(|| false, |one, another| Ok(one | another))
     } else {
         let mut outcomes = bodies.iter_mut().map(|body| run_steps(&context, body, plan, &mut settings.timer));
-        outcomes.try_fold(changed, |changed, outcome| Ok(outcome? | changed))
+        outcomes.try_fold(false, |changed, outcome| Ok(outcome? | changed))
     };
     drop(context);
     module.bodies = bodies;
@@ -231,12 +248,12 @@ fn run_steps<'a>(context: &Context<'_, 'a>, body: &mut Body<'a>, plan: Plan, tim
         if pending & 1 << index == 0 {
             continue;
         }
-        pending &= !(1 << index);
+        pending &= !plan.steps_where(|other| other == step);
         let (own_pass, name) = step.identity();
         let pass = plan.pass.unwrap_or(Pass(own_pass));
         if timed(timer, (pass, name), &mut function, |it| it.body.inst_count(), |it| step.run(it)) {
             changed = true;
-            pending |= (0..).zip(plan.steps).map(|(index, &other)| u32::from(step.feeds(other)) << index).sum::<u32>();
+            pending |= plan.steps_where(|other| step.feeds(other));
             if cfg!(debug_assertions) {
                 verify_body(module, function.body)
                     .map_err(|error| Error::internal(format!("{pass} broke the IR {error}")))?;

@@ -41,7 +41,7 @@ struct Survey<'a> {
 
 /// Without `splits`, only slots that are accessed whole are promoted.
 pub fn run(function: &mut Function<'_, '_>, splits: bool) -> bool {
-    if function.body.rows_of(Op::Alloca).next().is_none() {
+    if !has_candidate(function.body) {
         return false;
     }
     let Survey { mut slots, mut accesses, helpers, .. } = Survey::of(function, splits);
@@ -76,6 +76,24 @@ pub fn run(function: &mut Function<'_, '_>, splits: bool) -> bool {
     helpers.iter().filter(|&&(slot, _)| goes(slot)).for_each(|&(_, helper)| function.body.remove(helper));
     remove_declarations(function);
     function.body.commit()
+}
+
+/// Whether some slot is not plainly read at a varying index, as those that an optimizer has left all are.
+fn has_candidate(body: &Body<'_>) -> bool {
+    if body.rows_of(Op::Alloca).next().is_none() {
+        return false;
+    }
+    let mut indexed = body.arena.list();
+    for load in body.rows_of(Op::Load) {
+        let pointer = body.operand(load, 0);
+        if let (Op::Gep, &[base, .., index]) = (body.op(pointer), body.operands(pointer))
+            && !body.is_constant(index)
+        {
+            indexed.push(base);
+        }
+    }
+    indexed.sort_unstable();
+    body.rows_of(Op::Alloca).any(|slot| indexed.binary_search(&slot).is_err())
 }
 
 /// Debug info that places a variable in a slot that is gone says nothing any more.

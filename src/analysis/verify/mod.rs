@@ -57,17 +57,26 @@ fn require(holds: bool, culprit: Value, rule: &'static str) -> Checked {
 
 fn check(module: &Module<'_>, body: &Body<'_>) -> Checked {
     require(body.block_count() > 0, Value::NONE, "a function has no block")?;
-    let mut places = body.side_table((Block::NONE, 0));
-    body.blocks().try_for_each(|block| check_shape(body, block, &mut places))?;
+    let mut is_placed = body.side_table(false);
+    body.blocks().try_for_each(|block| check_shape(body, block, &mut is_placed))?;
 
     let cfg = Cfg::of(body);
     require(cfg.predecessors(Block::ENTRY).is_empty(), Value::NONE, "a block jumps to the entry")?;
-    let dominators = Dominators::of(body, &cfg);
+    let (scopes, starts) = scopes(body, &Dominators::of(body, &cfg));
     let mut edges = body.arena.list();
     for block in body.blocks() {
-        for (position, &inst) in body.insts(block).iter().enumerate() {
-            let is_phi = body.op(inst) == Op::Phi;
-            if is_phi {
+        for (offset, &inst) in body.insts(block).iter().enumerate() {
+            let check_use = |operand: Value, user_block: Block, offset: usize| {
+                let (first, len) = scopes[operand];
+                match starts[user_block].wrapping_add(offset as u32).wrapping_sub(first) < len {
+                    true => Ok(()),
+                    false if is_placed[operand] => {
+                        require(!cfg.is_reachable(user_block), inst, "an operand does not dominate its use")
+                    }
+                    false => check_unplaced(module, body, operand).map_err(|rule| (inst, rule)),
+                }
+            };
+            if body.op(inst) == Op::Phi {
                 require(body.targets(inst).len() == body.operands(inst).len(), inst, "a phi lacks a block or a value")?;
                 edges.clear();
                 edges.extend(body.incoming(inst));
@@ -76,20 +85,9 @@ fn check(module: &Module<'_>, body: &Body<'_>) -> Checked {
                 require(sources.eq(cfg.predecessors(block)), inst, "a phi's edges are not its block's")?;
                 let is_consistent = edges.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1 == pair[1].1);
                 require(is_consistent, inst, "a phi has two values for one block")?;
-            }
-            for (index, &operand) in body.operands(inst).iter().enumerate() {
-                let (home, defined_at) = places[operand];
-                if home == Block::NONE {
-                    check_unplaced(module, body, operand).map_err(|rule| (inst, rule))?;
-                    continue;
-                }
-                let (user_block, used_at) =
-                    if is_phi { (body.targets(inst)[index], usize::MAX) } else { (block, position) };
-                let is_available = match home == user_block {
-                    true => (defined_at as usize) < used_at,
-                    false => dominators.dominates(home, user_block),
-                };
-                require(is_available || !cfg.is_reachable(user_block), inst, "an operand does not dominate its use")?;
+                edges.iter().try_for_each(|&(from, input)| check_use(input, from, body.insts(from).len() - 1))?;
+            } else {
+                body.operands(inst).iter().try_for_each(|&operand| check_use(operand, block, offset))?;
             }
             typing::check_instruction(module, body, inst).map_err(|rule| (inst, rule))?;
         }
@@ -97,16 +95,37 @@ fn check(module: &Module<'_>, body: &Body<'_>) -> Checked {
     Ok(())
 }
 
-fn check_shape(body: &Body<'_>, block: Block, places: &mut Table<'_, Value, (Block, u32)>) -> Checked {
+/// Numbers the reachable instructions along the dominator tree, so that those which may use a value are one run.
+/// Gives the start and length of each value's run, which is empty unless that is sure, and each block's first number.
+fn scopes<'a>(body: &Body<'a>, dominators: &Dominators<'a>) -> (Table<'a, Value, (u32, u32)>, Table<'a, Block, u32>) {
+    let (mut scopes, mut starts, mut ends) = (body.side_table((0, 0)), body.block_table(0), body.block_table(0));
+    let mut next = 0;
+    for &block in dominators.preorder() {
+        starts[block] = next;
+        next += body.insts(block).len() as u32;
+        ends[block] = next;
+    }
+    for &block in dominators.preorder().iter().rev() {
+        let end = ends[block];
+        dominators.parent(block).into_iter().for_each(|parent| ends[parent] = end.max(ends[parent]));
+        (starts[block] + 1..).zip(body.insts(block)).for_each(|(first, &inst)| scopes[inst] = (first, end - first));
+    }
+    let plain =
+        body.constants().iter().copied().filter(|&constant| matches!(body.op(constant), Op::Scalar | Op::Undef));
+    plain.chain(body.arguments()).for_each(|value| scopes[value] = (0, u32::MAX));
+    (scopes, starts)
+}
+
+fn check_shape(body: &Body<'_>, block: Block, is_placed: &mut Table<'_, Value, bool>) -> Checked {
     let (insts, phi_count) = (body.insts(block), body.phis(block).len());
     require(!insts.is_empty(), Value::NONE, "a block is empty")?;
     for (position, &inst) in insts.iter().enumerate() {
         let op = body.op(inst);
         require(body.is_instruction(inst), inst, "a block holds what is no instruction")?;
-        require(places[inst].0 == Block::NONE, inst, "an instruction stands twice")?;
+        require(!is_placed[inst], inst, "an instruction stands twice")?;
         require(op != Op::Phi || position < phi_count, inst, "a phi follows another instruction")?;
         require(op.is_terminator() == (position + 1 == insts.len()), inst, "a block must end at its only terminator")?;
-        places[inst] = (block, position as u32);
+        is_placed[inst] = true;
     }
     let is_inside = body.successors(block).iter().all(|target| (target.0 as usize) < body.block_count());
     require(is_inside, body.terminator(block), "a jump leads out of the function")
@@ -115,7 +134,7 @@ fn check_shape(body: &Body<'_>, block: Block, places: &mut Table<'_, Value, (Blo
 #[inline]
 fn check_unplaced(module: &Module<'_>, body: &Body<'_>, operand: Value) -> typing::Checked {
     match body.op(operand) {
-        Op::Scalar | Op::Undef | Op::Argument | Op::MetadataValue | Op::MetadataList => Ok(()),
+        Op::MetadataValue | Op::MetadataList => Ok(()),
         _ if !body.is_constant(operand) => Err("an operand stands in no block"),
         _ => match body.as_global(operand).map(|global| &module.globals[global]) {
             Some(global) if global.kind == GlobalKind::Removed => Err("an operand is a removed global"),

@@ -85,6 +85,14 @@ impl Cursor<'_> {
         let mut done = 0;
         while done < count {
             let word = self.peek();
+            // Text is a run of fields of two chunks each.
+            if (count - done >= 4) & (word & VBR6_TOPS & low_bits(48) == 0x0200_2002_0020) {
+                let letters = word & 0x01f0_1f01_f01f | word >> 1 & 0x3e03_e03e_03e0;
+                fields[done..done + 4].copy_from_slice(&[0, 12, 24, 36].map(|start| letters >> start & 0x3ff));
+                self.position += 48;
+                done += 4;
+                continue;
+            }
             let mut stops = !word & VBR6_TOPS;
             let mut next_end = || {
                 let end = (stops | 1 << 62).trailing_zeros() + 1;

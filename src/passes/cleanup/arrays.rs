@@ -1,6 +1,8 @@
 //! Indexable registers: internal arrays that only one thread sees.
 
+use super::calls;
 use super::shared::{access_memory, subroutines};
+use crate::arena::List;
 use crate::dxil::Description;
 use crate::error::{Error, Result};
 use crate::ir::{
@@ -9,11 +11,10 @@ use crate::ir::{
 };
 
 /// Makes `minPrecXRegLoad` and `minPrecXRegStore` plain accesses of element `4 * index + component`.
-pub fn lower_min_precision(module: &mut Module<'_>) -> Result<()> {
+pub fn lower_min_precision(module: &mut Module<'_>) -> Result<bool> {
+    let mut has_changed = false;
     for body in &mut module.bodies {
-        let is_access =
-            |&call: &Value| matches!(body.dx_op(call), Some(DxOp::MIN_PREC_X_REG_LOAD | DxOp::MIN_PREC_X_REG_STORE));
-        for call in body.arena.collect(body.rows_of(Op::Dx).filter(is_access)) {
+        for call in body.arena.collect(calls(body, DxOp::MIN_PREC_X_REG_LOAD..=DxOp::MIN_PREC_X_REG_STORE)) {
             let ([base, index, component], stored) = (body.first_operands(call), body.operands(call).get(3).copied());
             let ty = body.ty(stored.unwrap_or(call));
             let (Some(component), Some(TypeId::F32), TypeId::F16 | TypeId::I16) =
@@ -39,28 +40,33 @@ pub fn lower_min_precision(module: &mut Module<'_>) -> Result<()> {
                 access_memory(body, wide, address, TypeId::F32, None);
             }
         }
-        body.commit();
+        has_changed |= body.commit();
     }
-    Ok(())
+    Ok(has_changed)
 }
 
-/// Whether `global` is an indexable register that starts out undefined. One with an initializer stays as it is.
-fn is_indexable(module: &Module<'_>, global: &Global<'_>) -> bool {
+/// Whether `global` is a register, indexable or shared, that starts out undefined. One with an initializer stays as it is.
+fn is_register(module: &Module<'_>, global: &Global<'_>) -> bool {
     let GlobalKind::Variable { initializer: Some(initializer), is_constant: false, .. } = global.kind else {
         return false;
     };
     global.linkage.is_local()
         && module.types.space(global.pointer) == Some(0)
-        && matches!(module.types[global.ty], Type::Array { element, .. } if element.twin().is_some())
+        && match module.types[global.ty] {
+            Type::Array { element, .. } => element,
+            _ => global.ty,
+        }
+        .twin()
+        .is_some()
         && module.constants.is_undefined(initializer)
 }
 
 /// The indexable registers that only code refers to, and not in an aggregate.
 fn candidates<'a>(module: &Module<'a>) -> Option<Table<'a, GlobalId, bool>> {
     let globals = module.globals.items();
-    globals.iter().find(|global| is_indexable(module, global))?;
+    globals.iter().find(|global| is_register(module, global))?;
     let mut found: Table<'a, GlobalId, bool> =
-        module.arena.collect(globals.iter().map(|it| is_indexable(module, it))).into();
+        module.arena.collect(globals.iter().map(|it| is_register(module, it))).into();
     let constants = &module.constants;
     let in_metadata = module.metadata.nodes.items().iter().filter_map(|node| match *node {
         Node::Constant(constant) => Some(constant),
@@ -76,7 +82,21 @@ fn candidates<'a>(module: &Module<'a>) -> Option<Table<'a, GlobalId, bool>> {
     (!module.bodies.iter().any(holds_address)).then_some(found)
 }
 
-/// Makes a stack slot of each indexable register that only one entry function uses.
+/// The globals that instructions use, each with its row. A constant's row stays when its last user goes.
+fn used_globals<'a>(body: &Body<'a>) -> List<'a, (Value, GlobalId)> {
+    let mut is_used = body.side_table(false);
+    body.all_insts().flat_map(|inst| body.operands(inst)).for_each(|&operand| is_used[operand] = true);
+    for &constant in body.constants().iter().rev() {
+        if is_used[constant] {
+            body.operands(constant).iter().for_each(|&part| is_used[part] = true);
+        }
+    }
+    body.arena.collect(
+        body.rows_of(Op::Global).filter(|&row| is_used[row]).filter_map(|row| Some((row, body.as_global(row)?))),
+    )
+}
+
+/// Makes a stack slot of each register that only one entry function uses.
 pub fn localize(module: &mut Module<'_>) -> bool {
     let Some(mut is_local) = candidates(module) else { return false };
     let (called, description) = (subroutines(module), Description::of(module));
@@ -87,16 +107,15 @@ pub fn localize(module: &mut Module<'_>) -> bool {
     let mut is_used = Table::filled(module.arena, false, module.globals.len());
     for body in &module.bodies {
         let runs_once = is_entry[body.function] && !called.contains(body.function);
-        for global in body.rows_of(Op::Global).filter_map(|row| body.as_global(row)) {
+        for (_, global) in used_globals(body) {
             is_local[global] &= !std::mem::replace(&mut is_used[global], true) && runs_once;
         }
     }
     let mut has_changed = false;
     for body in &mut module.bodies {
         let first = body.insts(Block::ENTRY)[0];
-        let moved =
-            body.rows_of(Op::Global).filter_map(|row| Some((row, body.as_global(row).filter(|&it| is_local[it])?)));
-        let moved = body.arena.collect(moved);
+        let mut moved = used_globals(body);
+        moved.retain(|&(_, global)| is_local[global]);
         for &(row, id) in &moved {
             let (global, one) = (&mut module.globals[id], body.int32(1));
             let allocation = Allocation { ty: global.ty, align: global.align };
@@ -148,7 +167,7 @@ pub fn retype_shared(module: &mut Module<'_>) -> bool {
         }
     }
     let mut has_changed = false;
-    for id in module.globals.ids().filter(|&id| can_change[id] && losses[id] > 0) {
+    for id in module.globals.ids().filter(|&id| can_change.get(id) == Some(&true) && losses[id] > 0) {
         retype(module, id);
         has_changed = true;
     }

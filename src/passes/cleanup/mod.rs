@@ -1,65 +1,66 @@
 //! `dxil-cleanup`: turns the untyped registers of converted DXBC into SSA values.
 //!
-//! [`prepare`] does what needs the whole module, and [`promote_registers`] the rest, for each function. The casts
+//! [`lower_registers`] and [`settle_globals`] do what needs the whole module, and [`promote_registers`] the rest, for each function. The casts
 //! that this leaves are the work of `simplify` and `retype`.
 
 mod arrays;
 mod shared;
 
+use std::hint::select_unpredictable;
+use std::ops::RangeInclusive;
+
 use super::function::Function;
 use super::ssa::{self, Variable};
-use crate::arena::Map;
 use crate::error::{Error, Result};
 use crate::ir::{Body, DxOp, Module, Op, Table, TypeId, Value};
 
 /// A register: its number, and its width, since the 16-bit and 32-bit halves of a number are apart.
 type Register = (u64, u32);
 
-/// The register that `inst` loads or stores, and the type that it uses.
+/// The register that a `tempRegLoad` or `tempRegStore` names, and the type that it uses.
 #[inline]
-fn register_of(body: &Body<'_>, inst: Value) -> Option<(Register, TypeId)> {
-    let ty = match body.detail(inst).dx().op {
-        DxOp::TEMP_REG_LOAD => body.ty(inst),
-        DxOp::TEMP_REG_STORE => body.ty(body.operand(inst, 1)),
-        _ => return None,
-    };
-    Some(((body.bits(body.operand(inst, 0))?, ty.scalar()?.bits()), ty))
+fn register_of(body: &Body<'_>, call: Value) -> Option<(Register, TypeId)> {
+    let operands = body.operands(call);
+    let ty = body.ty(select_unpredictable(operands.len() == 2, operands[operands.len() - 1], call));
+    Some(((body.bits(operands[0])?, ty.twin()?.scalar()?.bits()), ty))
 }
 
-/// Lowers indexable registers, and makes globals of the registers that subroutines share.
-pub fn prepare(module: &mut Module<'_>) -> Result<bool> {
-    let (mut has_registers, mut has_indexable) = (false, false);
-    for body in &module.bodies {
-        for call in body.rows_of(Op::Dx).filter(|&call| body.detail(call).dx().op <= DxOp::MIN_PREC_X_REG_STORE) {
-            match body.detail(call).dx().op {
-                DxOp::MIN_PREC_X_REG_LOAD | DxOp::MIN_PREC_X_REG_STORE => has_indexable = true,
-                _ if register_of(body, call).is_some() => has_registers = true,
-                _ => return Err(Error::unsupported("a register whose number is not a constant")),
-            }
-        }
-    }
-    if has_indexable {
-        arrays::lower_min_precision(module)?;
-    }
-    let has_shared = has_registers && module.bodies.len() > 1 && shared::move_to_globals(module);
-    Ok(arrays::localize(module) | arrays::retype_shared(module) | has_shared | has_indexable)
+fn calls<'b>(body: &'b Body<'_>, ops: RangeInclusive<DxOp>) -> impl Iterator<Item = Value> + 'b {
+    body.rows_of(Op::Dx).filter(move |&call| ops.contains(&body.detail(call).dx().op))
+}
+
+const ACCESSES: RangeInclusive<DxOp> = DxOp::TEMP_REG_LOAD..=DxOp::TEMP_REG_STORE;
+
+/// Lowers minimum-precision indexable registers, and makes globals of the registers that subroutines share.
+pub fn lower_registers(module: &mut Module<'_>) -> Result<bool> {
+    let is_regular = |body: &Body<'_>| calls(body, ACCESSES).all(|call| register_of(body, call).is_some());
+    let has_shared = module.bodies.len() > 1
+        && match module.bodies.iter().all(is_regular) {
+            true => shared::move_to_globals(module),
+            false => return Err(Error::unsupported("a register whose number is not a constant")),
+        };
+    Ok(arrays::lower_min_precision(module)? || has_shared)
+}
+
+/// Makes stack slots of the internal variables that can be, and gives the other arrays their best type.
+pub fn settle_globals(module: &mut Module<'_>) -> bool {
+    arrays::localize(module) | arrays::retype_shared(module)
 }
 
 /// Turns the registers that are left, all private to one call of `function`, into SSA values.
 pub fn promote_registers(function: &mut Function<'_, '_>) -> bool {
     let body = &*function.body;
-    let mut accesses = body.rows_of(Op::Dx).filter_map(|call| Some((call, register_of(body, call)?))).peekable();
+    let mut accesses = calls(body, ACCESSES).peekable();
     if accesses.peek().is_none() {
         return false;
     }
     let (mut types, mut variable_of) = (Table::new(body.arena), body.side_table(Variable::NONE));
-    // Nearly every register is 32 bits wide. Its number is an interned constant, whose row can index a table.
-    let (mut usual, mut others): (_, Map<'_, _, _>) = (body.side_table(Variable::NONE), body.arena.map());
-    for (call, (register, ty)) in accesses {
-        let known = match register.1 {
-            32 => &mut usual[body.operand(call, 0)],
-            _ => others.entry(register).or_insert(Variable::NONE),
-        };
+    // A register's number is an interned constant, so its row can index a table; each width has an entry.
+    let mut variables = body.side_table([Variable::NONE; 3]);
+    for call in accesses {
+        // A register whose number varies could be any of them.
+        let Some(((_, width), ty)) = register_of(body, call) else { return false };
+        let known = &mut variables[body.operand(call, 0)][width as usize / 32];
         if *known == Variable::NONE {
             *known = types.push(ty);
         }

@@ -1,5 +1,5 @@
 ; passes: dxil-loop-deletion<NoSink=1>
-; The first loop's result is only the bound of the second.
+; The first loop's result only goes, by way of a product, into the bound of the second.
 define void @one_exposes_the_next(i32 %n) {
 entry:
   br label %first
@@ -7,11 +7,14 @@ first:
   %i = phi i32 [ 0, %entry ], [ %j, %first ]
   %j = add i32 %i, 1
   %a = icmp ult i32 %j, %n
-  br i1 %a, label %first, label %second
+  br i1 %a, label %first, label %between
+between:
+  %e = mul i32 %j, 3
+  br label %second
 second:
-  %k = phi i32 [ 0, %first ], [ %l, %second ]
+  %k = phi i32 [ 0, %between ], [ %l, %second ]
   %l = add i32 %k, 1
-  %b = icmp ult i32 %l, %j
+  %b = icmp ult i32 %l, %e
   br i1 %b, label %second, label %exit
 exit:
   ret void

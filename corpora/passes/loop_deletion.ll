@@ -170,6 +170,23 @@ exit:
   ret i32 %r
 }
 
+define void @two_in_a_row(i32 %n) {
+entry:
+  br label %first
+first:
+  %i = phi i32 [ 0, %entry ], [ %j, %first ]
+  %j = add i32 %i, 1
+  %a = icmp ult i32 %j, %n
+  br i1 %a, label %first, label %second
+second:
+  %k = phi i32 [ 0, %first ], [ %l, %second ]
+  %l = add i32 %k, 1
+  %b = icmp ult i32 %l, %j
+  br i1 %b, label %second, label %exit
+exit:
+  ret void
+}
+
 define void @nest() {
 entry:
   br label %outer

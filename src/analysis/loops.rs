@@ -1,5 +1,6 @@
 //! Natural loops, and how they nest.
 
+use std::cmp::Reverse;
 use std::ops::{Index, Range};
 
 use super::{Cfg, Dominators};
@@ -122,6 +123,13 @@ impl<'a> Loops<'a> {
     /// All loops, inner ones first. The iterator does not borrow the analysis.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = LoopId> + ExactSizeIterator + Clone + use<> {
         (0..self.loops.len() as u32).map(LoopId)
+    }
+
+    /// All loops, each before those inside it, and later ones before earlier ones.
+    pub fn last_to_first(&self) -> List<'a, LoopId> {
+        let mut ids = self.members.allocator().collect(self.ids());
+        ids.sort_unstable_by_key(|&id| (Reverse(self.loops[id].span.end), self.loops[id].depth));
+        ids
     }
 
     /// Whether every cycle has one entry, and so is a loop.

@@ -238,7 +238,7 @@ impl<'r, 'a> Ranges<'r, 'a> {
             return known.map(|truth| truth != 0);
         }
         let ways = self.cfg.predecessors(block);
-        if body.op(value) == Op::Phi && body.phis(block).iter().take(MAX_FAN).any(|&phi| phi == value) {
+        if body.op(value) == Op::Phi && body.insts(block).iter().take(MAX_FAN).any(|&phi| phi == value) {
             self.common_answer(body, body.incoming(value), block, predicate, constant)
         } else if ways.len() > 1 && !predicate.is_float() {
             // A value with a fact on every way in is defined above them all, unless a way leads back.

@@ -61,19 +61,23 @@ pub fn run(function: &mut Function<'_, '_>, follows_dce: bool) -> bool {
         return false;
     }
 
-    let search = Search { target: &target, body, loops, escapes: escapes(body, loops, &homes), homes };
+    let is_covered = Table::filled(body.arena, false, loops.ids().len());
+    let (escapes, is_hoisted) = (escapes(body, loops, &homes), body.side_table(false));
+    let mut search = Search { target: &target, body, loops, escapes, homes, is_covered, is_hoisted };
     let (mut dead, mut budget) = (body.arena.list(), SEARCHES * body.block_count());
-    let mut is_covered = Table::filled(body.arena, false, loops.ids().len());
-    for id in loops.ids().rev() {
-        is_covered[id] = loops[id].parent.some().is_some_and(|parent| is_covered[parent]);
+    // A loop that only a later dead one needs goes in the same sweep.
+    for id in loops.last_to_first() {
+        search.is_covered[id] = loops[id].parent.some().is_some_and(|parent| search.is_covered[parent]);
         if is_idle[id]
-            && !is_covered[id]
+            && !search.is_covered[id]
             && let Some(left) = budget.checked_sub(loops.members(id).len())
         {
             budget = left;
-            let found = search.examine(id);
-            is_covered[id] = found.is_some();
-            dead.extend(found);
+            if let Some(found) = search.examine(id) {
+                search.is_covered[id] = true;
+                found.hoisted.iter().for_each(|&value| search.is_hoisted[value] = true);
+                dead.push(found);
+            }
         }
     }
     drop(search);
@@ -107,12 +111,12 @@ fn steering_values<'a>(body: &Body<'a>, loops: &Loops<'a>, homes: &Table<'a, Val
     steers
 }
 
-/// For each block in a loop, its values that are used outside its innermost loop, and where.
+/// For each block in a loop, its values that are used outside its innermost loop, each with a user.
 fn escapes<'a>(
     body: &Body<'a>,
     loops: &Loops<'a>,
     homes: &Table<'a, Value, Block>,
-) -> Groups<'a, Block, (Value, Block)> {
+) -> Groups<'a, Block, (Value, Value)> {
     let mut is_in_loop = body.side_table(false);
     for block in body.blocks().filter(|&block| loops.depth(block) > 0) {
         body.insts(block).iter().for_each(|&inst| is_in_loop[inst] = true);
@@ -122,7 +126,7 @@ fn escapes<'a>(
         for &inst in body.insts(block) {
             for &operand in body.operands(inst).iter().filter(|&&operand| is_in_loop[operand]) {
                 if loops.innermost(homes[operand]).is_some_and(|id| !loops.contains(id, block)) {
-                    found.push((homes[operand], (operand, block)));
+                    found.push((homes[operand], (operand, inst)));
                 }
             }
         }
@@ -135,15 +139,22 @@ struct Search<'r, 'a> {
     body: &'r Body<'a>,
     loops: &'r Loops<'a>,
     homes: Table<'a, Value, Block>,
-    escapes: Groups<'a, Block, (Value, Block)>,
+    escapes: Groups<'a, Block, (Value, Value)>,
+    /// The loops that go, and those inside them; and what is saved from them.
+    is_covered: Table<'a, LoopId, bool>,
+    is_hoisted: Table<'a, Value, bool>,
 }
 
 impl<'a> Search<'_, 'a> {
     fn examine(&self, id: LoopId) -> Option<DeadLoop<'a>> {
         let (body, loops, members) = (self.body, self.loops, self.loops.members(id));
         let mut hoisted = body.arena.list();
-        for &(value, _) in members.iter().flat_map(|&block| &self.escapes[block]).filter(|it| !loops.contains(id, it.1))
-        {
+        let is_needed_by = |user: Value| {
+            let goes =
+                loops.innermost(self.homes[user]).is_some_and(|its| self.is_covered[its]) && !self.is_hoisted[user];
+            !goes && !loops.contains(id, self.homes[user])
+        };
+        for &(value, _) in members.iter().flat_map(|&block| &self.escapes[block]).filter(|it| is_needed_by(it.1)) {
             self.hoist(id, value, &mut hoisted, &mut { MAX_HOISTED })?;
         }
         let mut exits = members.iter().flat_map(|&block| body.successors(block)).filter(|&&to| !loops.contains(id, to));

@@ -259,6 +259,19 @@ exit:
 ;   %r = phi i32 [ %x, %head ]
 ;   ret i32 %r
 ; }
+; define void @two_in_a_row(i32 %n) {
+; entry:
+;   br label %first
+;
+; first:
+;   br label %second
+;
+; second:
+;   br label %exit
+;
+; exit:
+;   ret void
+; }
 ; define void @nest() {
 ; entry:
 ;   br label %outer

@@ -78,3 +78,26 @@ define i32 @keep_table_that_changes(i32 %x) {
   store i32 6, i32* %p
   ret i32 %r
 }
+
+; expected:
+; @table.8 = internal unnamed_addr constant [2 x i32] [i32 5, i32 6]
+; define i32 @constant_indices(i32 %x, i32 %y) {
+;   ret i32 %x
+; }
+; define void @never_read(i32 %x, i32 %y) {
+;   ret void
+; }
+; define i32 @read_as_another_type(float %f) {
+;   %r = bitcast float %f to i32
+;   ret i32 %r
+; }
+; define half @min_precision(half %h) {
+;   ret half %h
+; }
+; define i32 @table(i32 %x) {
+;   %p = getelementptr [2 x i32], [2 x i32]* @table.8, i32 0, i32 0
+;   %q = getelementptr [2 x i32], [2 x i32]* @table.8, i32 0, i32 1
+;   %e = getelementptr [2 x i32], [2 x i32]* @table.8, i32 0, i32 %x
+;   %r = load i32, i32* %e
+;   ret i32 %r
+; }

@@ -80,7 +80,7 @@ impl Step {
     fn feeds(self, other: Self) -> bool {
         match (self, other) {
             (_, Self::Registers) | (Self::Dce, Self::Phis | Self::Simplify { .. } | Self::Correlated { .. }) => false,
-            (Self::Retype, Self::Cfg | Self::DeleteLoops { .. } | Self::Promote { .. } | Self::Dce) => false,
+            (Self::Retype, Self::DeleteLoops { .. } | Self::Promote { .. }) => false,
             (Self::DeleteLoops { .. } | Self::Correlated { .. } | Self::Phis, _) => true,
             _ => self != other,
         }

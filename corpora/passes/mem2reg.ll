@@ -42,6 +42,28 @@ join:
   ret i32 %r
 }
 
+define i32 @written_on_one_side(i32 %x, i1 %c) {
+entry:
+  %v = alloca i32
+  br i1 %c, label %then, label %join
+then:
+  store i32 %x, i32* %v
+  br label %join
+join:
+  %r = load i32, i32* %v
+  ret i32 %r
+}
+
+define i32 @address_in_another_slot(i32 %x) {
+  %v = alloca i32
+  %p = alloca i32*
+  store i32 %x, i32* %v
+  store i32* %v, i32** %p
+  %q = load i32*, i32** %p
+  %r = load i32, i32* %q
+  ret i32 %r
+}
+
 define i32 @never_written(i32 %x) {
   %v = alloca i32
   %a = load i32, i32* %v
@@ -112,6 +134,19 @@ declare void @other(i32*)
 ; join:
 ;   %0 = phi i32 [ 1, %entry ], [ 1, %entry ], [ 2, %other ]
 ;   ret i32 %0
+; }
+; define i32 @written_on_one_side(i32 %x, i1 %c) {
+; entry:
+;   br i1 %c, label %then, label %join
+;
+; then:
+;   br label %join
+;
+; join:
+;   ret i32 %x
+; }
+; define i32 @address_in_another_slot(i32 %x) {
+;   ret i32 %x
 ; }
 ; define i32 @never_written(i32 %x) {
 ;   %r = add i32 0, %x

@@ -114,7 +114,6 @@ impl Finder<'_, '_> {
     fn visit_phi(&mut self, phi: Value, block: Block, is_reachable: impl Fn(Block) -> bool) {
         let body = self.body;
         let (mut common, mut agrees) = (None, true);
-        let first_edit = self.edits.len();
         for (index, (from, input)) in body.incoming(phi).enumerate() {
             let known = if is_reachable(from) { self.input_on_edge(input, Place::Edge(from, block)) } else { None };
             self.edits.extend(known.map(|known| Edit::Operand(phi, index, known)));
@@ -122,13 +121,11 @@ impl Finder<'_, '_> {
                 Known::Same(value) => body.bits(value).ok_or(value),
                 Known::Number(bits) => Ok(bits),
             };
-            agrees &= *common.get_or_insert(now) == now && is_reachable(from);
+            agrees &= is_reachable(from) && (now == Err(phi) || *common.get_or_insert(now) == now);
         }
-        match common.filter(|_| agrees && self.edits.len() > first_edit) {
+        match common.filter(|_| agrees) {
             Some(Ok(bits)) => self.edits.push(Edit::Replace(phi, Known::Number(bits))),
-            Some(Err(value)) if value != phi && !body.is_undefined(value) => {
-                self.edits.push(Edit::Replace(phi, Known::Same(value)))
-            }
+            Some(Err(value)) if !body.is_undefined(value) => self.edits.push(Edit::Replace(phi, Known::Same(value))),
             _ => {}
         }
     }

@@ -45,6 +45,7 @@ enum Step {
 
 const CLEANUP: &[Step] =
     &[Step::Registers, Step::Phis, Step::Simplify { rules: Rules::Casts, merges: false }, Step::Dce, Step::Retype];
+const TIDY_PHIS: Step = Step::Simplify { rules: Rules::Phis, merges: false };
 const COMBINE: Step = Step::Simplify { rules: Rules::All, merges: false };
 
 /// Simplifying is the dearest step, so what can give it work comes before it.
@@ -81,7 +82,7 @@ impl Step {
         match (self, other) {
             (_, Self::Registers) | (Self::Dce, Self::Phis | Self::Simplify { .. } | Self::Correlated { .. }) => false,
             (Self::Retype, Self::DeleteLoops { .. } | Self::Promote { .. }) => false,
-            (Self::DeleteLoops { .. } | Self::Correlated { .. } | Self::Phis, _) => true,
+            (Self::DeleteLoops { .. } | Self::Correlated { .. } | Self::Phis | Self::Promote { .. }, _) => true,
             _ => self != other,
         }
     }
@@ -129,8 +130,8 @@ pub fn run(module: &mut Module<'_>, passes: Option<&[Pass]>, mut settings: Setti
 fn run_pass(module: &mut Module<'_>, pass: Pass, settings: &mut Settings<'_>) -> Result<bool> {
     let steps: &[Step] = match pass.0 {
         Kind::DxilCleanup => CLEANUP,
-        Kind::Mem2Reg => &[Step::Promote { splits: false }, Step::Phis],
-        Kind::Sroa => &[Step::Promote { splits: true }, Step::Phis],
+        Kind::Mem2Reg => &[Step::Promote { splits: false }, Step::Phis, TIDY_PHIS],
+        Kind::Sroa => &[Step::Promote { splits: true }, Step::Phis, TIDY_PHIS],
         Kind::InstCombine => &[Step::Phis, COMBINE, Step::Dce, Step::Retype],
         Kind::Cse => &[Step::Simplify { rules: Rules::None, merges: true }],
         Kind::Dce => &[Step::Dce],

@@ -13,6 +13,18 @@ exit:
   ret i32 0
 }
 
+define i32 @keep_guard(i32 %x) {
+  %z = or i32 0, 0
+  %r = udiv i32 %x, %z
+  ret i32 %r
+}
+
+define i32 @needless_guard(i32 %x) {
+  %z = or i32 2, 0
+  %r = udiv i32 %x, %z
+  ret i32 %r
+}
+
 define i32 @index(i1 %c) {
 entry:
   br i1 %c, label %then, label %exit
@@ -48,22 +60,26 @@ join:
 ; expected:
 ; define i32 @divisor(i32 %x, i32 %y, i1 %c) {
 ; entry:
+;   %0 = or i32 0, 0
 ;   br i1 %c, label %then, label %exit
 ;
 ; then:
-;   %0 = or i32 0, 0
 ;   %r = udiv i32 %x, %0
 ;   ret i32 %r
 ;
 ; exit:
 ;   ret i32 0
 ; }
+; define i32 @needless_guard(i32 %x) {
+;   %r = udiv i32 %x, 2
+;   ret i32 %r
+; }
 ; define i32 @index(i1 %c) {
 ; entry:
+;   %0 = or i32 2, 0
 ;   br i1 %c, label %then, label %exit
 ;
 ; then:
-;   %0 = or i32 2, 0
 ;   %p = getelementptr [2 x i32], [2 x i32]* @table, i32 0, i32 %0
 ;   %r = load i32, i32* %p
 ;   ret i32 %r

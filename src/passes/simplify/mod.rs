@@ -22,7 +22,9 @@ pub use phis::remove_redundant_phis;
 use self::cse::Available;
 use self::triage::{Traits, Triage};
 use super::function::{Context, Function};
+use super::guard;
 use crate::analysis::{Dominators, Target};
+use crate::arena::List;
 use crate::ir::{Block, Body, Op, Row, Table, Value};
 
 /// How often one instruction may be rewritten in a row, and how deep new instructions may lead to more.
@@ -32,6 +34,8 @@ const MAX_REWRITES: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rules {
     None,
+    /// Those for phis that have one value.
+    Phis,
     /// Those that undo what untyped registers leave behind: casts, masks and split doubles.
     Casts,
     All,
@@ -55,6 +59,7 @@ pub fn run(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool 
         anchor: Value::NONE,
         depth: 0,
         homes: None,
+        guards: None,
         has_changed: false,
     };
     for &block in dominators.preorder() {
@@ -95,6 +100,8 @@ struct Simplifier<'r, 'a> {
     depth: usize,
     /// The block of each instruction that was there when a rule first needed to know.
     homes: Option<Table<'a, Value, Block>>,
+    /// The guards that must stay, once one has been met.
+    guards: Option<List<'a, Value>>,
     has_changed: bool,
 }
 
@@ -172,11 +179,24 @@ impl Simplifier<'_, '_> {
         self.triage.set(inst, Traits::REPLACED);
     }
 
+    fn is_needed_guard(&mut self, inst: Value) -> bool {
+        self.context.module.is_dxil()
+            && self
+                .guards
+                .get_or_insert_with(|| guard::needed_guards(self.context, self.body))
+                .binary_search(&inst)
+                .is_ok()
+    }
+
     fn combine(&mut self, inst: Value) -> Option<Value> {
+        if guard::is_guard(self.body, inst) && self.is_needed_guard(inst) {
+            return None;
+        }
         match self.rules {
             Rules::All => self.combine_any(inst, self.body.op(inst)),
             Rules::Casts => self.combine_casts(inst, self.body.op(inst)),
-            Rules::None => None,
+            Rules::Phis if self.body.op(inst) == Op::Phi => self.phi(inst),
+            Rules::Phis | Rules::None => None,
         }
     }
 

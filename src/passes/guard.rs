@@ -24,7 +24,8 @@ fn inspected<'a>(body: &Body<'a>, is_wanted: impl Fn(Value) -> bool) -> List<'a,
 
 pub fn hide_refused_constants(function: &mut Function<'_, '_>) {
     let (context, body) = (function.context, &mut *function.body);
-    if !context.module.is_dxil() {
+    // Microsoft's converter leaves the triple out, and the validator refuses such a shader in any case.
+    if !context.module.is_dxil() || (context.description.is_some() && context.module.triple.is_empty()) {
         return;
     }
     let mut guards = body.arena.map();

@@ -178,7 +178,9 @@ def main() -> int:
     parser.add_argument("modules", type=Path, nargs="+")
     parser.add_argument("--triple", help="for modules that state none")
     parser.add_argument("--after", action="append", help="a pass list to run first, 'default' or 'none'; repeatable")
-    parser.add_argument("--may-differ", action="append", default=[], help="the name of a module that need not be the same")
+    parser.add_argument(
+        "--may-differ", action="append", default=[], help="the name of a module that need not be the same"
+    )
     parser.add_argument("--always", action="store_true", help="be valid even where the straight run is not")
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()

@@ -5,7 +5,7 @@
 use std::time::Duration;
 use std::{env, fs};
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{Criterion, Throughput};
 use shaderkiln::arena::Arena;
 use shaderkiln::formats::{bitcode, text};
 use shaderkiln::passes::{self, Pass, Settings};
@@ -32,5 +32,8 @@ fn spirv_passes(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, spirv_passes);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    spirv_passes(&mut criterion);
+    criterion.final_summary();
+}

@@ -112,6 +112,10 @@ impl<'a> Interface<'a> {
             let entries = signature::entries(container, side, arena)?;
             interface.signatures[side as usize].fill(&entries, tokens.stage, side, modes)?;
         }
+        if tokens.stage != Stage::Pixel {
+            // DXC would read this flag into the state of the other stage.
+            interface.flags -= ShaderFlags::EARLY_DEPTH_STENCIL;
+        }
         interface.pipeline.streams = interface.pipeline.streams.max(1);
         interface.check().map_err(Error::unsupported)?;
         Ok(interface)

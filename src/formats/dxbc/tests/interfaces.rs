@@ -50,6 +50,13 @@ fn streams_that_share_a_register_each_get_its_value() {
 }
 
 #[test]
+fn only_a_pixel_shader_tests_depth_early() {
+    let text =
+        |stage| converted_text(&format!("{stage}_5_0\n dcl_globalFlags refactoringAllowed, forceEarlyDepthStencil"));
+    assert!(text("ps").contains("!{i32 0, i64 8}") && !text("vs").contains("i64 8"));
+}
+
+#[test]
 fn ranges_keep_their_space_and_a_variable_index_its_mark() {
     let text = converted_text(
         "// input I 0 U32 0.x\n vs_5_1\n dcl_temps 1\n dcl_resource_raw t7[20][4294967295], 3\n mov r0.x, v0.x

@@ -19,4 +19,4 @@ pub use range::Range;
 pub use ranges::{Place, Ranges, offset_form, step_of};
 pub use target::Target;
 pub use uses::{Use, Uses, uses_where};
-pub use verify::{faulty_instruction, verify, verify_body};
+pub use verify::{faulty_instruction, verify, verify_body, verify_with};

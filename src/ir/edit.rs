@@ -97,11 +97,12 @@ impl<'a> Body<'a> {
 
     fn drop_gone(&mut self, block: Block) {
         let (mut insts, mut kept) = (self.take_insts(block), 0);
-        let slots = &mut insts[..];
+        let (slots, ops) = (&mut insts[..], self.ops());
         // Which go is hard to predict, so each is copied, and counted or not.
         for index in 0..slots.len() {
-            slots[kept] = slots[index];
-            kept += usize::from(!self.op(slots[index]).is_gone());
+            let inst = slots[index];
+            slots[kept] = inst;
+            kept += usize::from(!ops[inst.0 as usize].is_gone());
         }
         insts.truncate(kept);
         *self.insts_mut(block) = insts;

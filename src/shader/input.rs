@@ -44,12 +44,17 @@ impl<'a> Input<'a> {
 
     /// Reads the module. DXBC is converted, and comes in register form.
     pub fn read(&self, arena: &'a Arena) -> Result<Module<'a>> {
+        self.read_with(arena, false)
+    }
+
+    /// With `parallel`, the functions of a large module are shared out among threads.
+    pub fn read_with(&self, arena: &'a Arena, parallel: bool) -> Result<Module<'a>> {
         if let Some(container) = self.tokens() {
             return Ok(dxbc::convert(&container, arena, false)?.module);
         }
         match (self.program, self.format) {
             (Some(program), _) => {
-                let module = bitcode::read(program.bitcode, arena).map_err(|error| {
+                let module = bitcode::read_with(program.bitcode, arena, parallel).map_err(|error| {
                     // What cannot be read in a newer shader may be sound.
                     dxil::newer_model(program.version.model)
                         .map_or_else(|| error.within(program.start), Error::unsupported)
@@ -60,7 +65,7 @@ impl<'a> Input<'a> {
                     Err(Error::unsupported("a DXIL part in a newer bitcode format"))
                 }
             }
-            (None, Format::Bitcode) => bitcode::read(self.bytes, arena),
+            (None, Format::Bitcode) => bitcode::read_with(self.bytes, arena, parallel),
             (None, _) => text::read(self.bytes, arena),
         }
     }

@@ -77,7 +77,7 @@ impl<'a> Rewrite<'_, 'a> {
 
     fn rewrite_module(&mut self) -> Result<Outcome> {
         let (options, changes_form) = (self.options, self.output_format() != self.input.format);
-        let mut module = match self.input.read(self.arena) {
+        let mut module = match self.input.read_with(self.arena, self.parallel) {
             Err(error) if error.kind() == ErrorKind::Unsupported && !changes_form => {
                 return Ok(self.keep_code(Some(error.cause().to_owned().into()), Strip::empty()));
             }
@@ -87,7 +87,7 @@ impl<'a> Rewrite<'_, 'a> {
         let pinned = module.is_dxil().then(|| dxil::pinned(&module, description.as_ref())).flatten();
         // What is pinned may follow rules that are not known here.
         if !self.is_trusted() && pinned.is_none() {
-            analysis::verify(&module)?;
+            analysis::verify_with(&module, self.parallel)?;
         }
         self.slot.statistics.before = Counts::of(&module);
         self.slot.statistics.after = self.slot.statistics.before;

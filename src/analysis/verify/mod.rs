@@ -9,6 +9,8 @@
 
 mod typing;
 
+use rayon::prelude::*;
+
 use super::{Cfg, Dominators};
 use crate::error::{Error, Result};
 use crate::ir::{Block, Body, GlobalKind, Module, Op, Table, Value};
@@ -16,6 +18,11 @@ use crate::ir::{Block, Body, GlobalKind, Module, Op, Table, Value};
 /// Checks every function and constant of `module`. The error, of kind `Damaged`, names the function, the
 /// instruction and the rule.
 pub fn verify(module: &Module<'_>) -> Result<()> {
+    verify_with(module, false)
+}
+
+/// [`verify`]. With `parallel`, the functions of a large module are shared out among threads.
+pub fn verify_with(module: &Module<'_>, parallel: bool) -> Result<()> {
     let constants = &module.constants;
     for constant in constants.ids().filter(|&constant| !constants.operands(constant).is_empty()) {
         typing::check_expression(module, constants, constant)
@@ -25,6 +32,9 @@ pub fn verify(module: &Module<'_>) -> Result<()> {
         if global.initializer().is_some_and(|initializer| constants.ty(initializer) != global.ty) {
             return Err(Error::damaged(format!("@{} has an initializer of another type", global.name.escape_ascii())));
         }
+    }
+    if parallel && module.is_worth_threads() {
+        return module.bodies.par_iter().find_map_first(|body| verify_body(module, body).err()).map_or(Ok(()), Err);
     }
     module.bodies.iter().try_for_each(|body| verify_body(module, body))
 }

@@ -4,7 +4,7 @@ mod codes;
 mod read;
 mod write;
 
-pub use read::read;
+pub use read::{read, read_with};
 pub use write::write;
 
 /// The first bytes of all bitcode.

@@ -39,7 +39,16 @@ impl Simplifier<'_, '_> {
 
     /// A load of a number from a constant global.
     pub(super) fn load(&mut self, load: Value) -> Option<Value> {
-        let (body, constants, pointer) = (&*self.body, &self.context.module.constants, self.body.operand(load, 0));
+        let pointer = self.body.operand(load, 0);
+        if self.last_constant_load.0 != pointer {
+            self.last_constant_load = (pointer, self.constant_at(pointer)?);
+        }
+        Some(self.last_constant_load.1)
+            .filter(|&it| self.body.ty(it) == self.body.ty(load) && is_plain_access(self.body, load))
+    }
+
+    fn constant_at(&mut self, pointer: Value) -> Option<Value> {
+        let (body, constants) = (&*self.body, &self.context.module.constants);
         let (base, indices) =
             if body.op(pointer) == Op::Gep { self.element_path(pointer)? } else { (pointer, &[][..]) };
         let mut content = self.context.effects.fixed_content(body.as_global(base)?)?;
@@ -51,7 +60,6 @@ impl Simplifier<'_, '_> {
             }
         }
         let is_number = matches!(constants.op(content), Op::Scalar | Op::Zero) && ty.scalar().is_some();
-        (is_number && ty == body.ty(load) && is_plain_access(body, load))
-            .then(|| self.number(load, constants.detail(content).0))
+        is_number.then(|| self.body.scalar(ty, constants.detail(content).0))
     }
 }

@@ -49,6 +49,7 @@ pub fn run(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool 
         available: merges.then(|| Available::new(body, dominators)),
         triage: Triage::new(body),
         impossible_bits: body.side_table(0),
+        last_constant_load: (Value::NONE, Value::NONE),
         has_plain_floats: target.has_plain_floats(body),
         body,
         context,
@@ -92,6 +93,8 @@ struct Simplifier<'r, 'a> {
     triage: Triage<'a>,
     /// For each integer that has been seen, the bits that are sure to be clear.
     impossible_bits: Table<'a, Value, u64>,
+    /// A pointer, and the constant that it holds. Unoptimized code loads one placeholder again and again.
+    last_constant_load: (Value, Value),
     rules: Rules,
     has_plain_floats: bool,
     block: Block,
@@ -132,7 +135,7 @@ impl Simplifier<'_, '_> {
 
     #[inline(never)]
     fn apply_rules(&mut self, inst: Value) -> Fate {
-        let (outer, count, mut fate) = (std::mem::replace(&mut self.anchor, inst), self.body.count(), Fate::Same);
+        let (outer, mut fate) = (std::mem::replace(&mut self.anchor, inst), Fate::Same);
         for _ in 0..MAX_REWRITES {
             let Some(simpler) = self.combine(inst) else { break };
             self.has_changed = true;
@@ -145,9 +148,7 @@ impl Simplifier<'_, '_> {
             }
         }
         self.anchor = outer;
-        if self.body.count() != count {
-            self.catch_up();
-        }
+        self.catch_up();
         if fate != Fate::Gone {
             self.learn(inst);
         }
@@ -166,9 +167,12 @@ impl Simplifier<'_, '_> {
     }
 
     /// Makes the tables cover the rows that rules have added.
+    #[inline]
     fn catch_up(&mut self) {
-        self.triage.catch_up(self.body);
-        self.impossible_bits.grow(self.body.count(), 0);
+        if self.impossible_bits.len() != self.body.count() {
+            self.triage.catch_up(self.body);
+            self.impossible_bits.grow(self.body.count(), 0);
+        }
     }
 
     #[inline(never)]

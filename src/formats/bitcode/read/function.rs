@@ -9,7 +9,7 @@ use crate::formats::bitcode::codes::{block, inst, metadata, symbol};
 use crate::formats::bitstream::{BlockInfo, Entry, Record, SubBlock};
 use crate::formats::data_layout;
 use crate::formats::limits;
-use crate::ir::{Block, Body, DxRecognizer, GlobalId, GlobalKind, Location, Op, Row, Type, TypeId, Value};
+use crate::ir::{Block, Body, DxRecognizer, GlobalId, Location, Op, Row, Type, TypeId, Value};
 
 /// Reads one function after another, reusing its tables.
 pub(super) struct FunctionReader<'r, 'a> {
@@ -30,8 +30,8 @@ pub(super) struct FunctionReader<'r, 'a> {
     block_start: usize,
     block_count: usize,
     /// What the functions before this one hold.
-    earlier_values: usize,
-    earlier_blocks: usize,
+    pub earlier_values: usize,
+    pub earlier_blocks: usize,
     pub location: Option<Location>,
     /// The address space of a stack slot that states none.
     pub stack_space: u32,
@@ -41,26 +41,8 @@ pub(super) struct FunctionReader<'r, 'a> {
     pub targets: List<'a, Block>,
 }
 
-impl<'a> Reader<'a> {
-    pub(super) fn read_bodies(&mut self, blocks: &[SubBlock<'a>], info: &BlockInfo<'a>) -> Result<()> {
-        let (arena, globals) = (self.module.arena, &self.module.globals);
-        let is_defined = |&id: &GlobalId| matches!(globals[id].kind, GlobalKind::Function { is_defined: true, .. });
-        let functions = arena.collect(globals.ids().filter(is_defined));
-        if functions.len() != blocks.len() {
-            return Err(Error::damaged(format!("{} functions have {} bodies", functions.len(), blocks.len())));
-        }
-        self.shared_nodes = self.module.metadata.nodes.len();
-        let mut reader = FunctionReader::new(self);
-        for (&function, block) in functions.iter().zip(blocks) {
-            let body = reader.read(function, block, info).map_err(|error| error.at(block.place()))?;
-            reader.file.module.bodies.push(body);
-        }
-        Ok(())
-    }
-}
-
 impl<'r, 'a> FunctionReader<'r, 'a> {
-    fn new(file: &'r mut Reader<'a>) -> Self {
+    pub fn new(file: &'r mut Reader<'a>) -> Self {
         let arena = file.module.arena;
         Self {
             body: Body::new(arena, GlobalId::NONE, &[]),
@@ -83,7 +65,7 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         }
     }
 
-    fn read(&mut self, function: GlobalId, block: &SubBlock<'a>, info: &BlockInfo<'a>) -> Result<Body<'a>> {
+    pub fn read(&mut self, function: GlobalId, block: &SubBlock<'a>, info: &BlockInfo<'a>) -> Result<Body<'a>> {
         let module = &self.file.module;
         let Type::Function { parameters, .. } = module.types[module.globals[function].ty] else {
             return Err(malformed("a function's type"));

@@ -1,6 +1,7 @@
 //! Reads bitcode into the IR. Every id is checked here; types are the verifier's to check.
 
 mod attributes;
+mod bodies;
 mod constants;
 mod debug;
 mod envelope;
@@ -23,14 +24,22 @@ use crate::ir::{AttributeGroup, Comdat, GlobalId, MdKind, Module, Name, TypeId, 
 
 /// Reads a module.
 pub fn read<'a>(bytes: &'a [u8], arena: &'a Arena) -> Result<Module<'a>> {
+    read_with(bytes, arena, false)
+}
+
+/// Reads a module. With `parallel`, the functions of a large one are shared out among threads.
+pub fn read_with<'a>(bytes: &'a [u8], arena: &'a Arena, parallel: bool) -> Result<Module<'a>> {
     let (bytes, start) = envelope::unwrap(bytes)?;
     let module = Envelope::open(bytes, arena).and_then(|envelope| {
-        Reader::new(arena, &envelope).read_module(&envelope.module).map_err(|error| error.at(envelope.module.place()))
+        Reader::new(arena, &envelope)
+            .read_module(&envelope.module, parallel)
+            .map_err(|error| error.at(envelope.module.place()))
     });
     module.map_err(|error| error.within(start))
 }
 
 /// A module that is being read, and what the file's numbers stand for in it.
+#[derive(Clone)]
 struct Reader<'a> {
     module: Module<'a>,
     types: List<'a, TypeId>,
@@ -68,7 +77,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn read_module(mut self, top: &SubBlock<'a>) -> Result<Module<'a>> {
+    fn read_module(mut self, top: &SubBlock<'a>, parallel: bool) -> Result<Module<'a>> {
         let arena = self.module.arena;
         let mut info = BlockInfo::new(arena);
         // Bodies wait until the end, when every function has its name.
@@ -99,7 +108,7 @@ impl<'a> Reader<'a> {
         })?;
         self.set_initializers()?;
         self.check_metadata()?;
-        self.read_bodies(&bodies, &info)?;
+        self.read_bodies(&bodies, &info, parallel)?;
         Ok(self.module)
     }
 

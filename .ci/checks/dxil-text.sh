@@ -15,16 +15,16 @@ if [ -z "${DXC_BIN:-}" ]; then
     echo "skipped: reading the text with DXC, since DXC_BIN is not set"
     exit
 fi
-# A listing of DXC's, with its header and comments, is the same module as its container.
-mkdir listings
+# A listing of DXC's, with its header and comments, is the same module as its container. With debug info it shows the
+# container's other module, and only has to be read.
+mkdir -p listings/{debug,stripped}
 for shader in "$SHARED"/corpus/cache/{debug,stripped}/*.dxil; do
-    "$DXC_BIN/dxc" -dumpbin "$shader" -Fc "listings/$(basename "$(dirname "$shader")")-$(basename "$shader" .dxil).ll" >/dev/null
+    name=${shader#"$SHARED/corpus/cache/"}
+    "$DXC_BIN/dxc" -dumpbin "$shader" -Fc "listings/${name%.dxil}.ll" >/dev/null
 done
-"$SHADERKILN" opt listings -o listed --passes none --quiet
-for listing in listed/*.ll; do
-    name=$(basename "$listing")
-    diff "$listing" "text/cache/${name/-//}" || fail "DXC's listing of $name is read as another module"
-done
+"$SHADERKILN" opt listings -o text/listings --passes none --emit ll --quiet
+"$SHADERKILN" opt listings -o back/listings --passes none --emit bc --quiet
+diff -r -x '*.tsv' text/listings/stripped text/cache/stripped || fail "a listing is read as another module"
 
 mkdir tests
 for test in "$SHARED"/corpus/ll-dxil/*/*.ll; do cp "$test" "tests/$(basename "$(dirname "$test")")-$(basename "$test")"; done

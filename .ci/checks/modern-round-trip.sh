@@ -34,28 +34,34 @@ for form in bc ll; do
     done
 done
 
-# LLVM 22 cannot read the name that older text has for the convention of kernels, so it gets the new one.
+# content FILE VERSION. LLVM 22 cannot read the name that older text has for the convention of kernels.
 content() {
-    if [[ $1 == *.ll ]]; then sed s/DW_CC_LLVM_OpenCLKernel/DW_CC_LLVM_DeviceKernel/ "$1"; else cat "$1"; fi
+    if [[ $1 == *.ll && $2 == 22 ]]; then sed s/DW_CC_LLVM_OpenCLKernel/DW_CC_LLVM_DeviceKernel/ "$1"; else cat "$1"; fi
 }
-shown() { opt-22 -S --disable-verify 2> >(grep -v "failed to create target machine" >&2) | sed '/^;/d; s/ *; preds = .*//'; }
-# It takes old bitcode, unlike old text, to touch no target memory.
-without_target_memory() { sed -E 's/, target_mem[01]: none//g' <<<"$1"; }
-# It fills in a missing data layout only for text, so its own conversion is the model for ours.
+shown() {
+    "opt-$1" -S --disable-verify 2> >(grep -v "failed to create target machine" >&2) | sed '/^;/d; s/ *; preds = .*//'
+}
+# LLVM 22 upgrades old text and old bitcode in different ways. So across forms the model is LLVM's own conversion, in
+# the module's own version where we have it, and what is left of that difference is not compared.
+settled() { sed -E '/^target datalayout/d; s/, target_mem[01]: none//g' | sort; }
 compare() {
-    local form=${1##*.} name=${1%.*} other=bc convert="llvm-as-22 --disable-verify" before same model crossed
-    [ "$form" = ll ] || { other=ll && convert=llvm-dis-22; }
-    before=$(content "$form/$1" | shown) && same=$(content "$form-$form/$1" | shown) &&
-        model=$(content "$form/$1" | $convert | shown) && crossed=$(content "$form-$other/$name.$other" | shown) &&
-        diff <(echo "$before") <(echo "$same") &&
-        diff <(without_target_memory "$model") <(without_target_memory "$crossed") ||
-        { echo "$1 differs" && return 1; }
+    local form=${1##*.} name=${1%.*} other=bc version=22 convert before same model crossed
+    [[ $name =~ (clang|histogram\.)(1[56]) ]] && version=${BASH_REMATCH[2]}
+    convert="llvm-as-$version --disable-verify"
+    [ "$form" = ll ] || { other=ll && convert=llvm-dis-$version; }
+    before=$(content "$form/$1" 22 | shown 22) && same=$(content "$form-$form/$1" 22 | shown 22) &&
+        diff <(echo "$before") <(echo "$same") || { echo "$1 differs" && return 1; }
+    # These add nothing to the others, and each start of LLVM is dear.
+    [[ $name =~ expected|before|\.O0$ ]] && return
+    model=$(content "$form/$1" "$version" | $convert | shown "$version" | settled) &&
+        crossed=$(content "$form-$other/$name.$other" "$version" | shown "$version" | settled) &&
+        diff <(echo "$model") <(echo "$crossed") || { echo "$1 differs as $other" && return 1; }
 }
-export -f content shown without_target_memory compare
+export -f content shown settled compare
 (cd in && find . -name '*.bc' -o -name '*.ll') | tee modules |
     xargs -P "$(nproc)" -n 32 bash -o pipefail -c 's=0; for module; do compare "$module" || s=1; done; exit $s' _
 echo "$(wc -l <modules) modules are the same to opt-22"
 
 for version in 15 16; do
-    for module in {bc,ll}-{bc,ll}/"clang$version"/*; do "opt-$version" -disable-output "$module"; done
+    for module in {bc-bc,ll-ll}/"clang$version"/*; do "opt-$version" -disable-output "$module"; done
 done

@@ -137,12 +137,17 @@ impl<'a> Rewrite<'_, 'a> {
         module: &mut Module<'a>,
         description: Option<Description<'a>>,
     ) -> Result<Option<Summary<'a>>> {
+        // Drivers need not know register calls, so losing them is a gain even if loads and stores take their place.
+        let has_registers =
+            module.globals.items().iter().any(|global| {
+                global.name.starts_with(b"dx.op.tempReg") || global.name.starts_with(b"dx.op.minPrecXReg")
+            });
         let changed = self.run_passes(module)?;
         let is_default = self.options.passes == Passes::Default;
         let declared = description.map(|description| description.flags).unwrap_or_default();
         let cleared = declared & if is_default { ShaderFlags::DISABLE_OPTIMIZATIONS } else { ShaderFlags::empty() };
         let (before, mut after) = (self.slot.statistics.before, Counts::of(module));
-        let must_gain = is_default && self.output_format() == self.input.format;
+        let must_gain = is_default && !has_registers && self.output_format() == self.input.format;
         let is_worth_it = |after: Counts| {
             !cleared.is_empty()
                 || changed && (!must_gain || (after.instructions, after.casts) < (before.instructions, before.casts))

@@ -48,6 +48,20 @@ fn only_code_that_was_run_or_is_the_same_counts_as_verified() {
 }
 
 #[test]
+fn leaving_register_form_is_a_gain_though_no_instruction_goes() {
+    let subroutine = "define internal void @show() {
+        %kept = call i32 @dx.op.tempRegLoad.i32(i32 0, i32 0)
+        call void @dx.op.storeOutput.i32(i32 5, i32 0, i32 0, i8 0, i32 %kept)
+        ret void
+    }";
+    let code = "call void @dx.op.tempRegStore.i32(i32 1, i32 0, i32 %id)\ncall void @show()";
+    let (outcome, output, statistics) = optimize(compute(subroutine, code, 0).as_bytes(), &Options::default()).unwrap();
+    assert_eq!((outcome, statistics.after.instructions), (Outcome::Changed, statistics.before.instructions));
+    assert!(!listing(&output).contains("tempReg"));
+    assert_eq!(optimize(&output, &Options::default()).unwrap().0, Outcome::Unchanged);
+}
+
+#[test]
 fn a_hash_of_the_sources_stays() {
     let mut input = container(&wasteful(), &[]);
     let flags_at = Container::parse(&input).unwrap().find(tag::HASH).unwrap().start;

@@ -55,6 +55,13 @@ pub fn is_nan(ty: Scalar, bits: u64) -> bool {
     !matches!(ty, Scalar::Int(_)) && magnitude(ty, bits) > infinity(ty)
 }
 
+/// A NaN at another width, with its sign and the top of its payload, so that widening and narrowing gives it back.
+pub(super) fn resize_nan(from: Scalar, to: Scalar, nan: u64) -> u64 {
+    let spare = |ty| 64 - infinity(ty).trailing_zeros();
+    let (payload, sign) = (nan << spare(from) >> spare(to), nan >> (from.bits() - 1) << (to.bits() - 1));
+    sign | if payload == 0 { from_f64(to, f64::NAN) } else { infinity(to) | payload }
+}
+
 /// Whether arithmetic on every GPU takes and gives this value as it is: any integer, and any float that is neither a
 /// denormal nor a NaN.
 #[inline]

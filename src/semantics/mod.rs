@@ -89,6 +89,7 @@ pub fn cast(op: Op, from: Scalar, to: Scalar, a: u64) -> Option<u64> {
         Op::SiToFp if to == Scalar::Float => (from.signed(a) as f32).to_bits().into(),
         Op::UiToFp => from_f64(to, a as f64),
         Op::SiToFp => from_f64(to, from.signed(a) as f64),
+        Op::FpTrunc | Op::FpExt if is_nan(from, a) => float::resize_nan(from, to, a),
         Op::FpTrunc | Op::FpExt => from_f64(to, to_f64(from, a)),
         _ => return None,
     };

@@ -57,6 +57,10 @@ fn conversions_round_once_and_know_their_range() {
     assert_eq!(cast(Op::FpToSi, Float, I32, float(2_147_483_648.0)), None);
     assert_eq!(cast(Op::FpToSi, Float, I32, float(f32::NAN)), None);
     assert_eq!(from_f64(Float, f64::NAN), 0x7fc0_0000);
+    for nan in [0xffff_fff5, 0x7f80_0001] {
+        assert_eq!(cast(Op::FpTrunc, Double, Float, cast(Op::FpExt, Float, Double, nan).unwrap()), Some(nan));
+    }
+    assert_eq!(cast(Op::FpTrunc, Float, Half, 0xff80_0001), Some(0xfe00));
 }
 
 #[test]

@@ -13,7 +13,9 @@ from pathlib import Path
 
 from measuring import Command, measure, ram_disk
 
-LIKE_PASSES = "sroa,early-cse,correlated-propagation,loop(loop-deletion),simplifycfg,instcombine<no-verify-fixpoint>,adce"
+LIKE_PASSES = (
+    "sroa,early-cse,correlated-propagation,loop(loop-deletion),simplifycfg,instcombine<no-verify-fixpoint>,adce"
+)
 
 
 def build_peer(program: Path) -> None:
@@ -53,7 +55,8 @@ def main() -> None:
                 own: Command = [arguments.shaderkiln.resolve(), "opt", folder, "-o", out, "--passes", ours]
                 commands = [[*own, "--no-dedup", "-j", "1", "--quiet"], [peer, theirs, out, *files]]
                 mine, llvm = medians(list(commands), out, arguments.runs)
-                print(f"| Kernels as {form}, {job} | {len(files)} | {mine * 1e3:.1f} ms | {llvm * 1e3:.0f} ms ({llvm / mine:.1f}x) |")
+                times = f"{mine * 1e3:.1f} ms | {llvm * 1e3:.0f} ms ({llvm / mine:.1f}x)"
+                print(f"| Kernels as {form}, {job} | {len(files)} | {times} |")
 
 
 if __name__ == "__main__":

@@ -64,28 +64,34 @@ impl Printer<'_, '_> {
     fn field_number(&mut self, slot: &Slot, number: u64, fields: &[Field]) {
         let out = &mut self.out;
         match slot.kind {
-            Kind::Signed => out.signed(number as i64),
-            Kind::Rotated => out.signed((number >> 1) as i64 ^ -((number & 1) as i64)),
-            Kind::Optional => out.number(number - 1),
-            Kind::Bool | Kind::Bit(_) => out.text(if number == 0 { "false" } else { "true" }),
-            Kind::Named(names) => return self.named_number(names, number),
+            Kind::Signed => _ = out.signed(number as i64),
+            Kind::Rotated => _ = out.signed((number >> 1) as i64 ^ -((number & 1) as i64)),
+            Kind::Optional => _ = out.number(number - 1),
+            Kind::Bool | Kind::Bit(_) => _ = out.text(if number == 0 { "false" } else { "true" }),
+            Kind::Named(names) => self.named_number(names, number),
             Kind::Bits(names) => {
                 let (prefix, words) = dwarf::words(names, self.version);
-                out.bits(number, prefix, words, " | ")
+                out.bits(number, prefix, words, " | ");
             }
-            Kind::Wide => {
-                let width @ 1..=64 = number_at(fields, 1) else { return self.cannot_spell("a wide enumerator") };
-                let bits = match number {
-                    1 => 1 << 63,
-                    _ if number & 1 == 0 => number >> 1,
-                    _ => (number >> 1).wrapping_neg(),
-                };
-                let (scalar, is_unsigned) = (Scalar::Int(width as u8), number_at(fields, 0) & 2 != 0);
-                if is_unsigned { out.number(bits & scalar.mask()) } else { out.signed(scalar.signed(bits)) }
-            }
-            Kind::Unspelled => return self.cannot_spell(&format!("the field `{}`", slot.name)),
-            _ => out.number(number),
+            Kind::Wide => self.enumerator_value(number, fields),
+            Kind::Unspelled => self.cannot_spell(&format!("the field `{}`", slot.name)),
+            _ => _ = out.number(number),
+        }
+    }
+
+    fn enumerator_value(&mut self, number: u64, fields: &[Field]) {
+        let width @ 1..=64 = number_at(fields, 1) else { return self.cannot_spell("a wide enumerator") };
+        let bits = match number {
+            1 => 1 << 63,
+            _ if number & 1 == 0 => number >> 1,
+            _ => (number >> 1).wrapping_neg(),
         };
+        let (scalar, is_unsigned) = (Scalar::Int(width as u8), number_at(fields, 0) & 2 != 0);
+        if is_unsigned {
+            self.out.number(bits & scalar.mask());
+        } else {
+            self.out.signed(scalar.signed(bits));
+        }
     }
 
     fn named_number(&mut self, names: Names, number: u64) {

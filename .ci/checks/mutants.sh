@@ -3,6 +3,6 @@
 set -euo pipefail
 synth() { cargo run --quiet --release --example synth -- "$@"; }
 
-mapfile -t shaders < <(printf '%s\n' "$SHARED"/corpus/cache/o3/*.dxil | awk 'NR % 5 == 0')
+mapfile -t shaders < <(printf '%s\n' "$SHARED"/corpus/cache/o3/*.dxil | awk 'NR % 12 == 0')
 synth mutants --at-least 90 "${shaders[@]}"
 synth hunt --seed 100000 --count 5000

@@ -196,7 +196,8 @@ impl Generator<'_> {
                 let number = self.body.int32(column);
                 self.call_named(if choice == 0 { "_Z12get_local_idj" } else { "input" }, I32, &[number])
             }
-            (_, 0) => {
+            // Only the entry point may read the signature.
+            (target, choice) if choice == 0 || target == Target::Pixel && self.body.function != MAIN => {
                 let row = self.body.int32(self.random.u32(..CONSTANT_ROWS));
                 let row = self.dx(DxOp::CBUFFER_LOAD_LEGACY, ty, &[self.handles[CONSTANTS], row]);
                 self.extract(row, column)

@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,7 +42,7 @@ def growth(costs: list[Cost]) -> float:
     """The worst factor between one size and the next."""
     if any(cost.seconds == float("inf") for cost in costs):
         return float("inf")
-    steps = zip(costs, costs[1:])
+    steps = pairwise(costs)
     return max(max(b.seconds / max(a.seconds, SHORTEST_SECONDS), b.megabytes / a.megabytes) for a, b in steps)
 
 

@@ -272,7 +272,7 @@ impl<'a> Entry<'a> {
 }
 
 /// The vertices of a geometry shader's input primitive, by its number.
-fn vertices_of(primitive: u32) -> u32 {
+pub(crate) fn vertices_of(primitive: u32) -> u32 {
     match primitive {
         1..=3 => primitive,
         6 => 4,

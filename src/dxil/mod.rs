@@ -14,8 +14,8 @@ mod survey;
 mod sweep;
 mod usage;
 
-pub(crate) use description::property;
 pub use description::{Description, Element, Entry, Semantic, Side, Stage, Version, set_flags};
+pub(crate) use description::{property, vertices_of};
 pub use flags::ShaderFlags;
 pub use hazards::{newer_model, newer_version, pinned};
 pub use resources::{Properties, Resource, ResourceClass, Resources, Shape};

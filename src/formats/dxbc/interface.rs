@@ -5,7 +5,7 @@ use super::resources::Bindings;
 use super::signature::{self, IndexRange, Kind, ROWS, STREAMS, Signature};
 use super::tokens::{Encoded, File, Instruction, Operand, Tokens, Words};
 use crate::arena::{Arena, List, Map};
-use crate::dxil::{ShaderFlags, Side, Stage};
+use crate::dxil::{ShaderFlags, Side, Stage, vertices_of};
 use crate::formats::container::Container;
 use crate::{Error, Result};
 
@@ -128,10 +128,7 @@ impl<'a> Interface<'a> {
     /// How many vertices or control points the shader reads from; 0 if its inputs have no such index.
     pub fn input_vertices(&self) -> u32 {
         match (self.tokens.stage, self.pipeline.primitive) {
-            (Stage::Geometry, count @ 1..=3) => count,
-            (Stage::Geometry, 6) => 4,
-            (Stage::Geometry, 7) => 6,
-            (Stage::Geometry, patch @ 8..40) => patch - 7,
+            (Stage::Geometry, primitive @ ..40) => vertices_of(primitive),
             (Stage::Hull | Stage::Domain, _) => self.pipeline.input_points,
             _ => 0,
         }

@@ -47,7 +47,8 @@ pub fn run(function: &mut Function<'_, '_>, splits: bool) -> bool {
     let Survey { mut slots, mut accesses, helpers, .. } = Survey::of(function, splits);
     let (layout, body) = (function.context.layout(), &mut *function.body);
     accesses.retain(|access| {
-        !slots[access.slot].escapes && !(slots[access.slot].is_irregular && slots[access.slot].is_read)
+        let slot = &slots[access.slot];
+        !(slot.escapes || slot.is_irregular && slot.is_read)
     });
     accesses.sort_unstable();
     for pair in accesses.windows(2).filter(|pair| pair[0].slot == pair[1].slot) {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BenchmarkId, Criterion, Throughput};
 use shaderkiln::Pass;
 use shaderkiln::arena::Arena;
 use shaderkiln::passes::{self, Settings, Sweep};
@@ -47,5 +47,8 @@ fn all(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, all);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    all(&mut criterion);
+    criterion.final_summary();
+}

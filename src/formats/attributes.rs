@@ -99,7 +99,9 @@ pub fn form(kind: AttributeKind) -> Form {
 /// Whether `attribute` holds what its kind asks for.
 pub fn is_well_formed(attribute: &Attribute<'_>) -> bool {
     match (attribute, attribute.kind().map_or(Form::Flag, form)) {
-        (Attribute::Text(..), _) | (Attribute::Flag(_), Form::Flag | Form::Type | Form::UnwindTable) => true,
+        // In bitcode a zero ends the text.
+        (Attribute::Text(key, value), _) => !key.contains(&0) && !value.contains(&0),
+        (Attribute::Flag(_), Form::Flag | Form::Type | Form::UnwindTable) => true,
         (Attribute::Type(..), Form::Type) | (Attribute::Range(..), Form::Range) => true,
         (Attribute::Ranges(_, width, ranges), Form::Ranges) => *width == 64 && !ranges.is_empty(),
         (Attribute::Number(_, bytes), Form::Align | Form::StackAlign) => bytes.is_power_of_two() && *bytes <= 1 << 32,

@@ -29,6 +29,8 @@ impl Linkage {
     pub const EXTERNAL: Self = Self(0);
     /// `internal`
     pub const INTERNAL: Self = Self(3);
+    /// `extern_weak`
+    pub const EXTERN_WEAK: Self = Self(7);
     /// `private`
     pub const PRIVATE: Self = Self(9);
 
@@ -117,6 +119,11 @@ pub struct Global<'a> {
 }
 
 impl<'a> Global<'a> {
+    /// Whether its linkage or visibility makes it `dso_local`, so that text does not say so.
+    pub fn implies_dso_local(&self) -> bool {
+        self.linkage.is_local() || self.visibility != 0 && self.linkage != Linkage::EXTERN_WEAK
+    }
+
     /// An external global with nothing else said.
     pub fn new(name: Name<'a>, kind: GlobalKind, ty: TypeId, pointer: TypeId) -> Self {
         Self {

@@ -2,7 +2,10 @@
 
 use shaderkiln::arena::Arena;
 use shaderkiln::formats::{bitcode, text};
-use shaderkiln::ir::{Attribute, AttributeGroup, AttributeKind, Dialect, GlobalId, MdId, Module, Node, Type, TypeId};
+use shaderkiln::ir::{
+    Access, Align, Attribute, AttributeGroup, AttributeKind, Dialect, GlobalId, Linkage, MdId, Module, Node, Op, Row,
+    Type, TypeId,
+};
 use shaderkiln::{Emit, ErrorKind, Passes, Place};
 
 use crate::{convert, for_each_case, is_blessing, listing, require_same};
@@ -118,6 +121,7 @@ fn a_fault_is_shown_with_its_line_and_column() {
         ("%y = add i32 %x, 1, !note !7", 27, "`!7` is never defined"),
         ("%y = alloca %T", 13, "`%T` is a type that is never defined"),
         ("%y = freeze i32 %x", 6, "`freeze` is newer than LLVM 3.7, which DXIL is"),
+        (r#"call void @f(i32 0) "a\00b""#, 21, "an attribute holds a zero byte"),
     ] {
         let error = error_of(&format!(
             "target triple = \"dxil-ms-dx\"\r\ndefine void @f(i32 %x) {{\r\n{line}\r\nret void\r\n}}"
@@ -200,7 +204,7 @@ fn an_empty_module_is_still_known_for_one() {
 #[test]
 fn bitcode_that_llvm_would_refuse_is_refused() {
     type Damage = for<'a> fn(&mut Module<'a>);
-    let cases: [(Damage, &str); 4] = [
+    let cases: [(Damage, &str); 6] = [
         (|module| module.metadata.named[0].name = b"", "the name of a list of metadata is malformed"),
         (|module| module.metadata.nodes[MdId(0)] = Node::String(b"a"), "a reference to a metadata node is malformed"),
         (
@@ -217,10 +221,20 @@ fn bitcode_that_llvm_would_refuse_is_refused() {
             },
             "an attribute is malformed",
         ),
+        (|module| module.globals[GlobalId(0)].linkage = Linkage::EXTERN_WEAK, "a variable's linkage is malformed"),
+        (
+            |module| {
+                let body = &mut module.bodies[0];
+                let fence = body.all_insts().next().unwrap();
+                body.rewrite(fence, Row::new(Op::Fence, TypeId::VOID).with(Access::plain(Align(0))), &[]);
+            },
+            "there is no atomic ordering 0",
+        ),
     ];
     for (damage, cause) in cases {
         let (arena, mut written) = (Arena::default(), Vec::new());
-        let mut module = text::read(b"@g = external global i8\n!list = !{!0}\n!0 = !{}", &arena).unwrap();
+        let source = b"@g = global i8 0\ndefine void @f() {\nfence acquire\nret void\n}\n!list = !{!0}\n!0 = !{}";
+        let mut module = text::read(source, &arena).unwrap();
         damage(&mut module);
         bitcode::write(&mut module, false, &mut written).unwrap();
         assert_eq!(bitcode::read(&written, &arena).err().unwrap().cause(), cause);

@@ -30,7 +30,6 @@ pub const LINKAGES: Words = &[
     ("available_externally", 12), ("weak", 16), ("weak_odr", 17), ("linkonce", 18), ("linkonce_odr", 19),
     ("weak", 1), ("linkonce", 4), ("weak_odr", 10), ("linkonce_odr", 11),
 ];
-pub const EXTERN_WEAK: u8 = 7;
 pub const VISIBILITIES: Words = &[("default", 0), ("hidden", 1), ("protected", 2)];
 pub const DLL_STORAGES: Words = &[("dllimport", 1), ("dllexport", 2)];
 pub const THREAD_MODELS: Words = &[("localdynamic", 2), ("initialexec", 3), ("localexec", 4)];

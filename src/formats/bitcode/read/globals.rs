@@ -1,6 +1,6 @@
 //! Reads the records of global variables and functions.
 
-use super::{Fields, Reader, malformed, numbered};
+use super::{Fields, Reader, address_space, malformed, numbered};
 use crate::error::{Error, Result};
 use crate::formats::limits;
 use crate::ir::{Comdat, Global, GlobalId, GlobalKind, Linkage, Name, Type, UnnamedAddr};
@@ -21,8 +21,11 @@ impl<'a> Reader<'a> {
         let (stated, types) = (self.ty(ty)?, &self.module.types);
         let (ty, space) = match bits & 2 {
             0 => types.pointee(stated).zip(types.space(stated)).ok_or_else(|| malformed("a variable's type"))?,
-            _ => (stated, (bits >> 2) as u32),
+            _ => (stated, address_space(bits >> 2)?),
         };
+        if initializer != 0 && decode_linkage(linkage) == Linkage::EXTERN_WEAK {
+            return Err(malformed("a variable's linkage"));
+        }
         let kind = GlobalKind::Variable {
             initializer: None,
             is_constant: bits & 1 != 0,
@@ -56,8 +59,11 @@ impl<'a> Reader<'a> {
             attributes: self.attribute_list(attributes)?,
             is_defined: is_declaration == 0,
         };
-        let global =
-            Global { align, section, ..Global::new(name, kind, ty, self.module.pointer_type(ty, space as u32)) };
+        let global = Global {
+            align,
+            section,
+            ..Global::new(name, kind, ty, self.module.pointer_type(ty, address_space(space)?))
+        };
         self.add_global(global, [linkage, visibility, unnamed_addr, dll_storage, comdat, is_dso_local]).map(drop)
     }
 
@@ -71,7 +77,7 @@ impl<'a> Reader<'a> {
             dll_storage: dll_storage as u8,
             unnamed_addr: match unnamed_addr {
                 0 => UnnamedAddr::No,
-                2 => UnnamedAddr::Local,
+                2 if !self.module.is_dxil() => UnnamedAddr::Local,
                 _ => UnnamedAddr::Global,
             },
             is_dso_local: is_dso_local != 0,

@@ -1,7 +1,7 @@
 //! Reads the record of an instruction that makes or touches memory.
 
 use super::function::FunctionReader;
-use super::{Fields, malformed, missing, unknown};
+use super::{Fields, address_space, malformed, missing, unknown};
 use crate::error::{Error, Result};
 use crate::formats::bitcode::codes::{ALLOCA_ALIGN, ALLOCA_EXPLICIT_TYPE, inst};
 use crate::ir::{Access, Align, Allocation, Flags, Op, Ordering, RmwOp, Row, Type, TypeId};
@@ -19,7 +19,7 @@ impl FunctionReader<'_, '_> {
                     return Err(Error::unsupported("an inalloca or swifterror stack slot"));
                 }
                 let align = Align::from_code(bits & 31 | bits >> 8 << 5).ok_or_else(|| malformed("an alignment"))?;
-                let space = if fields.is_empty() { self.stack_space } else { fields.next()? as u32 };
+                let space = if fields.is_empty() { self.stack_space } else { address_space(fields.next()?)? };
                 Row::new(Op::Alloca, self.file.module.pointer_type(ty, space)).with(Allocation { ty, align })
             }
             inst::LOAD | inst::ATOMIC_LOAD => {
@@ -111,7 +111,7 @@ fn optional_align(fields: &mut Fields<'_>) -> Result<Align> {
 
 fn read_ordering(fields: &mut Fields<'_>) -> Result<Ordering> {
     let code = fields.next()?;
-    Ordering::from_code(code).ok_or_else(|| missing("atomic ordering", code))
+    Ordering::from_code(code).filter(|&it| it != Ordering::NOT_ATOMIC).ok_or_else(|| missing("atomic ordering", code))
 }
 
 fn volatile(field: u64) -> Flags {

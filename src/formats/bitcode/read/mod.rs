@@ -19,7 +19,7 @@ use super::codes::{block, foreign_name, module, symbol};
 use crate::arena::{Arena, List, Map};
 use crate::error::{Error, Result};
 use crate::formats::bitstream::{BLOCK_INFO, BlockInfo, Entry, Record, SubBlock};
-use crate::formats::limits;
+use crate::formats::{data_layout, limits};
 use crate::ir::{AttributeGroup, Comdat, GlobalId, MdKind, Module, Name, TypeId, Value};
 
 /// Reads a module.
@@ -196,7 +196,20 @@ fn unknown(what: &str, code: u32) -> Error {
     Error::unsupported(foreign_name(what, code).map_or_else(|| format!("bitcode {what} {code}"), str::to_owned))
 }
 
+fn address_space(field: u64) -> Result<u32> {
+    u32::try_from(field)
+        .ok()
+        .filter(|&space| space <= data_layout::MAX_SPACE)
+        .ok_or_else(|| malformed("an address space"))
+}
+
 #[cold]
 fn malformed(what: &str) -> Error {
     Error::damaged(format!("{what} is malformed"))
+}
+
+#[test]
+fn an_address_space_has_24_bits() {
+    assert_eq!(address_space(0xff_ffff).unwrap(), 0xff_ffff);
+    assert!(address_space(1 << 24).is_err() && address_space(1 << 32).is_err());
 }

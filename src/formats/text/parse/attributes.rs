@@ -156,6 +156,9 @@ impl<'a> Parser<'a> {
             self.cursor.at = start;
             return Ok(None);
         }
+        if attribute.kind().is_none() && !attributes::is_well_formed(&attribute) {
+            return Err(self.cursor.error_at(start, "an attribute holds a zero byte"));
+        }
         Ok(Some(attribute))
     }
 

@@ -6,7 +6,7 @@ use super::Parser;
 use super::cursor::Symbol;
 use crate::arena::{Arena, List, Map};
 use crate::error::Result;
-use crate::formats::text::words::{self, EXTERN_WEAK, FIRST_MODERN_CONVENTION, MODERN};
+use crate::formats::text::words::{self, FIRST_MODERN_CONVENTION, MODERN};
 use crate::ir::{Align, Comdat, Global, GlobalId, GlobalKind, Linkage, MdId, Name, Type, TypeId, UnnamedAddr, Value};
 
 /// A function whose body the first pass has stepped over.
@@ -245,7 +245,7 @@ impl<'a> Parser<'a> {
         }
         global.visibility = self.cursor.eat_any(words::VISIBILITIES).unwrap_or(0) as u8;
         global.dll_storage = self.cursor.eat_any(words::DLL_STORAGES).unwrap_or(0) as u8;
-        let is_implied = global.linkage.is_local() || global.visibility != 0 && global.linkage.0 != EXTERN_WEAK;
+        let is_implied = global.implies_dso_local();
         global.is_dso_local = !self.module.is_dxil() && (is_dso_local || is_implied);
         Ok(global)
     }

@@ -3,7 +3,7 @@
 use super::Printer;
 use super::names::Label;
 use crate::error::Result;
-use crate::formats::text::words::{self, EXTERN_WEAK, Words, word_of};
+use crate::formats::text::words::{self, Words, word_of};
 use crate::ir::{AttributeList, Body, Global, GlobalId, GlobalKind, Linkage, Type, UnnamedAddr};
 
 impl<'a> Printer<'_, 'a> {
@@ -51,7 +51,7 @@ impl<'a> Printer<'_, 'a> {
 
     fn linkage_and_visibility(&mut self, global: &Global<'a>) {
         self.keyword(words::LINKAGES, global.linkage.0);
-        let is_implied = global.linkage.is_local() || global.visibility != 0 && global.linkage.0 != EXTERN_WEAK;
+        let is_implied = global.implies_dso_local();
         self.out.when(global.is_dso_local && !is_implied && self.version != 0, " dso_local");
         self.keyword(words::VISIBILITIES, global.visibility);
         self.keyword(words::DLL_STORAGES, global.dll_storage);

@@ -24,9 +24,9 @@ RUN_OPTIMIZER = (5, CFUNCTYPE(c_int32, c_void_p, c_void_p, c_void_p, c_int32, c_
 BLOB_FROM_PINNED = (6, CFUNCTYPE(c_int32, c_void_p, c_void_p, c_int32, c_int32, c_void_p))
 
 
-def call(instance: c_void_p, method: tuple[int, Any], *arguments: object) -> Any:
+def call(instance: c_void_p, method: tuple[int, Any], *arguments: object) -> int:
     place, signature = method
-    return signature(cast(instance, POINTER(POINTER(c_void_p)))[0][place])(instance, *arguments)
+    return int(signature(cast(instance, POINTER(POINTER(c_void_p)))[0][place])(instance, *arguments))
 
 
 def create(dxc: CDLL, identifiers: tuple[str, str]) -> c_void_p:

@@ -44,6 +44,17 @@ pub fn hide_refused_constants(function: &mut Function<'_, '_>) {
     body.commit();
 }
 
+/// Undoes [`hide_refused_constants`], and says whether there was a guard.
+pub fn reveal_constants(function: &mut Function<'_, '_>) -> bool {
+    let body = &mut *function.body;
+    let mut guards = needed_guards(function.context, body);
+    guards.dedup();
+    for guard in guards {
+        body.replace(guard, body.operand(guard, 0));
+    }
+    body.commit()
+}
+
 /// Whether `value` looks like a guard.
 #[inline]
 pub fn is_guard(body: &Body<'_>, value: Value) -> bool {

@@ -110,9 +110,15 @@ struct Plan {
     eager: usize,
     /// `None` for the default pipeline.
     pass: Option<Pass>,
+    /// Whether the steps have run before, and the module has changed since.
+    is_repeat: bool,
 }
 
 impl Plan {
+    fn new(steps: &'static [Step], eager: usize, pass: Option<Pass>) -> Self {
+        Self { steps, eager, pass, is_repeat: false }
+    }
+
     /// A bit for each step that `is_wanted` accepts.
     fn steps_where(&self, is_wanted: impl Fn(Step) -> bool) -> u32 {
         (0..).zip(self.steps).map(|(index, &step)| u32::from(is_wanted(step)) << index).sum()
@@ -122,7 +128,7 @@ impl Plan {
 /// Runs `passes` in order, or else the default pipeline. Says whether anything changed.
 pub fn run(module: &mut Module<'_>, passes: Option<&[Pass]>, mut settings: Settings<'_>) -> Result<bool> {
     let Some(passes) = passes else {
-        return run_plan(module, Plan { steps: DEFAULT, eager: DEFAULT.len(), pass: None }, &mut settings);
+        return run_plan(module, Plan::new(DEFAULT, DEFAULT.len(), None), &mut settings);
     };
     passes.iter().try_fold(false, |changed, &pass| Ok(run_pass(module, pass, &mut settings)? | changed))
 }
@@ -148,7 +154,7 @@ fn run_pass(module: &mut Module<'_>, pass: Pass, settings: &mut Settings<'_>) ->
         Kind::EmitIntrinsics => return run_on_module(module, pass, settings, emit_intrinsics::run),
     };
     let eager = if matches!(pass.0, Kind::DxilCleanup | Kind::InstCombine) { steps.len() } else { 1 };
-    run_plan(module, Plan { steps, eager, pass: Some(pass) }, settings)
+    run_plan(module, Plan::new(steps, eager, Some(pass)), settings)
 }
 
 fn run_on_module(
@@ -178,6 +184,7 @@ fn run_plan(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) ->
         if round > 0 && !has_moved && !has_tables {
             break;
         }
+        let plan = Plan { is_repeat: round > 0, ..plan };
         changed |= run_on_functions(module, plan, settings)? | has_moved | has_tables;
     }
     Ok(changed)
@@ -241,7 +248,9 @@ fn run_steps<'a>(context: &Context<'_, 'a>, body: &mut Body<'a>, plan: Plan, tim
         return Ok(false);
     }
     let mut function = Function::new(context, body);
-    let (mut pending, mut changed) = ((1u32 << plan.eager) - 1, false);
+    let mut pending = (1u32 << plan.eager) - 1;
+    // The last round's guards would hide constants from this one.
+    let mut changed = plan.is_repeat && guard::reveal_constants(&mut function);
     for (index, &step) in plan.steps.iter().enumerate().cycle().take(MAX_ROUNDS * plan.steps.len()) {
         if pending == 0 {
             break;

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use criterion::{BatchSize, Bencher, Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{BatchSize, Bencher, Criterion, Throughput};
 use shaderkiln::arena::Arena;
 use shaderkiln::dxil::{self, rules};
 use shaderkiln::formats::container::{Variant, finish_all};
@@ -77,5 +77,9 @@ fn signing(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, modules, signing);
-criterion_main!(benches);
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    modules(&mut criterion);
+    signing(&mut criterion);
+    criterion.final_summary();
+}

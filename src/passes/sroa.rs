@@ -20,6 +20,13 @@ struct Usage {
     size: u64,
 }
 
+impl Usage {
+    /// Whether the slot can go: its parts can be told apart, or nothing reads it.
+    fn is_removable(&self) -> bool {
+        !(self.escapes || self.is_irregular && self.is_read)
+    }
+}
+
 /// A load or store of a slot. The order of the fields is the order to sort in.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Access {
@@ -46,10 +53,7 @@ pub fn run(function: &mut Function<'_, '_>, splits: bool) -> bool {
     }
     let Survey { mut slots, mut accesses, helpers, .. } = Survey::of(function, splits);
     let (layout, body) = (function.context.layout(), &mut *function.body);
-    accesses.retain(|access| {
-        let slot = &slots[access.slot];
-        !(slot.escapes || slot.is_irregular && slot.is_read)
-    });
+    accesses.retain(|access| slots[access.slot].is_removable());
     accesses.sort_unstable();
     for pair in accesses.windows(2).filter(|pair| pair[0].slot == pair[1].slot) {
         let (one, next) = (pair[0], pair[1]);
@@ -58,7 +62,7 @@ pub fn run(function: &mut Function<'_, '_>, splits: bool) -> bool {
         slots[one.slot].is_irregular |= !is_same_part && !is_apart;
     }
 
-    let goes = |slot: Slot| !(slots[slot].escapes || slots[slot].is_irregular && slots[slot].is_read);
+    let goes = |slot: Slot| slots[slot].is_removable();
     if !slots.ids().any(goes) {
         return false;
     }

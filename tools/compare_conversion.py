@@ -14,12 +14,11 @@ import struct
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from compare_validation import DIGEST, validate
+from compare_validation import DIGEST, tally, validate
 
 # The forms of each signature, with the bytes of an entry.
 SIGNATURES = [{b"ISG1": 32, b"ISGN": 24}, {b"OSG1": 32, b"OSG5": 28, b"OSGN": 24}, {b"PSG1": 32, b"PCSG": 24}]
@@ -119,13 +118,8 @@ def main() -> int:
 
     inputs = sorted(arguments.before.rglob("*.dxbc"))
     outputs = ((arguments.after / path.relative_to(arguments.before)).with_suffix(".dxil") for path in inputs)
-    totals: Counter[str] = Counter()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for path, (kind, fault) in zip(inputs, pool.map(compare, inputs, outputs), strict=True):
-            totals[kind] += 1
-            if fault:
-                print(f"{path}: {fault}")
-    print(", ".join(f"{count} {kind}" for kind, count in sorted(totals.items())))
+        totals = tally(inputs, pool.map(compare, inputs, outputs))
     return 1 if totals["faults"] or totals["not converted"] == len(inputs) else 0
 
 

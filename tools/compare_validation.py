@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -57,6 +58,17 @@ def compare(before: Path, after: Path) -> tuple[str, str | None]:
     return "accepted", None
 
 
+def tally(inputs: list[Path], results: Iterable[tuple[str, str | None]]) -> Counter[str]:
+    """Prints each input's fault, and then how many results there are of each kind."""
+    totals: Counter[str] = Counter()
+    for path, (kind, fault) in zip(inputs, results, strict=True):
+        totals[kind] += 1
+        if fault:
+            print(f"{path}: {fault:.400}")
+    print(", ".join(f"{count} {kind}" for kind, count in sorted(totals.items())))
+    return totals
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("before", type=Path)
@@ -68,14 +80,8 @@ def main() -> int:
     before, after = arguments.before, arguments.after
     inputs = sorted(path for path in before.rglob("*") if path.is_file()) if before.is_dir() else [before]
     inputs = inputs[:: arguments.every]
-    totals: Counter[str] = Counter()
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = pool.map(compare, inputs, (after / path.relative_to(before) for path in inputs))
-        for path, (kind, fault) in zip(inputs, results, strict=True):
-            totals[kind] += 1
-            if fault:
-                print(f"{path}: {fault:.400}")
-    print(", ".join(f"{count} {kind}" for kind, count in sorted(totals.items())))
+        totals = tally(inputs, pool.map(compare, inputs, (after / path.relative_to(before) for path in inputs)))
     return 1 if totals["faults"] or totals["no shader"] == len(inputs) else 0
 
 

@@ -1,5 +1,6 @@
 //! A growable list in an arena.
 
+use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
 
 use super::Arena;
@@ -63,13 +64,29 @@ impl<'a, T> List<'a, T> {
         unsafe { self.0.set_len(self.0.len() + items.len()) };
     }
 
+    /// Adds what `item_of` makes of each of `sources` at the end.
+    #[inline(always)]
+    pub fn extend_mapped<S>(&mut self, sources: &[S], mut item_of: impl FnMut(&S) -> T) {
+        self.reserve(sources.len());
+        let len = self.0.len() + sources.len();
+        for (slot, source) in self.0.spare_capacity_mut().iter_mut().zip(sources) {
+            slot.write(item_of(source));
+        }
+        // SAFETY: there was room for an item for each source, and all have just been written.
+        unsafe { self.0.set_len(len) };
+    }
+
     /// Cuts the list to `len` items, or fills it up with `item`.
     #[inline(never)]
     pub fn resize(&mut self, len: usize, item: T)
     where
-        T: Clone,
+        T: Copy,
     {
-        self.0.resize(len, item);
+        let more = len.saturating_sub(self.0.len());
+        self.0.reserve(more);
+        self.0.spare_capacity_mut()[..more].fill(MaybeUninit::new(item));
+        // SAFETY: the items past the old end have just been written, and none needs dropping.
+        unsafe { self.0.set_len(len) };
     }
 
     /// The items, for as long as the arena lasts.

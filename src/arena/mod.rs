@@ -1,5 +1,6 @@
 //! The memory that one shader lives in, and the collections that draw on it.
 
+mod heap;
 mod list;
 
 pub use list::List;
@@ -10,8 +11,7 @@ use std::ptr::NonNull;
 use allocator_api2::alloc::{AllocError, Allocator};
 use thread_local::ThreadLocal;
 
-/// With one alignment for all, there is no padding, so tables dropped in reverse order give their memory back.
-type Bump = bumpalo::Bump<16>;
+use self::heap::Heap;
 
 /// An arena that has grown past this is freed rather than reused, so one huge shader does not pin its memory.
 const RETAINED_BYTES: usize = 24 << 20;
@@ -23,12 +23,6 @@ pub const MAX_BYTES: usize = 768 << 20;
 /// end a whole run for one shader.
 pub struct Exhausted;
 
-fn new_bump() -> Bump {
-    let bump = Bump::with_min_align();
-    bump.set_allocation_limit(Some(MAX_BYTES));
-    bump
-}
-
 /// A hash map in an [`Arena`]. Its order is arbitrary: never let it reach the output.
 pub type Map<'a, K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState, &'a Arena>;
 
@@ -38,22 +32,22 @@ pub type Map<'a, K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState, &'
 /// without a lock.
 #[derive(Default)]
 pub struct Arena {
-    bumps: ThreadLocal<Bump>,
+    heaps: ThreadLocal<Heap>,
 }
 
 impl Arena {
     #[inline]
-    fn bump(&self) -> &Bump {
-        self.bumps.get_or(new_bump)
+    fn heap(&self) -> &Heap {
+        self.heaps.get_or_default()
     }
 
     /// Forgets everything that was allocated, and keeps the memory for the next shader.
     pub fn reset(&mut self) {
-        for bump in &mut self.bumps {
-            if bump.allocated_bytes() > RETAINED_BYTES {
-                *bump = new_bump();
+        for heap in &mut self.heaps {
+            if heap.bump.allocated_bytes() > RETAINED_BYTES {
+                *heap = Heap::default();
             }
-            bump.reset();
+            heap.reset();
         }
     }
 
@@ -93,33 +87,33 @@ impl Arena {
     /// Moves `item` into the arena for good. It is never dropped.
     #[inline]
     pub fn keep<T>(&self, item: T) -> &T {
-        self.bump().alloc(item)
+        self.heap().bump.alloc(item)
     }
 
     /// A copy of `items` that lives as long as the arena.
     #[inline]
     pub fn copy<T: Copy>(&self, items: &[T]) -> &[T] {
-        self.bump().alloc_slice_copy(items)
+        self.heap().bump.alloc_slice_copy(items)
     }
 
     /// A slice of what `items` yields, which lives as long as the arena.
     #[inline]
     pub fn slice<T>(&self, items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> &[T] {
-        self.bump().alloc_slice_fill_iter(items)
+        self.heap().bump.alloc_slice_fill_iter(items)
     }
 }
 
-// SAFETY: memory comes from a bump that the arena owns, and lasts until `reset`, which needs exclusive access. A bump
-// takes a block back only if it is the last one that it gave out, so handing it another thread's block does nothing.
+// SAFETY: memory comes from a heap that the arena owns, and lasts until `reset`, which needs exclusive access.
 unsafe impl Allocator for Arena {
     #[inline(never)]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
-        self.bump().allocate(layout).or_else(|_| std::panic::resume_unwind(Box::new(Exhausted)))
+        let block = self.heap().allocate(layout).unwrap_or_else(|| std::panic::resume_unwind(Box::new(Exhausted)));
+        Ok(NonNull::slice_from_raw_parts(block, layout.size()))
     }
 
     #[inline(never)]
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
-        // SAFETY: the caller no longer uses the block.
-        unsafe { self.bump().deallocate(block, layout) }
+        // SAFETY: the caller got the block from this arena, and no longer uses it.
+        unsafe { self.heap().free(block, layout) }
     }
 }

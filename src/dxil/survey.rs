@@ -18,8 +18,11 @@ impl<'a> Survey<'a> {
     pub fn of(module: &mut Module<'a>) -> Result<Self> {
         module.declare_dx_ops()?;
         let description = Description::of(module);
+        let type_count = module.types.count();
+        let censuses = module.arena.collect(module.bodies.iter_mut().map(|body| body.census(type_count)));
         let mut surveyor = Surveyor::new(module, description.as_ref());
-        let usages = module.arena.slice(module.bodies.iter().map(|body| surveyor.survey(body)));
+        let usages =
+            module.arena.slice(module.bodies.iter().zip(censuses).map(|(body, census)| surveyor.survey(body, census)));
         Ok(Self { description, usages })
     }
 

@@ -3,12 +3,7 @@
 use super::resources::{Properties, ResourceClass};
 use super::{Description, GROUPSHARED, ShaderFlags};
 use crate::arena::List;
-use crate::ir::{Body, DxOp, Effect, GlobalId, Module, Op, Table, TypeId, Value};
-
-/// A row's mark: an instruction refers to it.
-const USED: u8 = 1;
-/// A row's mark: its type counts towards the flags.
-const COUNTED: u8 = 2;
+use crate::ir::{Body, Census, DxOp, Effect, GlobalId, Module, Op, Table, TypeId, Value};
 
 /// What the code of one function uses.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +35,7 @@ impl<'m, 'a> Surveyor<'m, 'a> {
         Self { module, description, type_flags: type_flags.into(), listed_by }
     }
 
-    pub fn survey(&mut self, body: &Body<'a>) -> Usage<'a> {
+    pub fn survey(&mut self, body: &Body<'a>, mut census: Census<'a>) -> Usage<'a> {
         let mut globals = self.module.arena.list_for(32);
         let mut flags = ShaderFlags::empty();
         debug_assert_eq!(body.rows_of(Op::Dx).count(), body.all_insts().filter_map(|inst| body.dx_op(inst)).count());
@@ -51,14 +46,10 @@ impl<'m, 'a> Surveyor<'m, 'a> {
                 flags |= operation_flags(description, body, call, dx.op);
             }
         }
-        // Most functions have no global and no unusual type, and then it does not matter which rows are still used.
-        let has_globals = body.rows_of(Op::Global).next().is_some();
-        if has_globals || body.ids().any(|value| !self.type_flags[body.ty(value)].is_empty()) {
-            let mut marks = self.mark(body);
-            let counted = marks.iter().filter(|&(_, mark)| mark & COUNTED != 0);
-            flags |= counted.map(|(value, _)| self.type_flags[body.ty(value)]).collect();
-            mark_within_constants(body, &mut marks);
-            let used = body.rows_of(Op::Global).filter(|&address| marks[address] != 0);
+        flags |= self.flags_of_types(body, census.types);
+        if body.rows_of(Op::Global).next().is_some() {
+            mark_within_constants(body, &mut census.is_used);
+            let used = body.rows_of(Op::Global).filter(|&address| census.is_used[address]);
             used.filter_map(|address| body.as_global(address)).for_each(|global| self.list(global, body, &mut globals));
         }
         if flags.intersects(ShaderFlags::DOUBLES | ShaderFlags::INT64) {
@@ -73,22 +64,17 @@ impl<'m, 'a> Surveyor<'m, 'a> {
         Usage { flags, globals: globals.leak() }
     }
 
-    /// Marks every instruction and its operands.
-    fn mark(&self, body: &Body<'a>) -> Table<'a, Value, u8> {
-        let mut marks = body.side_table(0);
-        for block in body.blocks() {
-            for &inst in body.insts(block) {
-                // The validator overlooks the types in calls of the shader's own functions, and in lane accesses.
-                let mark = match body.op(inst) {
-                    Op::ExtractElement | Op::InsertElement => USED,
-                    Op::Call if !self.calls_operation(body, inst) => USED,
-                    _ => USED | COUNTED,
-                };
-                marks[inst] |= mark;
-                body.operands(inst).iter().for_each(|&operand| marks[operand] |= mark);
-            }
+    /// The flags that follow from the types in `body`, which are `all` unless the validator overlooks some: those in
+    /// calls of the shader's own functions, and in lane accesses.
+    fn flags_of_types(&self, body: &Body<'a>, all: &[TypeId]) -> ShaderFlags {
+        const OVERLOOKED: [Op; 3] = [Op::ExtractElement, Op::InsertElement, Op::Call];
+        let flags_of = |types: &[TypeId]| types.iter().map(|&ty| self.type_flags[ty]).collect::<ShaderFlags>();
+        let flags = flags_of(all);
+        if flags.is_empty() || OVERLOOKED.iter().all(|&op| body.rows_of(op).next().is_none()) {
+            return flags;
         }
-        marks
+        let counts = |inst| !OVERLOOKED.contains(&body.op(inst)) || self.calls_operation(body, inst);
+        flags_of(Census::of(body, self.type_flags.len(), counts).types)
     }
 
     fn calls_operation(&self, body: &Body<'_>, call: Value) -> bool {
@@ -103,10 +89,10 @@ impl<'m, 'a> Surveyor<'m, 'a> {
 }
 
 /// Marks what the marked constants are made of.
-fn mark_within_constants(body: &Body<'_>, marks: &mut Table<'_, Value, u8>) {
+fn mark_within_constants(body: &Body<'_>, marks: &mut Table<'_, Value, bool>) {
     for value in body.rows_of(Op::MetadataValue).chain(body.constants().iter().rev().copied()) {
-        if marks[value] != 0 {
-            body.operands(value).iter().for_each(|&part| marks[part] |= USED);
+        if marks[value] {
+            body.operands(value).iter().for_each(|&part| marks[part] = true);
         }
     }
 }

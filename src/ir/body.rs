@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use super::census::Known;
 use super::edit::Edits;
 use super::notes::NoteTable;
 use super::values::Span;
@@ -22,6 +23,8 @@ impl Block {
 pub(super) struct BlockData<'a> {
     pub insts: List<'a, Value>,
     pub name: Name<'a>,
+    /// Whether it still lists an instruction that is gone.
+    pub has_gaps: bool,
 }
 
 /// The code of one function. It derefs to its [`Values`].
@@ -37,6 +40,7 @@ pub struct Body<'a> {
     pub(super) target_pool: List<'a, Block>,
     notes: NoteTable<'a>,
     pub(super) edits: Edits<'a>,
+    pub(super) known: Known<'a>,
 }
 
 impl<'a> Body<'a> {
@@ -54,6 +58,7 @@ impl<'a> Body<'a> {
             target_pool: arena.list(),
             notes: NoteTable::new(arena),
             edits: Edits::new(arena),
+            known: Known::Nothing,
         }
     }
 
@@ -82,7 +87,7 @@ impl<'a> Body<'a> {
 
     /// Adds an empty block at the end.
     pub fn add_block(&mut self) -> Block {
-        self.blocks.push(BlockData { insts: self.values.arena.list(), name: b"" })
+        self.blocks.push(BlockData { insts: self.values.arena.list(), name: b"", has_gaps: false })
     }
 
     /// The name of `block`.

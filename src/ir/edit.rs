@@ -10,6 +10,8 @@ use crate::arena::{Arena, List};
 pub(super) struct Edits<'a> {
     has_forwards: bool,
     has_removals: bool,
+    /// Whether some instruction is gone whose block was not named.
+    has_gaps_anywhere: bool,
     /// An instruction that stands in a block, and a new one that goes next to it.
     insertions: List<'a, (Value, (Side, Value))>,
 }
@@ -22,7 +24,7 @@ enum Side {
 
 impl<'a> Edits<'a> {
     pub fn new(arena: &'a Arena) -> Self {
-        Self { has_forwards: false, has_removals: false, insertions: arena.list() }
+        Self { has_forwards: false, has_removals: false, has_gaps_anywhere: false, insertions: arena.list() }
     }
 }
 
@@ -31,6 +33,20 @@ impl<'a> Body<'a> {
     /// see [`Values::resolve`](super::Values::resolve).
     #[inline]
     pub fn replace(&mut self, old: Value, new: Value) {
+        self.forward(old, new);
+        self.edits.has_gaps_anywhere = true;
+    }
+
+    /// [`Self::replace`] for an instruction of `block`, which spares the next commit a search of the others.
+    #[inline]
+    pub fn replace_in(&mut self, block: Block, old: Value, new: Value) {
+        self.forward(old, new);
+        self.blocks[block].has_gaps = true;
+    }
+
+    /// [`Self::replace`] for an instruction that has been taken out of its block.
+    #[inline]
+    pub fn forward(&mut self, old: Value, new: Value) {
         let mut new = self.resolve(new);
         if new == old {
             // Only code that never runs can be its own value.
@@ -45,6 +61,20 @@ impl<'a> Body<'a> {
     /// Removes an instruction that nothing uses, or whose users go too.
     #[inline]
     pub fn remove(&mut self, inst: Value) {
+        self.discard(inst);
+        self.edits.has_gaps_anywhere = true;
+    }
+
+    /// [`Self::remove`] for an instruction of `block`.
+    #[inline]
+    pub fn remove_in(&mut self, block: Block, inst: Value) {
+        self.discard(inst);
+        self.blocks[block].has_gaps = true;
+    }
+
+    /// [`Self::remove`] for an instruction that has been taken out of its block.
+    #[inline]
+    pub fn discard(&mut self, inst: Value) {
         self.set_op(inst, Op::Removed);
         self.edits.has_removals = true;
     }
@@ -77,17 +107,35 @@ impl<'a> Body<'a> {
 
     /// Applies all recorded edits, and says whether there were any.
     pub fn commit(&mut self) -> bool {
+        self.apply_edits(|body| body.resolve_all_operands())
+    }
+
+    /// [`Self::commit`], after a walk that met each value before its users and resolved their operands.
+    pub fn commit_after_walk(&mut self) -> bool {
+        self.apply_edits(|body| {
+            for op in [Op::Phi, Op::MetadataValue, Op::MetadataList] {
+                body.arena.collect(body.rows_of(op)).iter().for_each(|&early_user| body.resolve_operands(early_user));
+            }
+        })
+    }
+
+    fn apply_edits(&mut self, resolve: fn(&mut Self)) -> bool {
         let none = Edits::new(self.arena);
-        let Edits { has_forwards, has_removals, insertions } = std::mem::replace(&mut self.edits, none);
+        let Edits { has_forwards, has_removals, has_gaps_anywhere, insertions } =
+            std::mem::replace(&mut self.edits, none);
         if has_forwards {
-            self.resolve_all_operands();
+            resolve(self);
         }
         let has_insertions = !insertions.is_empty();
         if has_insertions {
             self.place(insertions);
         }
         if has_forwards || has_removals {
-            self.blocks().for_each(|block| self.drop_gone(block));
+            for block in self.blocks() {
+                if std::mem::take(&mut self.blocks[block].has_gaps) || has_gaps_anywhere {
+                    self.drop_gone(block);
+                }
+            }
         }
         if has_removals {
             self.forget_removed_in_metadata();
@@ -192,12 +240,12 @@ impl<'a> Body<'a> {
         let mut blocks = self.arena.list_for(order.len());
         for (number, &block) in order.iter().enumerate() {
             numbers[block] = Block(number as u32);
-            blocks.push(BlockData { insts: self.take_insts(block), name: self.block_name(block) });
+            blocks.push(BlockData { insts: self.take_insts(block), ..self.blocks[block] });
         }
         for block in self.blocks() {
             for inst in self.take_insts(block) {
                 if !self.op(inst).is_gone() {
-                    self.remove(inst);
+                    self.discard(inst);
                 }
             }
         }

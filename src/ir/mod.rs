@@ -6,6 +6,8 @@
 
 mod attributes;
 mod body;
+mod census;
+mod columns;
 mod constants;
 mod derive;
 mod detail;
@@ -24,6 +26,7 @@ mod values;
 
 pub use attributes::{Attribute, AttributeGroup, AttributeKind, AttributeList, Attributes, FUNCTION_SLOT};
 pub use body::{Block, Body};
+pub use census::Census;
 pub use detail::{Access, Align, Allocation, CallInfo, Detail, DxCall, Ordering, Predicate, RmwOp, TailCall};
 pub use dxop::{Declared, DxInfo, DxOp, DxRecognizer, Effect, Stages};
 pub use graph::PostOrder;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::columns::Columns;
 use super::constants::Interner;
 use super::rows::Rows;
 use super::{Detail, DxOp, Flags, GlobalId, MdId, Op, Table, TypeId, define_id};
@@ -93,14 +94,13 @@ impl From<Detail> for Span {
 pub struct Values<'a> {
     /// Where the table lives; side tables go there too.
     pub arena: &'a Arena,
-    ops: Table<'a, Value, Op>,
+    columns: Columns<'a>,
     /// The kinds that a row has ever had. Most searches are for a kind that a function lacks.
     has_had: [bool; Op::ALL.len()],
-    types: Table<'a, Value, TypeId>,
-    flags: Table<'a, Value, Flags>,
-    details: Table<'a, Value, Detail>,
-    spans: Table<'a, Value, Span>,
+    /// It never shrinks, and every span in the columns lies within it.
     pool: List<'a, Value>,
+    /// Set whenever a row is added, or changes its kind, type or operands.
+    pub(super) is_edited: bool,
     paths: List<'a, u32>,
     pub(super) interner: Interner<'a>,
 }
@@ -113,13 +113,10 @@ impl<'a> Values<'a> {
     pub fn new(arena: &'a Arena) -> Self {
         Self {
             arena,
-            ops: Table::new(arena),
+            columns: Columns::new(arena),
             has_had: [false; Op::ALL.len()],
-            types: Table::new(arena),
-            flags: Table::new(arena),
-            details: Table::new(arena),
-            spans: Table::new(arena),
             pool: arena.list(),
+            is_edited: true,
             paths: arena.list(),
             interner: Interner::new(arena),
         }
@@ -127,18 +124,14 @@ impl<'a> Values<'a> {
 
     /// Makes room for about `rows` more values.
     pub fn reserve(&mut self, rows: usize) {
-        self.ops.reserve(rows);
-        self.types.reserve(rows);
-        self.flags.reserve(rows);
-        self.details.reserve(rows);
-        self.spans.reserve(rows);
+        self.columns.reserve(rows);
         self.pool.reserve(rows * 5 / 2);
     }
 
     /// The number of rows, dead ones included: the length of a side table.
     #[inline]
     pub fn count(&self) -> usize {
-        self.ops.len()
+        self.ops().len()
     }
 
     /// All rows, dead ones included. The iterator does not borrow the table.
@@ -150,7 +143,7 @@ impl<'a> Values<'a> {
     /// The kind of every row, in the order of their ids.
     #[inline]
     pub fn ops(&self) -> &[Op] {
-        self.ops.items()
+        self.columns.ops()
     }
 
     /// The rows of kind `op`, in the order of their ids. This reads one byte for each row.
@@ -167,22 +160,16 @@ impl<'a> Values<'a> {
 
     /// Adds a row, which stands in no block yet. Constants are made by [`Self::constant`].
     pub fn add(&mut self, row: Row, operands: &[Value]) -> Value {
-        self.add_inline(row, operands.iter().copied())
+        self.add_mapped(row, operands, |&operand| operand)
     }
 
-    /// [`Self::add`], for a reader's inner loop.
+    /// [`Self::add`] for a reader's inner loop, with an operand for each of `sources`.
     #[inline(always)]
-    pub fn add_inline(&mut self, row: Row, operands: impl IntoIterator<Item = Value>) -> Value {
-        let start = self.pool.len() as u32;
-        for operand in operands {
-            self.pool.push(operand);
-        }
-        self.spans.push(Span { start, len: self.pool.len() as u32 - start });
-        self.has_had[row.op as usize] = true;
-        self.types.push(row.ty);
-        self.flags.push(row.flags);
-        self.details.push(row.detail);
-        self.ops.push(row.op)
+    pub fn add_mapped<S>(&mut self, row: Row, sources: &[S], operand_of: impl FnMut(&S) -> Value) -> Value {
+        let span = Span { start: self.pool.len() as u32, len: sources.len() as u32 };
+        self.pool.extend_mapped(sources, operand_of);
+        (self.has_had[row.op as usize], self.is_edited) = (true, true);
+        self.columns.push(row, span)
     }
 
     /// Makes `value` another instruction, in its place and with its users.
@@ -201,96 +188,98 @@ impl<'a> Values<'a> {
     #[inline]
     pub fn set_row(&mut self, value: Value, row: Row) {
         self.set_op(value, row.op);
-        self.types[value] = row.ty;
-        self.flags[value] = row.flags;
-        self.details[value] = row.detail;
+        *self.columns.ty_mut(value) = row.ty;
+        *self.columns.flags_mut(value) = row.flags;
+        *self.columns.detail_mut(value) = row.detail;
     }
 
     /// The kind of `value`.
     #[inline]
     pub fn op(&self, value: Value) -> Op {
-        self.ops[value]
+        self.columns.op(value)
     }
 
     #[inline]
     pub(super) fn set_op(&mut self, value: Value, op: Op) {
-        self.ops[value] = op;
-        self.has_had[op as usize] = true;
+        *self.columns.op_mut(value) = op;
+        (self.has_had[op as usize], self.is_edited) = (true, true);
     }
 
     /// The type of `value`.
     #[inline]
     pub fn ty(&self, value: Value) -> TypeId {
-        self.types[value]
+        self.columns.ty(value)
     }
 
     /// Changes the type of `value`.
     #[inline]
     pub fn set_ty(&mut self, value: Value, ty: TypeId) {
-        self.types[value] = ty;
+        (*self.columns.ty_mut(value), self.is_edited) = (ty, true);
     }
 
     /// The flags of `value`.
     #[inline]
     pub fn flags(&self, value: Value) -> Flags {
-        self.flags[value]
+        self.columns.flags(value)
     }
 
     /// Changes the flags of `value`.
     #[inline]
     pub fn set_flags(&mut self, value: Value, flags: Flags) {
-        self.flags[value] = flags;
+        *self.columns.flags_mut(value) = flags;
     }
 
     /// The detail of `value`.
     #[inline]
     pub fn detail(&self, value: Value) -> Detail {
-        self.details[value]
+        self.columns.detail(value)
     }
 
     /// Changes the detail of `value`.
     #[inline]
     pub fn set_detail(&mut self, value: Value, detail: impl Into<Detail>) {
-        self.details[value] = detail.into();
+        *self.columns.detail_mut(value) = detail.into();
     }
 
     /// The operands of `value`.
     #[inline]
     pub fn operands(&self, value: Value) -> &[Value] {
-        &self.pool[self.spans[value].range()]
+        let range = self.columns.span(value).range();
+        // SAFETY: every span lies within the pool.
+        unsafe { self.pool.get_unchecked(range) }
     }
 
     /// Operand `index` of `value`.
     #[inline]
     pub fn operand(&self, value: Value, index: usize) -> Value {
-        debug_assert!(index < self.spans[value].len as usize);
-        self.pool[self.spans[value].start as usize + index]
+        self.operands(value)[index]
     }
 
     /// The first `N` operands of `value`.
     #[inline]
     pub fn first_operands<const N: usize>(&self, value: Value) -> [Value; N] {
-        std::array::from_fn(|index| self.operand(value, index))
+        *self.operands(value).first_chunk().expect("a value has the operands that its kind asks for")
     }
 
     /// The operands of `value`, to change.
     #[inline]
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
-        &mut self.pool[self.spans[value].range()]
+        self.is_edited = true;
+        &mut self.pool[self.columns.span(value).range()]
     }
 
     /// Gives `value` other operands, and any number of them.
     pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
-        if operands.len() <= self.spans[value].len as usize {
+        if operands.len() <= self.operands(value).len() {
             self.truncate_operands(value, operands.len());
             self.operands_mut(value).copy_from_slice(operands);
         } else {
-            self.spans[value] = Span::of(operands, &mut self.pool);
+            (*self.columns.span_mut(value), self.is_edited) = (Span::of(operands, &mut self.pool), true);
         }
     }
 
     pub(super) fn truncate_operands(&mut self, value: Value, len: usize) {
-        self.spans[value].len = len as u32;
+        self.columns.span_mut(value).len = self.operands_mut(value)[..len].len() as u32;
     }
 
     /// The detail of an `extractvalue` or `insertvalue` at `path`.
@@ -365,7 +354,7 @@ impl<'a> Values<'a> {
         }
         let mut step = start;
         while step != end {
-            step = Value(std::mem::replace(&mut self.details[step], Detail(end.0.into())).0 as u32);
+            step = Value(std::mem::replace(self.columns.detail_mut(step), Detail(end.0.into())).0 as u32);
         }
         end
     }
@@ -373,7 +362,8 @@ impl<'a> Values<'a> {
     /// Brings the operands of `value` up to date with all replacements so far.
     #[inline]
     pub fn resolve_operands(&mut self, value: Value) {
-        self.resolve_pool(self.spans[value].range());
+        self.is_edited = true;
+        self.resolve_pool(self.columns.span(value).range());
     }
 
     pub(super) fn resolve_all_operands(&mut self) {
@@ -382,9 +372,13 @@ impl<'a> Values<'a> {
 
     #[inline]
     fn resolve_pool(&mut self, mut range: Range<usize>) {
-        while let Some(offset) = self.pool[range.clone()].iter().position(|&operand| self.op(operand) == Op::Forward) {
+        loop {
+            let ops = self.ops();
+            let is_replaced = |operand: &Value| ops[operand.0 as usize] == Op::Forward;
+            let Some(offset) = self.pool[range.clone()].iter().position(is_replaced) else { return };
             range.start += offset;
             self.pool[range.start] = self.follow(self.pool[range.start]);
+            range.start += 1;
         }
     }
 }

@@ -19,11 +19,11 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
                 is_live[inst] = true;
                 body.operands(inst).iter().for_each(|&operand| is_live[operand] = true);
             } else {
-                doubtful.push(inst);
+                doubtful.push((block, inst));
             }
         }
     }
-    let mut waiting = body.arena.collect(doubtful.iter().copied().filter(|&inst| is_live[inst]));
+    let mut waiting = body.arena.collect(doubtful.iter().map(|&(_, inst)| inst).filter(|&inst| is_live[inst]));
     while let Some(inst) = waiting.pop() {
         for &operand in body.operands(inst) {
             if !std::mem::replace(&mut is_live[operand], true) && body.is_instruction(operand) {
@@ -31,6 +31,9 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
             }
         }
     }
-    doubtful.iter().filter(|&&inst| !is_live[inst]).for_each(|&inst| body.remove(inst));
-    body.commit()
+    doubtful.iter().filter(|&&(_, inst)| !is_live[inst]).for_each(|&(block, inst)| body.remove_in(block, inst));
+    let has_changed = body.commit();
+    is_live.grow(body.count(), false);
+    body.note_used_rows(is_live);
+    has_changed
 }

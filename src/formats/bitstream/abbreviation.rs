@@ -1,8 +1,9 @@
 //! Abbreviations as a reader holds them: record layouts, prepared for fast decoding.
 
-use super::cursor::{Cursor, PEEK_BITS};
+use super::cursor::{Cursor, PEEK_BITS, split_vbr6};
 use super::{CHAR6, Encoding, low_bits};
 use crate::arena::Arena;
+use crate::cpu::Processor;
 use crate::error::{Error, Result};
 
 /// The most fields that an abbreviation may list.
@@ -57,6 +58,8 @@ pub struct Abbreviation<'a> {
     pub code: Option<u32>,
     pub scalars: &'a [Scalar],
     pub tail: Tail,
+    /// If the scalars are two in six-bit chunks and then one or two fixed ones, the widths of those.
+    after_pair: Option<[u8; 2]>,
 }
 
 impl<'a> Abbreviation<'a> {
@@ -85,20 +88,35 @@ impl<'a> Abbreviation<'a> {
             [Encoding::Literal(code), rest @ ..] => (Some(*code as u32), rest),
             _ => (None, scalars),
         };
-        Ok(Self { code, scalars: arena.slice(scalars.iter().copied().map(Scalar::new)), tail })
+        let after_pair = match *scalars {
+            [Encoding::Vbr(6), Encoding::Vbr(6), Encoding::Fixed(third)] => Some([third, 0]),
+            [Encoding::Vbr(6), Encoding::Vbr(6), Encoding::Fixed(third), Encoding::Fixed(fourth)] => {
+                Some([third, fourth])
+            }
+            _ => None,
+        };
+        Ok(Self { code, scalars: arena.slice(scalars.iter().copied().map(Scalar::new)), tail, after_pair })
     }
 
     /// Reads the scalar fields of a record. Nearly always they lie in one word, and are decoded without a branch.
     #[inline(always)]
-    pub fn read_scalars(&self, cursor: &mut Cursor<'_>, fields: &mut [u64]) {
+    pub fn read_scalars(&self, processor: Processor, cursor: &mut Cursor<'_>, fields: &mut [u64]) {
         let (mut word, mut used) = (cursor.peek(), 0);
-        for (field, scalar) in fields.iter_mut().zip(self.scalars) {
-            let len = (!(word << 1) & scalar.continuations | scalar.last).trailing_zeros();
-            let chunks = word & low_bits(len);
-            let [first, second, third] = scalar.payloads;
-            *field = chunks & first | chunks >> 1 & second | chunks >> 2 & third | scalar.literal;
-            word >>= len;
-            used += len;
+        // This is how binary operations are stored, which are half of all code.
+        if let Some([third, fourth]) = self.after_pair.map(|widths| widths.map(u32::from)) {
+            let ([first, second], len) = split_vbr6(processor, word);
+            let rest = word >> (len % 64);
+            fields[..4].copy_from_slice(&[first, second, rest & low_bits(third), rest >> third & low_bits(fourth)]);
+            used = len + third + fourth;
+        } else {
+            for (field, scalar) in fields.iter_mut().zip(self.scalars) {
+                let len = (!(word << 1) & scalar.continuations | scalar.last).trailing_zeros();
+                let chunks = word & low_bits(len);
+                let [first, second, third] = scalar.payloads;
+                *field = chunks & first | chunks >> 1 & second | chunks >> 2 & third | scalar.literal;
+                word >>= len;
+                used += len;
+            }
         }
         if used <= PEEK_BITS {
             cursor.position += used as usize;
@@ -116,11 +134,11 @@ impl<'a> Abbreviation<'a> {
     }
 }
 
-/// Reads the elements of an array. `fields` has room for two more, which may be overwritten.
+/// Reads the elements of an array. `fields` has room for [`STRIDE`](super::cursor::STRIDE) more, which may be overwritten.
 #[inline(always)]
 pub fn read_array(cursor: &mut Cursor<'_>, element: Encoding, fields: &mut [u64], count: usize) {
     match element {
-        Encoding::Vbr(6) => cursor.vbr6_run(fields, count),
+        Encoding::Vbr(6) => cursor.vbr6_run(Processor::PORTABLE, fields, count),
         Encoding::Fixed(width) => cursor.fixed_run(&mut fields[..count], width.into()),
         Encoding::Char6 => {
             cursor.fixed_run(&mut fields[..count], 6);

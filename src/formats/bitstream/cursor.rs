@@ -1,11 +1,13 @@
 //! Reading bits, a word at a time.
 
-use std::hint::select_unpredictable;
-
 use super::low_bits;
+use crate::cpu::Processor;
 
 /// How many bits of [`Cursor::peek`] are sure to be the stream's.
 pub const PEEK_BITS: u32 = 57;
+
+/// How many fields [`Cursor::vbr6_run`] decodes at a time.
+pub const STRIDE: usize = 4;
 
 /// The top bit of each of nine six-bit chunks.
 const VBR6_TOPS: u64 = 0x20_8208_2082_0820;
@@ -76,49 +78,25 @@ impl Cursor<'_> {
         value
     }
 
-    /// Takes `count` fields in six-bit chunks. `fields` has room for two more, which may be overwritten.
+    /// Takes `count` fields in six-bit chunks. `fields` has room for [`STRIDE`] more, which may be overwritten.
     ///
-    /// Most fields are of this kind, and their lengths defeat branch prediction. So the ends of three at a time
-    /// are found from the top bits of one word, with no branch unless a field is unusually long.
+    /// Most fields are of this kind, and their lengths defeat branch prediction. So the ends of several at a time
+    /// are found from the top bits of one word, with no branch unless a field is longer than that.
     #[inline(always)]
-    pub fn vbr6_run(&mut self, fields: &mut [u64], count: usize) {
+    pub fn vbr6_run(&mut self, processor: Processor, fields: &mut [u64], count: usize) {
         let mut done = 0;
         while done < count {
             let word = self.peek();
-            // Text is a run of fields of two chunks each.
-            if (count - done >= 4) & (word & VBR6_TOPS & low_bits(48) == 0x0200_2002_0020) {
-                let letters = word & 0x01f0_1f01_f01f | word >> 1 & 0x3e03_e03e_03e0;
-                fields[done..done + 4].copy_from_slice(&[0, 12, 24, 36].map(|start| letters >> start & 0x3ff));
-                self.position += 48;
-                done += 4;
-                continue;
-            }
-            let mut stops = !word & VBR6_TOPS;
-            let mut next_end = || {
-                let end = (stops | 1 << 62).trailing_zeros() + 1;
-                stops &= stops.wrapping_sub(1);
-                end
-            };
-            let ends = [next_end(), next_end(), next_end()];
-            // Set where four chunks in a row go on, which makes a field of five.
-            let pairs = word & word >> 6;
-            let long = pairs & pairs >> 12 & VBR6_TOPS;
-            let left = count - done;
-            let end = select_unpredictable(left > 2, ends[2], select_unpredictable(left > 1, ends[1], ends[0]));
-            if end > PEEK_BITS || long & low_bits(end) != 0 {
+            let stops = processor.keep_lowest(!word & VBR6_TOPS, STRIDE.min(count - done));
+            if stops == 0 {
                 fields[done] = self.long_vbr6();
                 done += 1;
                 continue;
             }
-            let field = |start: u32, end: u32| {
-                let chunks = (word & low_bits(end)) >> start;
-                let halves = chunks & 0x1_f01f | chunks >> 1 & 0x3e_03e0;
-                halves & 0x3ff | halves >> 2 & 0xf_fc00
-            };
-            let taken = [field(0, ends[0]), field(ends[0], ends[1]), field(ends[1], ends[2])];
-            fields[done..done + 3].copy_from_slice(&taken);
-            self.position += end as usize;
-            done += 3;
+            let (taken, _) = split_vbr6::<STRIDE>(processor, word);
+            fields[done..][..STRIDE].copy_from_slice(&taken);
+            self.position += stops.ilog2() as usize + 1;
+            done += stops.count_ones() as usize;
         }
     }
 
@@ -138,6 +116,30 @@ impl Cursor<'_> {
     pub fn align(&mut self) {
         self.position = self.position.next_multiple_of(32);
     }
+}
+
+/// The first `N` fields in six-bit chunks that `word` holds, and the bits that they take. Fields that do not end
+/// within nine chunks are noise, and take 64 bits.
+#[inline(always)]
+pub fn split_vbr6<const N: usize>(processor: Processor, word: u64) -> ([u64; N], u32) {
+    let (mut stops, mut taken, mut fields) = (!word & VBR6_TOPS, 0, [0; N]);
+    for field in &mut fields {
+        let through = stops ^ stops.wrapping_sub(1);
+        let own = through & !taken & !VBR6_TOPS;
+        *field = processor
+            .extract_bits(word, own)
+            .unwrap_or_else(|| join_chunks((word & own) >> (own.trailing_zeros() % 64)));
+        (stops, taken) = (stops & stops.wrapping_sub(1), through);
+    }
+    (fields, u64::BITS - taken.leading_zeros())
+}
+
+/// Closes the gaps between nine six-bit chunks whose top bits are clear.
+#[inline(always)]
+fn join_chunks(chunks: u64) -> u64 {
+    let pairs = chunks & 0x001f_01f0_1f01_f01f | chunks >> 1 & 0x3e03_e03e_03e0;
+    let fours = pairs & 0x001f_0003_ff00_03ff | pairs >> 2 & 0x0ffc_000f_fc00;
+    fours & 0xf_ffff | fours >> 4 & 0xff_fff0_0000 | fours >> 8 & 0x1f00_0000_0000
 }
 
 #[cold]

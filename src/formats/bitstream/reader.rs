@@ -1,10 +1,10 @@
 //! Reading blocks and their records.
 
 use super::abbreviation::{Abbreviation, MAX_SCALARS, Tail, read_array};
-use super::cursor::Cursor;
+use super::cursor::{Cursor, STRIDE};
 use super::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, FIRST_ABBREVIATION, SET_BLOCK_ID, UNABBREVIATED};
 use crate::arena::{Arena, List};
-use crate::cpu::with_bit_instructions;
+use crate::cpu::{Processor, with_bit_instructions};
 use crate::error::{Error, Place, Result};
 
 /// The id of the block that defines abbreviations for other blocks.
@@ -115,25 +115,35 @@ impl<'a> SubBlock<'a> {
     fn read_shared(&self, info: &BlockInfo<'a>, visit: &mut dyn FnMut(Entry<'_, 'a>) -> Result<()>) -> Result<()> {
         with_bit_instructions(
             #[inline(always)]
-            || self.read(info, visit),
+            |processor| self.read_on(processor, info, visit),
         )
     }
 
     /// Hands each entry to `visit`. An error without a place gets that of the entry.
-    #[inline(always)]
     pub fn read(&self, info: &BlockInfo<'a>, mut visit: impl FnMut(Entry<'_, 'a>) -> Result<()>) -> Result<()> {
+        self.read_shared(info, &mut visit)
+    }
+
+    /// [`Self::read`] with a copy of the decoder of its own, for a loop that is worth one.
+    #[inline(always)]
+    pub fn read_on(
+        &self,
+        processor: Processor,
+        info: &BlockInfo<'a>,
+        mut visit: impl FnMut(Entry<'_, 'a>) -> Result<()>,
+    ) -> Result<()> {
         let shared = info.abbreviations.get(self.id as usize).map_or(&[][..], |list| list);
         let mut abbreviations = info.arena.list_for(shared.len() + 8);
         abbreviations.extend_from_slice(shared);
-        let mut buffer = info.arena.filled(0, MAX_SCALARS + 2);
+        let mut buffer = info.arena.filled(0, MAX_SCALARS + STRIDE);
         let mut cursor = self.start;
         loop {
             let start = cursor.position;
             let at_start = |error: Error| error.at(Place::Byte(start / 8));
             let entry = match cursor.fixed(self.id_width) {
-                id @ UNABBREVIATED.. => {
-                    Entry::Record(self.read_record(&mut cursor, id, &abbreviations, &mut buffer).map_err(at_start)?)
-                }
+                id @ UNABBREVIATED.. => Entry::Record(
+                    self.read_record(processor, &mut cursor, id, &abbreviations, &mut buffer).map_err(at_start)?,
+                ),
                 END_BLOCK if cursor.position.next_multiple_of(32) == self.end => return Ok(()),
                 END_BLOCK => return Err(at_start(Error::damaged("a block does not end where its header says"))),
                 // A copy keeps the cursor itself in registers.
@@ -157,6 +167,7 @@ impl<'a> SubBlock<'a> {
     #[inline(always)]
     fn read_record<'r>(
         &self,
+        processor: Processor,
         cursor: &mut Cursor<'a>,
         id: u64,
         abbreviations: &[Abbreviation<'_>],
@@ -165,13 +176,13 @@ impl<'a> SubBlock<'a> {
         let record = if id == UNABBREVIATED {
             let (code, count) = cursor.record_head();
             let count = self.make_room(cursor, buffer, 0, count)?;
-            cursor.vbr6_run(buffer, count);
+            cursor.vbr6_run(processor, buffer, count);
             Record { code, fields: &buffer[..count], blob: &[] }
         } else {
             let abbreviation = abbreviations
                 .get((id - FIRST_ABBREVIATION) as usize)
                 .ok_or_else(|| Error::damaged("a record uses an abbreviation that is not defined"))?;
-            abbreviation.read_scalars(cursor, buffer);
+            abbreviation.read_scalars(processor, cursor, buffer);
             let (mut count, mut blob) = (abbreviation.scalars.len(), &[][..]);
             if abbreviation.tail != Tail::None {
                 (*cursor, count, blob) = self.read_tail(*cursor, abbreviation, buffer)?;
@@ -211,7 +222,7 @@ impl<'a> SubBlock<'a> {
     /// Grows `buffer` for `count` more fields, once it is clear that the block has a bit for each.
     #[inline(always)]
     fn make_room(&self, cursor: &Cursor<'_>, buffer: &mut List<'_, u64>, used: usize, count: u64) -> Result<usize> {
-        if count > (buffer.len() - used - 2) as u64 {
+        if count > (buffer.len() - used - STRIDE) as u64 {
             grow(buffer, used, count, self.end.saturating_sub(cursor.position))?;
         }
         Ok(count as usize)
@@ -226,7 +237,7 @@ fn grow(buffer: &mut List<'_, u64>, used: usize, count: u64, bits_left: usize) -
     if count > MAX_FIELDS {
         return Err(Error::damaged(format!("a record has more fields than the limit of {MAX_FIELDS}")));
     }
-    buffer.resize(used + count as usize + 2, 0);
+    buffer.resize(used + count as usize + STRIDE, 0);
     Ok(())
 }
 
@@ -244,7 +255,7 @@ impl<'a> BlockInfo<'a> {
     /// Takes in the abbreviations that a block-info block defines.
     pub fn read(&mut self, block: &SubBlock<'a>) -> Result<()> {
         let (mut cursor, mut target) = (block.start, usize::MAX);
-        let mut buffer = self.arena.filled(0, MAX_SCALARS + 2);
+        let mut buffer = self.arena.filled(0, MAX_SCALARS + STRIDE);
         while cursor.position < block.end {
             let at_place = |error: Error| error.at(block.place());
             match cursor.fixed(block.id_width) {
@@ -258,7 +269,9 @@ impl<'a> BlockInfo<'a> {
                     }
                 }
                 UNABBREVIATED => {
-                    let record = block.read_record(&mut cursor, UNABBREVIATED, &[], &mut buffer).map_err(at_place)?;
+                    let record = block
+                        .read_record(Processor::PORTABLE, &mut cursor, UNABBREVIATED, &[], &mut buffer)
+                        .map_err(at_place)?;
                     if let (SET_BLOCK_ID, &[id, ..]) = (record.code, record.fields) {
                         target = id as usize;
                     }

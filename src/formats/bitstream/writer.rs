@@ -45,10 +45,11 @@ const fn vbr_shape(top: u32, width: u32) -> (u32, u32) {
     (((1 << (width - 1) | 1 << (2 * width - 1)) & low_bits(later_chunks * width)) as u32, (later_chunks + 1) * width)
 }
 
-const VBR6_SHAPES: [(u32, u32); 16] = {
-    let (mut shapes, mut top) = ([(0, 0); 16], 0);
+/// The shape of a number in six-bit chunks, by its leading zeros.
+const VBR6_SHAPES: [(u32, u32); 65] = {
+    let (mut shapes, mut top) = ([vbr_shape(0, 6); 65], 0);
     while top < 15 {
-        shapes[top] = vbr_shape(top as u32, 6);
+        shapes[63 - top] = vbr_shape(top as u32, 6);
         top += 1;
     }
     shapes
@@ -118,8 +119,10 @@ impl<'a> Writer<'a> {
         self.run().put(id, width, MAX_ID_WIDTH)
     }
 
+    #[cold]
     #[inline(never)]
-    fn long_vbr(&mut self, mut value: u64, width: u32) {
+    fn fixed_and_vbr(&mut self, bits: u64, len: u32, mut value: u64, width: u32) {
+        self.fixed(bits, len);
         let payload = width - 1;
         while value >> payload != 0 {
             self.fixed(value & low_bits(payload) | 1 << payload, width);
@@ -216,28 +219,15 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Starts an unabbreviated record of `count` fields with the first of them. The caller writes the rest.
+    /// Starts an unabbreviated record of `count` fields. The caller adds them, and ends the run.
     #[inline(always)]
-    pub fn begin_record_with<const N: usize>(&mut self, code: u32, count: usize, first: [u64; N]) {
-        self.entry(UNABBREVIATED).all([code.into(), count as u64]).all(first).end();
-    }
-
-    /// Writes a field that is known at compile time, and so may be long at no cost, and then `rest`.
-    #[inline(always)]
-    pub fn constant_field_and<const VALUE: u64, const N: usize>(&mut self, rest: [u64; N]) {
-        let (chunks, width) = const {
-            let (mut chunks, mut width, mut left) = (0, 0, VALUE);
-            while left >= 32 {
-                (chunks, width, left) = (chunks | (left & 31 | 32) << width, width + 6, left >> 5);
-            }
-            (chunks | left << width, width + 6)
-        };
-        self.run().put(chunks, width, width).all(rest).end();
+    pub fn record_run(&mut self, code: u32, count: usize) -> Run<'_, 'a> {
+        self.entry(UNABBREVIATED).code(code).small_field(count as u64)
     }
 
     /// Starts an unabbreviated record. The caller writes its `count` fields.
     pub fn begin_record(&mut self, code: u32, count: usize) {
-        self.begin_record_with(code, count, []);
+        self.record_run(code, count).end();
     }
 
     /// Writes a field of an unabbreviated record.
@@ -245,29 +235,14 @@ impl<'a> Writer<'a> {
         self.vbr(value, 6);
     }
 
-    /// Writes a field of an unabbreviated record for each of `items`.
-    #[inline(always)]
-    pub fn fields<T: Copy>(&mut self, items: &[T], field: impl Fn(T) -> u64) {
-        let mut run = self.run();
-        for &item in items {
-            // In a loop only the length itself says how much room is left.
-            run.most = run.len;
-            run = run.vbr(field(item), 6);
-        }
-        run.end();
-    }
-
     /// Writes an unabbreviated record.
     pub fn record(&mut self, code: u32, fields: &[u64]) {
-        self.begin_record_with(code, fields.len(), []);
-        self.fields(fields, |field| field);
+        self.record_run(code, fields.len()).fields(fields, |field| field).end();
     }
 
     /// Writes an unabbreviated record that ends in text.
     pub fn text_record(&mut self, code: u32, fields: &[u64], text: &[u8]) {
-        self.begin_record(code, fields.len() + text.len());
-        fields.iter().for_each(|&field| self.field(field));
-        self.fields(text, u64::from);
+        self.record_run(code, fields.len() + text.len()).fields(fields, |field| field).fields(text, u64::from).end();
     }
 
     /// Writes an abbreviated record. `scalars` has a value for each encoding before any array or blob, literals aside.
@@ -322,7 +297,8 @@ impl<'a> Writer<'a> {
 }
 
 /// Fields that are gathered in a register, and stored together.
-struct Run<'w, 'a> {
+#[must_use]
+pub struct Run<'w, 'a> {
     writer: &'w mut Writer<'a>,
     bits: u64,
     len: u32,
@@ -340,30 +316,71 @@ impl Run<'_, '_> {
         Self { bits: self.bits | bits << self.len, len: self.len + len, most: self.most + most, ..self }
     }
 
+    /// Stores what has been gathered, and then a value that is longer than the `most` bits that were expected.
     #[inline(always)]
-    fn vbr(mut self, value: u64, width: u32) -> Self {
+    fn overflow(mut self, value: u64, width: u32, most: u32) -> Self {
+        self.writer.fixed_and_vbr(self.bits, self.len, value, width);
+        (self.bits, self.len) = (0, 0);
+        self.put(0, 0, most)
+    }
+
+    #[inline(always)]
+    fn vbr(self, value: u64, width: u32) -> Self {
         let payload = width - 1;
         if value >> (3 * payload) != 0 {
-            self.writer.fixed(self.bits, self.len);
-            self.writer.long_vbr(value, width);
-            (self.bits, self.len) = (0, 0);
-            return self.put(0, 0, 3 * width);
+            return self.overflow(value, width, 3 * width);
         }
         // Lengths defeat branch prediction, so up to three chunks are spread out by arithmetic.
         let spread = value + (value & !low_bits(payload)) + (value & !low_bits(2 * payload)) * 2;
         let (tops, len) = match width {
-            6 => VBR6_SHAPES[(value | 1).ilog2() as usize & 15],
+            6 => VBR6_SHAPES[value.leading_zeros() as usize],
             _ => vbr_shape((value | 1).ilog2(), width),
         };
         self.put(spread | u64::from(tops), len, 3 * width)
     }
 
+    /// No record's code takes more than two chunks.
     #[inline(always)]
-    fn all<const N: usize>(mut self, fields: [u64; N]) -> Self {
-        for &field in &fields {
-            self = self.vbr(field, 6);
+    fn code(self, code: u32) -> Self {
+        debug_assert!(code < 1 << 10);
+        let is_long = u32::from(code >= 32);
+        self.put((code + (code & !31) + (is_long << 5)).into(), 6 << is_long, 12)
+    }
+
+    /// Adds a field of an unabbreviated record.
+    #[inline(always)]
+    pub fn field(self, value: u64) -> Self {
+        self.vbr(value, 6)
+    }
+
+    /// Adds a field that is nearly always below 32.
+    #[inline(always)]
+    pub fn small_field(self, value: u64) -> Self {
+        if value < 32 { self.put(value, 6, 6) } else { self.overflow(value, 6, 6) }
+    }
+
+    /// Adds a field that is known at compile time, and so may be long at no cost.
+    #[inline(always)]
+    pub fn constant_field<const VALUE: u64>(self) -> Self {
+        let (chunks, width) = const {
+            let (mut chunks, mut width, mut left) = (0, 0, VALUE);
+            while left >= 32 {
+                (chunks, width, left) = (chunks | (left & 31 | 32) << width, width + 6, left >> 5);
+            }
+            (chunks | left << width, width + 6)
+        };
+        self.put(chunks, width, width)
+    }
+
+    /// Adds a field for each of `items`.
+    #[inline(always)]
+    pub fn fields<T: Copy>(mut self, items: &[T], field: impl Fn(T) -> u64) -> Self {
+        for &item in items {
+            // In a loop only the length itself says how much room is left.
+            self.most = self.len;
+            self = self.field(field(item));
         }
-        self
+        Self { most: self.len, ..self }
     }
 
     #[inline(always)]
@@ -377,8 +394,9 @@ impl Run<'_, '_> {
         }
     }
 
+    /// Stores what has been gathered.
     #[inline(always)]
-    fn end(self) {
+    pub fn end(self) {
         self.writer.fixed(self.bits, self.len);
     }
 }

@@ -4,8 +4,6 @@
 //! reads are good until something may have written: a clock ticks at each such instruction, in an order that has
 //! every way between two blocks between them.
 
-use std::hint::select_unpredictable;
-
 use crate::analysis::{Cfg, Dominators, Memory, is_plain_access};
 use crate::arena::{List, Map};
 use crate::dxil::ResourceClass;
@@ -81,7 +79,7 @@ impl<'a> Available<'a> {
             (now, now, now, now);
     }
 
-    /// A value that `inst`, whose operands hash to `operands`, can be replaced by. If there is none, notes `inst`.
+    /// A value that `inst`, which has this hash, can be replaced by. If there is none, notes `inst`.
     #[inline(always)]
     pub fn find_or_add(
         &mut self,
@@ -89,14 +87,13 @@ impl<'a> Available<'a> {
         body: &mut Body<'a>,
         inst: Value,
         is_pure: bool,
-        operands: u64,
+        hash: u32,
     ) -> Option<Value> {
         let good_since = match if is_pure { Reuse::Since(0) } else { self.consider(context, body, inst) } {
             Reuse::Since(time) => time,
             Reuse::Never => return None,
             Reuse::Stored(value) => return Some(value),
         };
-        let hash = hash_of(body, inst, operands);
         let mut slot = hash as usize & (self.slots.len() - 1);
         if self.slots[slot] != 0 {
             slot = self.search(body, inst, hash);
@@ -206,15 +203,6 @@ enum Reuse {
 #[inline(always)]
 fn essence(body: &Body<'_>, inst: Value) -> u64 {
     body.detail(inst).0 & if body.op(inst) == Op::Dx { 0xffff } else { u64::MAX }
-}
-
-/// The same for two instructions that differ only in the order of their operands, or in their predicate.
-#[inline(always)]
-fn hash_of(body: &Body<'_>, inst: Value, operands: u64) -> u32 {
-    let op = body.op(inst);
-    let detail = select_unpredictable(matches!(op, Op::ICmp | Op::FCmp), 0, body.detail(inst).0 as u16);
-    let head = u64::from(detail) << 40 | u64::from(body.ty(inst).0) << 8 | op as u64;
-    ((operands.rotate_left(29) ^ head).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
 }
 
 fn is_same(body: &Body<'_>, one: Value, another: Value) -> bool {

@@ -20,7 +20,7 @@ mod triage;
 pub use phis::remove_redundant_phis;
 
 use self::cse::Available;
-use self::triage::{Traits, Triage};
+use self::triage::{Glance, Traits, Triage};
 use super::function::{Context, Function};
 use super::guard;
 use crate::analysis::{Dominators, Target};
@@ -63,16 +63,18 @@ pub fn run(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool 
         guards: None,
         has_changed: false,
     };
+    let mut insts = simplifier.body.arena.list();
     for &block in dominators.preorder() {
         simplifier.block = block;
         if let Some(available) = &mut simplifier.available {
             available.enter(cfg, block);
         }
-        for index in 0..simplifier.body.insts(block).len() {
-            simplifier.visit(simplifier.body.insts(block)[index]);
-        }
+        insts.clear();
+        insts.extend_from_slice(simplifier.body.insts(block));
+        insts.iter().for_each(|&inst| simplifier.visit(inst));
     }
-    simplifier.body.commit() || simplifier.has_changed
+    let Simplifier { body, has_changed, .. } = simplifier;
+    has_changed | if cfg.is_all_reachable() { body.commit_after_walk() } else { body.commit() }
 }
 
 /// What the rules did to an instruction.
@@ -111,25 +113,30 @@ struct Simplifier<'r, 'a> {
 impl Simplifier<'_, '_> {
     #[inline(always)]
     fn visit(&mut self, inst: Value) {
-        let (mut kind, mut glance) = (self.triage.kind(self.body, inst), self.triage.glance(self.body, inst));
-        if glance.in_any.contains(Traits::REPLACED) {
+        let mut glance = self.triage.glance(self.body, inst);
+        self.triage.set(inst, glance.gives);
+        if !glance.triggers.is_empty() {
+            let Some(now) = self.work_on(inst, glance) else { return };
+            glance = now;
+        }
+        if let Some(available) = &mut self.available
+            && let Some(equal) = available.find_or_add(self.context, self.body, inst, glance.is_pure, glance.hash)
+        {
+            self.replace(inst, equal);
+        }
+    }
+
+    /// Brings `inst` up to date and applies the rules. Gives a new look at it, unless it is gone.
+    #[inline(never)]
+    fn work_on(&mut self, inst: Value, mut glance: Glance) -> Option<Glance> {
+        if glance.triggers.contains(Traits::REPLACED) {
             self.body.resolve_operands(inst);
             glance = self.triage.glance(self.body, inst);
         }
-        self.triage.set(inst, kind.gives);
-        if !(glance.in_any & kind.triggers | glance.in_all).is_empty() {
-            match self.apply_rules(inst) {
-                Fate::Same => {}
-                Fate::Rewritten => {
-                    (kind, glance) = (self.triage.kind(self.body, inst), self.triage.glance(self.body, inst))
-                }
-                Fate::Gone => return,
-            }
-        }
-        if let Some(available) = &mut self.available
-            && let Some(equal) = available.find_or_add(self.context, self.body, inst, kind.is_pure, glance.operands)
-        {
-            self.replace(inst, equal);
+        match if glance.triggers.is_empty() { Fate::Same } else { self.apply_rules(inst) } {
+            Fate::Same => Some(glance),
+            Fate::Rewritten => Some(self.triage.glance(self.body, inst)),
+            Fate::Gone => None,
         }
     }
 
@@ -157,7 +164,7 @@ impl Simplifier<'_, '_> {
 
     /// Notes what rules will want to know of `inst` as an operand.
     fn learn(&mut self, inst: Value) {
-        let mut traits = self.triage.kind(self.body, inst).gives;
+        let mut traits = self.triage.gives(self.body, inst);
         if self.body.ty(inst).is_float() {
             traits.set(Traits::SPECIAL, self.negation_of(inst).is_some() || self.choice_of(inst).is_some());
         } else {
@@ -178,7 +185,7 @@ impl Simplifier<'_, '_> {
     #[inline(never)]
     fn replace(&mut self, inst: Value, value: Value) {
         let value = self.context.usable(self.body, value);
-        self.body.replace(inst, value);
+        self.body.replace_in(self.block, inst, value);
         self.catch_up();
         self.triage.set(inst, Traits::REPLACED);
     }

@@ -43,9 +43,9 @@ pub fn remove_redundant_phis(function: &mut Function<'_, '_>) -> bool {
     if cfg.is_all_reachable()
         && let Some(sources) = single_sources(body, &phis)
     {
-        for &(_, phi) in phis.iter().filter(|&&(_, phi)| sources[phi] != phi && sources[phi] != Value::NONE) {
+        for &(block, phi) in phis.iter().filter(|&&(_, phi)| sources[phi] != phi && sources[phi] != Value::NONE) {
             let source = context.usable(body, sources[phi]);
-            body.replace(phi, source);
+            body.replace_in(block, phi, source);
         }
     }
     let mut sorted = body.arena.list();
@@ -58,7 +58,7 @@ pub fn remove_redundant_phis(function: &mut Function<'_, '_>) -> bool {
             let (kept, repeat) = (sorted[index - 1], sorted[index]);
             if body.incoming(kept).eq(body.incoming(repeat)) {
                 merge_into(context.module, body, kept, repeat);
-                body.replace(repeat, kept);
+                body.replace_in(same_block[0].0, repeat, kept);
             }
         }
     }

@@ -1,8 +1,9 @@
 //! Tells at a glance whether any rule can apply to an instruction. To most, none can.
 
+use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
-use crate::ir::{Body, DxOp, Effect, Op, Table, Value};
+use crate::ir::{Body, Detail, DxOp, Effect, Op, Scalar, Table, Value};
 use crate::semantics;
 
 bitflags::bitflags! {
@@ -11,7 +12,8 @@ bitflags::bitflags! {
     pub struct Traits: u8 {
         /// Every instruction is taken to have an operand with this.
         const ANY = 1;
-        const CONSTANT = 1 << 1;
+        /// Every operand is a constant.
+        const ALL_CONSTANT = 1 << 1;
         const REPLACED = 1 << 2;
         /// A zero or a one of either sign, a negation, or a choice between constants.
         const SPECIAL = 1 << 3;
@@ -24,109 +26,144 @@ bitflags::bitflags! {
 
 /// What holds for all instructions of one kind.
 #[derive(Clone, Copy)]
-pub struct Kind {
-    /// Rules can apply if an operand has one of these, or if all are constants.
-    pub triggers: Traits,
+struct Kind {
+    /// There can be work only if the operands have one of these.
+    triggers: Traits,
     /// The traits of its result.
-    pub gives: Traits,
-    /// Whether its result depends on its operands alone.
-    pub is_pure: bool,
+    gives: Traits,
+    is_pure: bool,
+    /// The bits of the detail that are the same in all that give the same. Predicates may be swapped.
+    detail_mask: u8,
 }
 
-/// An entry for each [`Op`], and after those for each DXIL operation.
-static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
-    let plain = Op::ALL.iter().map(|&op| Kind {
-        triggers: match op {
-            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => Traits::SPECIAL,
-            Op::ExtractValue => Traits::TRANSPARENT,
+impl Kind {
+    fn new(triggers: Traits, gives: Traits, is_pure: bool) -> Self {
+        Self { triggers: triggers | Traits::REPLACED, gives, is_pure, detail_mask: u8::MAX }
+    }
+
+    fn of(op: Op) -> Self {
+        let triggers = match op {
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => Traits::SPECIAL | Traits::ALL_CONSTANT,
+            Op::ExtractValue => Traits::TRANSPARENT | Traits::ALL_CONSTANT,
             Op::Store | Op::Br => Traits::empty(),
             _ => Traits::ANY,
-        },
-        gives: if op == Op::InsertValue { Traits::TRANSPARENT } else { Traits::empty() },
-        is_pure: op.is_expression(),
-    });
-    let unknown = Kind { triggers: Traits::empty(), gives: Traits::empty(), is_pure: false };
-    plain.chain((0..DxOp::COUNT as u64).map(|code| DxOp::from_code(code).map_or(unknown, kind_of_dx))).collect()
-});
+        };
+        let gives = if op == Op::InsertValue { Traits::TRANSPARENT } else { Traits::empty() };
+        let detail_mask = if matches!(op, Op::ICmp | Op::FCmp) { 0 } else { u8::MAX };
+        Self { detail_mask, ..Self::new(triggers, gives, op.is_expression()) }
+    }
 
-fn kind_of_dx(op: DxOp) -> Kind {
-    use DxOp as D;
-    Kind {
-        triggers: match op {
-            D::FABS | D::SATURATE | D::FMAX | D::FMIN => Traits::SPECIAL | Traits::BOUNDED,
+    fn of_dx(op: DxOp) -> Self {
+        use DxOp as D;
+        let triggers = match op {
+            D::FABS | D::SATURATE | D::FMAX | D::FMIN => Traits::SPECIAL | Traits::BOUNDED | Traits::ALL_CONSTANT,
             D::IMAX | D::IMIN | D::UMAX | D::UMIN | D::IMAD | D::UMAD | D::UBFE | D::COUNTBITS => Traits::ANY,
             D::LEGACY_F16_TO_F32 | D::LEGACY_F32_TO_F16 | D::MAKE_DOUBLE => Traits::ANY,
+            _ if op == D::DISCARD || semantics::dx_is_exact(op) => Traits::ALL_CONSTANT,
             _ => Traits::empty(),
-        },
-        gives: match op {
+        };
+        let gives = match op {
             D::FABS | D::SATURATE | D::FMAX => Traits::BOUNDED,
             D::IMUL | D::UMUL | D::UDIV | D::UADDC | D::USUBB | D::SPLIT_DOUBLE => Traits::TRANSPARENT,
             _ => Traits::empty(),
-        },
-        is_pure: op.effect() == Effect::Pure,
+        };
+        Self::new(triggers, gives, op.effect() == Effect::Pure)
     }
 }
 
-/// What one look at an instruction's operands shows.
+/// An entry for each [`Op`], and after those for each DXIL operation.
+type Kinds = [Kind; (Op::ALL.len() + DxOp::COUNT).next_power_of_two()];
+
+static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
+    std::array::from_fn(|index| match index.checked_sub(Op::ALL.len()) {
+        None => Kind::of(Op::ALL[index]),
+        Some(code) => DxOp::from_code(code as u64).map_or(Kind::of(Op::Removed), Kind::of_dx),
+    })
+});
+
+/// What one look at an instruction and its operands shows.
 #[derive(Clone, Copy)]
 pub struct Glance {
-    pub in_any: Traits,
-    pub in_all: Traits,
-    /// A hash of the operands that does not depend on their order.
-    pub operands: u64,
+    /// What there is of the traits that can give it work.
+    pub triggers: Traits,
+    /// The traits of its result, as far as its kind tells.
+    pub gives: Traits,
+    /// Whether its result depends on its operands alone.
+    pub is_pure: bool,
+    /// The same for two instructions that differ only in the order of their operands, or in their predicate.
+    pub hash: u32,
+}
+
+/// A value's traits in the low byte, under a hash of its id. `ALL_CONSTANT` is inverted, so that `or` gathers it too.
+#[derive(Clone, Copy)]
+struct Print(u32);
+
+impl Print {
+    #[inline(always)]
+    fn new(value: Value, traits: Traits) -> Self {
+        // Prints are added up, so the hash must not be linear.
+        let hash = value.0.wrapping_mul(0x9e37_7900).wrapping_mul(value.0 ^ 0x5_5555);
+        Self(hash | u32::from((traits ^ Traits::ALL_CONSTANT).bits()))
+    }
 }
 
 /// The traits of the values that have been seen.
 pub struct Triage<'a> {
-    kinds: &'static [Kind],
-    traits: Table<'a, Value, Traits>,
+    kinds: &'static Kinds,
+    prints: Table<'a, Value, Print>,
     /// How many of the body's constants have their traits.
     constant_count: usize,
 }
 
 impl<'a> Triage<'a> {
     pub fn new(body: &Body<'a>) -> Self {
-        let mut triage = Self { kinds: &KINDS, traits: Table::new(body.arena), constant_count: 0 };
-        triage.traits.reserve(body.count() + 64);
+        let mut triage = Self { kinds: &KINDS, prints: Table::new(body.arena), constant_count: 0 };
+        triage.prints.reserve(body.count() + 64);
         triage.catch_up(body);
+        body.arguments().for_each(|argument| triage.set(argument, Traits::empty()));
         triage
     }
 
     /// Takes in the rows that have been added.
     pub fn catch_up(&mut self, body: &Body<'_>) {
-        self.traits.grow(body.count(), Traits::empty());
+        self.prints.grow(body.count(), Print::new(Value(0), Traits::empty()));
         for &constant in &body.constants()[self.constant_count..] {
             let (ty, bits) = (body.ty(constant), body.detail(constant).0);
-            self.traits[constant] = Traits::CONSTANT
-                | match ty.scalar().filter(|_| ty.is_float()) {
-                    Some(float) if [0, semantics::from_f64(float, 1.0)].contains(&(bits & !float.sign_bit())) => {
-                        Traits::SPECIAL
-                    }
-                    _ => Traits::empty(),
-                };
+            let is_special = |float: Scalar| [0, semantics::from_f64(float, 1.0)].contains(&(bits & !float.sign_bit()));
+            let mut traits = Traits::ALL_CONSTANT;
+            traits.set(Traits::SPECIAL, ty.is_float() && ty.scalar().is_some_and(is_special));
+            self.set(constant, traits);
         }
         self.constant_count = body.constants().len();
     }
 
     #[inline(always)]
-    pub fn kind(&self, body: &Body<'_>, inst: Value) -> Kind {
-        let (op, of_dx) = (body.op(inst), Op::ALL.len() + body.detail(inst).0 as u16 as usize);
-        self.kinds[std::hint::select_unpredictable(op == Op::Dx, of_dx, op as usize)]
+    fn kind(&self, op: Op, detail: Detail) -> Kind {
+        let index = select_unpredictable(op == Op::Dx, Op::ALL.len() + detail.0 as usize % 0x1_0000, op as usize);
+        self.kinds[index % self.kinds.len()]
+    }
+
+    /// The traits that the result of `inst` has by its kind.
+    pub fn gives(&self, body: &Body<'_>, inst: Value) -> Traits {
+        self.kind(body.op(inst), body.detail(inst)).gives
     }
 
     #[inline(always)]
     pub fn glance(&self, body: &Body<'_>, inst: Value) -> Glance {
-        let start = Glance { in_any: Traits::ANY, in_all: Traits::CONSTANT, operands: 1 };
-        body.operands(inst).iter().fold(start, |glance, &operand| Glance {
-            in_any: glance.in_any | self.traits[operand],
-            in_all: glance.in_all & self.traits[operand],
-            // A product of odd numbers loses no bits.
-            operands: glance.operands.wrapping_mul(u64::from(operand.0).wrapping_mul(0x9e37_79b9_7f4a_7c16) + 1),
-        })
+        let (op, detail) = (body.op(inst), body.detail(inst));
+        let Kind { triggers, gives, is_pure, detail_mask } = self.kind(op, detail);
+        let (mut any, mut sum) = (0, u32::from(detail.0 as u8 & detail_mask) << 8 | op as u32);
+        for &operand in body.operands(inst) {
+            let Print(print) = self.prints[operand];
+            (any, sum) = (any | print, sum.wrapping_add(print));
+        }
+        let found = Traits::from_bits_retain(any as u8) ^ Traits::ALL_CONSTANT ^ Traits::ANY;
+        let hash = (u64::from(sum).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
+        Glance { triggers: found & triggers, gives, is_pure, hash }
     }
 
     #[inline(always)]
-    pub fn set(&mut self, inst: Value, traits: Traits) {
-        self.traits[inst] = traits;
+    pub fn set(&mut self, value: Value, traits: Traits) {
+        self.prints[value] = Print::new(value, traits);
     }
 }

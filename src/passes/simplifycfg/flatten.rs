@@ -82,8 +82,8 @@ fn inputs_of(body: &Body<'_>, phi: Value, sides: [Block; 2]) -> [Value; 2] {
 fn flatten(context: &Context<'_, '_>, body: &mut Body<'_>, head: Block, &Diamond { sides, join }: &Diamond) {
     let Some(branch) = body.insts_mut(head).pop() else { return };
     for arm in sides.into_iter().filter(|&side| side != head) {
-        let insts = body.take_insts(arm);
-        body.remove(insts[insts.len() - 1]);
+        let mut insts = body.take_insts(arm);
+        insts.pop().into_iter().for_each(|jump| body.discard(jump));
         body.insts_mut(head).extend_from_slice(&insts);
     }
     let condition = body.operand(branch, 0);

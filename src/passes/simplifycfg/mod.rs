@@ -50,17 +50,15 @@ fn merge_chains(function: &mut Function<'_, '_>) -> bool {
         while merged_into[block] == Block::NONE
             && let Some(next) = follower(body, block)
         {
-            let (jump, moved) = (body.terminator(block), body.take_insts(next));
-            body.remove(jump);
-            for &phi in &moved {
-                if body.op(phi) != Op::Phi {
-                    break;
-                }
-                let input = body.operand(phi, 0);
-                let input = context.usable(body, input);
-                body.replace(phi, input);
+            let (jump, phi_count) = (body.terminator(block), body.phis(next).len());
+            let moved = body.take_insts(next);
+            for &phi in &moved[..phi_count] {
+                let input = context.usable(body, body.operand(phi, 0));
+                body.forward(phi, input);
             }
-            body.insts_mut(block).extend_from_slice(&moved);
+            body.discard(jump);
+            body.insts_mut(block).pop();
+            body.insts_mut(block).extend_from_slice(&moved[phi_count..]);
             merged_into[next] = block;
         }
     }

@@ -1,6 +1,7 @@
 //! Reads the body of a function: its blocks, value numbers, names and attachments.
 
 use super::constants::{ConstantReader, foreign_block};
+use super::instruction::Operation;
 use super::{Fields, Reader, malformed, missing, numbered, unknown};
 use crate::arena::List;
 use crate::cpu::with_bit_instructions;
@@ -36,6 +37,8 @@ pub(super) struct FunctionReader<'r, 'a> {
     /// The address space of a stack slot that states none.
     pub stack_space: u32,
     pub recognizer: DxRecognizer,
+    /// The operations that were called lately, by a hash of their key.
+    pub operations: [Operation<'a>; 64],
     /// Room for the operands and targets of one instruction.
     pub operands: List<'a, Value>,
     pub targets: List<'a, Block>,
@@ -59,6 +62,7 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
             location: None,
             stack_space: data_layout::stack_space(file.module.data_layout),
             recognizer: DxRecognizer::default(),
+            operations: [Operation::default(); 64],
             operands: arena.list_for(32),
             targets: arena.list_for(8),
             file,
@@ -81,8 +85,9 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
 
         with_bit_instructions(
             #[inline(always)]
-            || {
-                block.read(
+            |processor| {
+                block.read_on(
+                    processor,
                     info,
                     #[inline(always)]
                     |entry| match entry {
@@ -225,6 +230,12 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         (self.numbers.len() as u32).wrapping_sub(distance as u32)
     }
 
+    /// The value that lies `distance` before the next one, if it has a row already.
+    #[inline(always)]
+    pub(super) fn defined(&self, distance: u64) -> Option<Value> {
+        self.numbers.get(self.number_at(distance) as usize)?.some()
+    }
+
     /// The value with this number, which has type `ty` if it is not defined yet.
     #[inline(always)]
     pub(super) fn absolute(&mut self, number: u32, ty: TypeId) -> Result<Value> {
@@ -257,7 +268,11 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
     /// Takes an operand that is followed by its type if it is not defined yet.
     #[inline(always)]
     pub(super) fn typed_operand(&mut self, fields: &mut Fields<'_>) -> Result<Value> {
-        let number = self.number_at(fields.next()?);
+        let distance = fields.next()?;
+        if let Some(value) = self.defined(distance) {
+            return Ok(value);
+        }
+        let number = self.number_at(distance);
         let ty = if (number as usize) < self.numbers.len() { TypeId::VOID } else { self.file.ty(fields.next()?)? };
         self.absolute(number, ty)
     }

@@ -5,9 +5,26 @@ use super::function::FunctionReader;
 use super::{Fields, malformed, numbered};
 use crate::error::Result;
 use crate::formats::bitcode::codes::{CASTS, binary_op, call, decode_flags, decode_gep_flags, decode_signed, inst};
-use crate::ir::{AttributeList, CallInfo, Detail, Op, Row, TailCall, Type, TypeId, Value};
+use crate::ir::{
+    Access, Align, AttributeList, CallInfo, Detail, DxCall, GlobalId, Op, Row, TailCall, Type, TypeId, Value,
+};
 
-impl FunctionReader<'_, '_> {
+/// What a call of a DXIL operation has in common with all others that name the same callee and opcode.
+#[derive(Clone, Copy)]
+pub(super) struct Operation<'a> {
+    /// The value numbers of those two, and the function in which they mean this.
+    key: (u32, u32, GlobalId),
+    row: Row,
+    parameters: &'a [TypeId],
+}
+
+impl Default for Operation<'_> {
+    fn default() -> Self {
+        Self { key: (0, 0, GlobalId::NONE), row: Row::new(Op::Removed, TypeId::VOID), parameters: &[] }
+    }
+}
+
+impl<'a> FunctionReader<'_, 'a> {
     /// Adds the instruction to the value table. The common kinds are read here, in the decoder's loop.
     #[inline(always)]
     pub(super) fn read_instruction(&mut self, code: u32, mut fields: Fields<'_>) -> Result<Value> {
@@ -19,13 +36,17 @@ impl FunctionReader<'_, '_> {
                 let is_float =
                     if ty <= TypeId::F64 { ty.is_float() } else { self.file.module.types.has_float_lanes(ty) };
                 let op = binary_op(fields.next()?, is_float).ok_or_else(|| malformed("a binary operation"))?;
-                Ok(self.body.add_inline(Row::new(op, ty).flagged(decode_flags(op, fields.optional())), [left, right]))
+                Ok(self.body.add_mapped(
+                    Row::new(op, ty).flagged(decode_flags(op, fields.optional())),
+                    &[left, right],
+                    |&it| it,
+                ))
             }
             inst::CALL => self.read_call(fields),
             inst::EXTRACT_VALUE => {
                 let whole = self.typed_operand(&mut fields)?;
                 let (path, ty) = self.read_path(whole, fields)?;
-                Ok(self.body.add_inline(Row::new(Op::ExtractValue, ty).with(path), [whole]))
+                Ok(self.body.add_mapped(Row::new(Op::ExtractValue, ty).with(path), &[whole], |&it| it))
             }
             inst::CAST => {
                 let source = self.typed_operand(&mut fields)?;
@@ -34,6 +55,14 @@ impl FunctionReader<'_, '_> {
                 Ok(self
                     .body
                     .add(Row::new(op, self.file.ty(ty)?).flagged(decode_flags(op, fields.optional())), &[source]))
+            }
+            inst::LOAD
+                if let &[distance, ty, align, 0] = fields.0
+                    && let Some(pointer) = self.defined(distance)
+                    && let Some(align) = Align::from_code(align) =>
+            {
+                let row = Row::new(Op::Load, self.file.ty(ty)?).with(Access::plain(align));
+                Ok(self.body.add_mapped(row, &[pointer], |&it| it))
             }
             _ => self.read_less_common(code, fields),
         }
@@ -136,34 +165,48 @@ impl FunctionReader<'_, '_> {
     #[inline(always)]
     fn read_dx_call(&mut self, fields: Fields<'_>, attributes: AttributeList) -> Result<Option<Value>> {
         let &[callee, opcode, ref arguments @ ..] = fields.0 else { return Ok(None) };
-        let module = &self.file.module;
-        let callee =
-            self.file.values.get(self.number_at(callee) as usize).and_then(|&row| module.constants.as_global(row));
-        let Some(callee) = callee else { return Ok(None) };
-        let Type::Function { result, parameters: [TypeId::I32, parameters @ ..], .. } =
-            module.types[module.globals[callee].ty]
-        else {
+        let (callee, opcode) = (self.number_at(callee), self.number_at(opcode));
+        let slot = (callee.wrapping_mul(13).wrapping_add(opcode) as usize) % self.operations.len();
+        if self.operations[slot].key != (callee, opcode, self.body.function) {
+            let Some(found) = self.find_operation(callee, opcode)? else { return Ok(None) };
+            self.operations[slot] = found;
+        }
+        let Operation { mut row, parameters, .. } = self.operations[slot];
+        if arguments.len() != parameters.len() {
             return Ok(None);
-        };
-        let opcode = self.absolute(self.number_at(opcode), TypeId::I32)?;
-        let row = self
-            .body
-            .bits(opcode)
-            .and_then(|code| self.recognizer.row(&self.file.module, callee, code, result, attributes));
-        let Some(row) = row.filter(|_| arguments.len() == parameters.len()) else { return Ok(None) };
+        }
+        if row.op == Op::Dx {
+            row = row.with(DxCall { attributes, ..row.detail.dx() });
+        }
         let (numbers, mut is_complete) = (&self.numbers[..], true);
-        let known = arguments.iter().map(|&distance| {
+        let call = self.body.add_mapped(row, arguments, |&distance| {
             let argument = numbers.get(numbers.len().wrapping_sub(distance as usize)).copied().unwrap_or(Value::NONE);
             is_complete &= argument != Value::NONE;
             argument
         });
-        let call = self.body.add_inline(row, known);
         if !is_complete {
             for (index, (&distance, &ty)) in arguments.iter().zip(parameters).enumerate() {
                 self.body.operands_mut(call)[index] = self.absolute(self.number_at(distance), ty)?;
             }
         }
         Ok(Some(call))
+    }
+
+    /// The operation that a call is, if the values with these numbers are its callee and first argument.
+    #[inline(never)]
+    fn find_operation(&mut self, callee_number: u32, opcode_number: u32) -> Result<Option<Operation<'a>>> {
+        let module = &self.file.module;
+        let callee = self.file.values.get(callee_number as usize).and_then(|&row| module.constants.as_global(row));
+        let Some(callee) = callee else { return Ok(None) };
+        let Type::Function { result, parameters: [TypeId::I32, parameters @ ..], .. } =
+            module.types[module.globals[callee].ty]
+        else {
+            return Ok(None);
+        };
+        let opcode = self.absolute(opcode_number, TypeId::I32)?;
+        let row = |code| self.recognizer.row(&self.file.module, callee, code, result, AttributeList::EMPTY);
+        let key = (callee_number, opcode_number, self.body.function);
+        Ok(self.body.bits(opcode).and_then(row).map(|row| Operation { key, row, parameters }))
     }
 
     #[inline(never)]

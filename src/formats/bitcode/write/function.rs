@@ -37,7 +37,7 @@ pub(super) fn write<'r, 'a>(
     writer.write_wrappers();
     with_bit_instructions(
         #[inline(always)]
-        || writer.write_code(),
+        |_| writer.write_code(),
     );
     writer.write_names();
     writer.write_attachments();

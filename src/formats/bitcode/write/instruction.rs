@@ -31,13 +31,14 @@ impl FunctionWriter<'_, '_> {
                 let (callee, opcode) =
                     (self.next - numbering.global(dx.declaration), self.distance(self.local.opcodes[dx.op]));
                 let (next, numbers) = (self.next, &self.numbers);
-                self.out.stream.begin_record_with(inst::CALL, 5 + operands.len(), [dx.attributes.0.into()]);
-                self.out.stream.constant_field_and::<{ call::EXPLICIT_TYPE }, 3>([signature, callee.into(), opcode]);
-                self.out.stream.fields(operands, |argument| next.wrapping_sub(numbers[argument]).into());
+                let head =
+                    self.out.stream.record_run(inst::CALL, 5 + operands.len()).small_field(dx.attributes.0.into());
+                let head = head.constant_field::<{ call::EXPLICIT_TYPE }>().field(signature).field(callee.into());
+                head.field(opcode).fields(operands, |argument| next.wrapping_sub(numbers[argument]).into()).end();
             }
             [whole] if row.op == Op::ExtractValue && self.is_defined(whole) && body.path(inst).len() == 1 => {
-                let fields = [self.distance(whole), body.path(inst)[0].into()];
-                self.out.stream.begin_record_with(inst::EXTRACT_VALUE, fields.len(), fields);
+                let (whole, index) = (self.distance(whole), body.path(inst)[0].into());
+                self.out.stream.record_run(inst::EXTRACT_VALUE, 2).field(whole).small_field(index).end();
             }
             [source] if row.op.is_cast() && row.flags.is_empty() && self.is_defined(source) => {
                 let fields = [self.distance(source), numbering.ty(row.ty), cast_code(row.op)];

@@ -29,9 +29,8 @@ impl ModuleWriter<'_, '_> {
                     stream.record(metadata::VALUE, &[numbering.ty(module.constants.ty(value)), numbering.value(value)]);
                 }
                 Node::Tuple { items, is_distinct } => {
-                    stream
-                        .begin_record(if is_distinct { metadata::DISTINCT_NODE } else { metadata::NODE }, items.len());
-                    items.iter().for_each(|&item| stream.field(numbering.optional_node(item)));
+                    let code = if is_distinct { metadata::DISTINCT_NODE } else { metadata::NODE };
+                    stream.record_run(code, items.len()).fields(items, |item| numbering.optional_node(item)).end();
                 }
                 Node::Debug { code, fields } => {
                     record.clear();

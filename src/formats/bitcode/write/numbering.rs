@@ -3,8 +3,8 @@
 use crate::arena::List;
 use crate::formats::data_layout;
 use crate::ir::{
-    Attachment, Attribute, Body, DxOp, GlobalId, GlobalKind, IdSet, MdId, MdKind, Module, Node, Op, PostOrder, Table,
-    TypeId, Types, Value, Values,
+    Attachment, Attribute, Body, Census, DxOp, GlobalId, GlobalKind, IdSet, MdId, MdKind, Module, Node, Op, PostOrder,
+    Table, TypeId, Types, Value, Values,
 };
 
 /// The numbers of what all functions share.
@@ -47,17 +47,11 @@ impl<'a> LocalNumbering<'a> {
             nodes: arena.list(),
             attachments: arena.list(),
         };
-        // A byte for each, so that marking is a store that waits for nothing.
-        let mut is_used = body.side_table(false);
+        let Census { mut is_used, types } = body.census(module.types.count());
         let mut has_type = Table::filled(arena, false, module.types.count());
+        types.iter().for_each(|&ty| has_type[ty] = true);
         let mut called = arena.list_for(32);
         let mut is_called = Table::filled(arena, false, local.opcodes.len());
-        for block in body.blocks() {
-            for &inst in body.insts(block) {
-                body.operands(inst).iter().for_each(|&operand| is_used[operand] = true);
-                has_type[body.ty(inst)] = true;
-            }
-        }
         for call in body.rows_of(Op::Dx) {
             let op = body.detail(call).dx().op;
             if !std::mem::replace(&mut is_called[op], true) {

@@ -1,0 +1,63 @@
+//! Which rows and types the code of a function uses. Dead-code removal, upkeep and the writer all ask.
+
+use super::{Body, Table, TypeId, Value};
+
+/// The instructions in blocks, their operands, and the types of both.
+#[derive(Clone)]
+pub struct Census<'a> {
+    /// For each row, whether it is one of those.
+    pub is_used: Table<'a, Value, bool>,
+    /// Their types, in rising order.
+    pub types: &'a [TypeId],
+}
+
+/// What is known of the census of a body, until its values are edited.
+#[derive(Clone, Default)]
+pub(super) enum Known<'a> {
+    #[default]
+    Nothing,
+    Rows(Table<'a, Value, bool>),
+    All(Census<'a>),
+}
+
+impl<'a> Census<'a> {
+    /// The census of the instructions of `body` that `counts` accepts. The module has `type_count` types.
+    pub fn of(body: &Body<'a>, type_count: usize, counts: impl Fn(Value) -> bool) -> Self {
+        let mut is_used = body.side_table(false);
+        for block in body.blocks() {
+            for &inst in body.insts(block).iter().filter(|&&inst| counts(inst)) {
+                is_used[inst] = true;
+                body.operands(inst).iter().for_each(|&operand| is_used[operand] = true);
+            }
+        }
+        Self::of_rows(body, type_count, is_used)
+    }
+
+    fn of_rows(body: &Body<'a>, type_count: usize, is_used: Table<'a, Value, bool>) -> Self {
+        // A store for every row takes no branch and waits for nothing. Every function has something that is `void`.
+        let mut has_type = Table::filled(body.arena, false, type_count);
+        for (row, &is_used) in body.ids().zip(is_used.items()) {
+            has_type[std::hint::select_unpredictable(is_used, body.ty(row), TypeId::VOID)] = true;
+        }
+        Self { is_used, types: body.arena.collect(has_type.ids().filter(|&ty| has_type[ty])).leak() }
+    }
+}
+
+impl<'a> Body<'a> {
+    /// Notes which rows are used, for a pass that has found that out anyway.
+    pub fn note_used_rows(&mut self, is_used: Table<'a, Value, bool>) {
+        (self.known, self.is_edited) = (Known::Rows(is_used), false);
+    }
+
+    /// The census of all instructions. It is taken only if the body has been edited since the last.
+    pub fn census(&mut self, type_count: usize) -> Census<'a> {
+        let census = match (std::mem::take(&mut self.known), self.is_edited) {
+            (Known::All(census), false) => census,
+            (Known::Rows(is_used), false) => Census::of_rows(self, type_count, is_used),
+            _ => Census::of(self, type_count, |_| true),
+        };
+        debug_assert_eq!(census.is_used.items(), Census::of(self, type_count, |_| true).is_used.items());
+        (self.known, self.is_edited) = (Known::All(census.clone()), false);
+        census
+    }
+}

@@ -24,7 +24,6 @@ impl AttributeKind {
     pub const CONVERGENT: Self = Self(43);
     pub const ARG_MEM_ONLY: Self = Self(45);
     pub const STRICT_FP: Self = Self(54);
-    pub const IMM_ARG: Self = Self(60);
     pub const WILL_RETURN: Self = Self(61);
     pub const MEMORY: Self = Self(86);
 }

@@ -219,11 +219,6 @@ impl<'a> Body<'a> {
         self.notes.all()
     }
 
-    /// The notes of all values that have any, to change.
-    pub fn all_notes_mut(&mut self) -> &mut [Notes<'a>] {
-        self.notes.all_mut()
-    }
-
     /// The name of `value`.
     pub fn name(&self, value: Value) -> Name<'a> {
         self.notes(value).map_or(b"", |notes| notes.name)

@@ -46,12 +46,6 @@ impl Values<'_> {
         &self.interner.in_order
     }
 
-    /// The constant with this row and these constant operands, if the table has it.
-    #[inline]
-    pub fn find_constant(&self, row: Row, operands: &[Value]) -> Option<Value> {
-        self.find_hashed(hash_of(row, operands), row.flagged(Flags::CONSTANT), operands)
-    }
-
     #[inline]
     fn find_hashed(&self, hash: u32, row: Row, operands: &[Value]) -> Option<Value> {
         let is_match = |&(_, known): &(u32, Value)| self.row(known) == row && self.operands(known).iter().eq(operands);

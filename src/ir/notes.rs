@@ -58,8 +58,4 @@ impl<'a> NoteTable<'a> {
     pub fn all(&self) -> &[Notes<'a>] {
         self.notes.items()
     }
-
-    pub fn all_mut(&mut self) -> &mut [Notes<'a>] {
-        self.notes.items_mut()
-    }
 }

@@ -48,12 +48,6 @@ impl Effect {
     pub fn is_removable(self) -> bool {
         self <= Self::Gradient
     }
-
-    /// Whether what was read before the operation may be different after it.
-    #[inline]
-    pub fn clobbers(self) -> bool {
-        self >= Self::Writes
-    }
 }
 
 /// The attribute that an operation's declaration has besides `nounwind`.

@@ -1,11 +1,14 @@
 //! A typed view of the metadata that describes a shader. What is missing or malformed reads as absent or zero.
 
-use super::hazards::NEWEST_VALIDATOR;
+use super::record::Record;
 use super::{ResourceClass, Resources, ShaderFlags};
-use crate::ir::{GlobalId, MdId, Module, Name, Node, Stages, Table, TypeId};
+use crate::ir::{GlobalId, MdId, Module, Node, Stages, Table, TypeId};
 
 /// A major and a minor number.
 pub type Version = (u32, u32);
+
+/// The newest validator whose rules are known here.
+pub(super) const NEWEST_VALIDATOR: Version = (1, 10);
 
 /// A shader stage. The discriminants are DXIL's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -93,53 +96,6 @@ pub(crate) mod property {
 /// Where in an entry point's tuple its properties are.
 const PROPERTIES: usize = 4;
 
-/// A metadata tuple, read by position.
-#[derive(Clone, Copy)]
-pub(super) struct Record<'m, 'a> {
-    pub module: &'m Module<'a>,
-    pub items: &'a [MdId],
-}
-
-impl<'m, 'a> Record<'m, 'a> {
-    /// The list of nodes under `name`.
-    pub fn named(module: &'m Module<'a>, name: &str) -> Self {
-        Self { module, items: module.metadata.named(name) }
-    }
-
-    pub fn item(self, index: usize) -> MdId {
-        self.items.get(index).copied().unwrap_or(MdId::NONE)
-    }
-
-    pub fn number(self, index: usize) -> u32 {
-        self.module.metadata_bits(self.item(index)).unwrap_or(0) as u32
-    }
-
-    pub fn string(self, index: usize) -> Name<'a> {
-        self.module.metadata.string(self.item(index)).unwrap_or_default()
-    }
-
-    pub fn record(self, index: usize) -> Self {
-        Self { items: self.module.metadata.items(self.item(index)), ..self }
-    }
-
-    pub fn records(self) -> impl ExactSizeIterator<Item = Self> + Clone {
-        (0..self.items.len()).map(move |index| self.record(index))
-    }
-
-    /// In a list of tags and values, the position of the value of `tag`.
-    pub fn position_of(self, tag: u32) -> Option<usize> {
-        (1..self.items.len()).step_by(2).find(|&index| self.number(index - 1) == tag)
-    }
-
-    fn tagged_record(self, tag: u32) -> Option<Self> {
-        self.position_of(tag).map(|index| self.record(index))
-    }
-
-    fn version(self, first: usize) -> Version {
-        (self.number(first), self.number(first + 1))
-    }
-}
-
 /// What the metadata says of a whole module.
 #[derive(Clone, Copy, Debug)]
 pub struct Description<'a> {
@@ -164,13 +120,13 @@ impl<'a> Description<'a> {
     pub fn of(module: &Module<'a>) -> Option<Self> {
         let profile = Record::named(module, "dx.shaderModel").record(0);
         let stage = Stage::from_profile(profile.string(0))?;
-        let version = |name| Record::named(module, name).records().next().map_or((1, 0), |record| record.version(0));
+        let version = |name| Record::named(module, name).records().next().map_or((1, 0), |record| record.pair(0));
         let entries = Record::named(module, "dx.entryPoints");
         let properties = entries.record(0).record(PROPERTIES);
         let flags = properties.position_of(property::FLAGS).and_then(|at| module.metadata_bits(properties.item(at)));
         Some(Self {
             stage,
-            model: profile.version(1),
+            model: profile.pair(1),
             dxil: version("dx.version"),
             // Version 0.0 asks for no validator, and gets the rules of the newest.
             validator: Some(version("dx.valver")).filter(|version| version.0 != 0).unwrap_or(NEWEST_VALIDATOR),

@@ -1,11 +1,11 @@
 //! What makes a sound module unsafe to rewrite.
 
+use super::description::NEWEST_VALIDATOR;
 use super::{Description, Version};
 use crate::ir::{Module, Op, TypeId, Values};
 
-/// The newest shader model and validator whose rules are known here.
+/// The newest shader model whose rules are known here.
 const NEWEST_MODEL: Version = (6, 9);
-pub(super) const NEWEST_VALIDATOR: Version = (1, 10);
 
 /// Godot and O3DE give specialization constants values with these upper bits, and patch them by bit offset.
 const PLACEHOLDER: u64 = 0x0045_6789;

@@ -6,6 +6,7 @@ mod description;
 mod flags;
 mod hazards;
 mod needs;
+mod record;
 mod resources;
 pub mod rules;
 mod runtime_data;

@@ -1,6 +1,6 @@
 //! The resources that a module declares, and what a handle stands for.
 
-use super::description::Record;
+use super::record::Record;
 use crate::ir::{Body, DxOp, GlobalId, MAX_NESTING, Module, Op, Table, Type, TypeId, Types, Value};
 
 /// A class of resources. The discriminants are DXIL's.

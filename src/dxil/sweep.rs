@@ -1,6 +1,6 @@
 //! Drops the declarations and variables that nothing uses, which the validator refuses.
 
-use super::description::Record;
+use super::record::Record;
 use super::{Description, GROUPSHARED, ShaderFlags, Survey};
 use crate::Result;
 use crate::ir::{

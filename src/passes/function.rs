@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::retype::Twins;
+use super::twins::Twins;
 use crate::analysis::{Cfg, Dominators, Effects, Loops, Target};
 use crate::dxil::rules::Limits;
 use crate::dxil::{Description, Properties};

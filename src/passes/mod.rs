@@ -16,6 +16,7 @@ mod simplifycfg;
 mod sroa;
 mod ssa;
 mod tables;
+mod twins;
 
 pub use list::Pass;
 pub use pipeline::{Settings, Sweep, run};

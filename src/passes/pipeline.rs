@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::function::{Context, Function};
 use super::list::{Kind, Pass};
-use super::retype::Twins;
 use super::simplify::Rules;
+use super::twins::Twins;
 use super::{
     cleanup, correlated, dce, emit_intrinsics, guard, loop_deletion, retype, simplify, simplify_pointer_bitcast,
     simplifycfg, sroa, tables,

@@ -1,7 +1,7 @@
 //! The rules for LLVM's own instructions.
 
 use super::{Checker, Rule};
-use crate::dxil::description::Record;
+use crate::dxil::record::Record;
 use crate::dxil::{GROUPSHARED, Stage};
 use crate::ir::{Effect, Op, Type, TypeId, Value};
 

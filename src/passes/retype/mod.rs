@@ -6,14 +6,12 @@
 
 mod cut;
 mod solver;
-mod twins;
 mod web;
-
-pub use twins::Twins;
 
 use self::web::Web;
 use super::function::Function;
 use super::ssa::without_cast;
+use super::twins::Twins;
 use crate::ir::{Allocation, Block, Body, DxCall, GlobalId, Op, Row, Value};
 
 pub fn run(function: &mut Function<'_, '_>) -> bool {

@@ -82,6 +82,11 @@ impl<'a> Input<'a> {
     }
 }
 
+/// The container in `bytes`, if they hold a sound one.
+pub(super) fn container_in(bytes: &[u8]) -> Option<Container<'_>> {
+    bytes.starts_with(container::MAGIC).then(|| Container::parse(bytes).ok()).flatten()
+}
+
 impl Counts {
     /// The instructions and casts of `module`, and no bytes.
     pub(super) fn of(module: &Module<'_>) -> Self {

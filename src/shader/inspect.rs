@@ -1,7 +1,7 @@
 //! Looking at a shader without changing it.
 
+use super::failure::{passed_through, wrong_digest};
 use super::input::Input;
-use super::optimizer::{passed_through, wrong_digest};
 use super::{Counts, Format, Optimizer, Outcome, Signature, Stage, Strip};
 use crate::arena::Arena;
 use crate::dxil::{self, Description, rules};

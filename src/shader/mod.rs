@@ -2,6 +2,7 @@
 
 mod clock;
 mod convert;
+mod failure;
 mod format;
 mod input;
 mod inspect;
@@ -11,6 +12,7 @@ mod outcome;
 mod repack;
 mod rewrite;
 mod signing;
+mod slot;
 mod upkeep;
 mod verify;
 

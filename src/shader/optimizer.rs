@@ -1,16 +1,13 @@
 //! The reusable context, and the order in which a group of shaders goes through it.
 
-use std::borrow::Cow;
-use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use super::clock::Clock;
+use super::failure::{catch, passed_through};
 use super::input::Input;
 use super::rewrite::Rewrite;
-use super::signing::{self, Pending};
-use super::{Hashes, Optimized, Options, Outcome, Signature, Statistics, Step, Timing};
-use crate::arena::{Arena, Exhausted, MAX_BYTES};
-use crate::{Error, ErrorKind, Place, Result, analysis};
+use super::slot::{Pending, Slot};
+use super::{Optimized, Options, Outcome, Step, Timing, signing};
+use crate::arena::Arena;
+use crate::{ErrorKind, Result, analysis};
 
 /// A buffer that has grown past this is freed rather than reused, so one huge shader does not pin its memory.
 const RETAINED_BYTES: usize = 4 << 20;
@@ -25,19 +22,6 @@ pub struct Optimizer {
     scratch: Vec<u8>,
     is_timed: bool,
     is_serial: bool,
-}
-
-/// What is kept of one shader while the rest of its group is worked on.
-#[derive(Default)]
-pub(super) struct Slot {
-    /// What the input's digest says, if it is a container.
-    pub signature: Option<Signature>,
-    /// Where its output lies among those of the group.
-    pub output: Range<usize>,
-    pub pending: Pending,
-    pub statistics: Statistics,
-    pub clock: Clock,
-    outcome: Option<Result<Outcome>>,
 }
 
 impl Optimizer {
@@ -129,47 +113,9 @@ impl Optimizer {
     }
 }
 
-impl Slot {
-    fn reset(&mut self, is_timed: bool, output_start: usize) {
-        self.output = output_start..output_start;
-        self.pending = Pending::default();
-        self.statistics = Statistics::default();
-        self.clock.reset(is_timed);
-    }
-
-    fn result<'a>(&'a mut self, input: &'a [u8], outputs: &'a [u8]) -> Result<Optimized<'a>> {
-        let outcome = self.outcome.take().expect("every slot of a group is filled")?;
-        let mut statistics = std::mem::take(&mut self.statistics);
-        statistics.before.bytes = input.len() as u64;
-        statistics.old_hashes = Hashes::of(input);
-        let bytes = if outcome == Outcome::Changed {
-            let output = &outputs[self.output.clone()];
-            (statistics.after.bytes, statistics.new_hashes) = (output.len() as u64, Hashes::of(output));
-            output
-        } else {
-            (statistics.after, statistics.new_hashes) = (statistics.before, statistics.old_hashes);
-            input
-        };
-        Ok(Optimized { bytes, outcome, statistics, timings: &self.clock.timings })
-    }
-}
-
 fn recycle(buffer: &mut Vec<u8>) {
     buffer.clear();
     buffer.shrink_to(RETAINED_BYTES);
-}
-
-/// What is not supported is no failure.
-pub(super) fn passed_through(error: Error) -> Result<Outcome> {
-    match error.kind() {
-        ErrorKind::Unsupported => Ok(Outcome::PassedThrough(Cow::Owned(error.cause().into()))),
-        _ => Err(error),
-    }
-}
-
-/// The error for a container whose digest matches nothing.
-pub(super) fn wrong_digest() -> Error {
-    Error::damaged("the digest does not match the contents").at(Place::Byte(4))
 }
 
 /// Does `work` on the shader in `bytes`, in an empty arena, and turns a panic into an error.
@@ -188,23 +134,10 @@ fn guarded<T>(
     result.map(Some)
 }
 
-/// Runs `work`, which leaves nothing behind that is used after a panic.
-pub(super) fn catch<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        if panic.is::<Exhausted>() {
-            let limit = MAX_BYTES >> 20;
-            return Err(Error::damaged(format!(
-                "the shader needs more memory than there is, or than the limit of {limit} MiB"
-            )));
-        }
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Error::internal(format!("shaderkiln panicked: {}", message.unwrap_or("no message"))))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::arena::MAX_BYTES;
 
     #[test]
     fn running_out_of_memory_fails_one_shader_and_names_the_limit() {

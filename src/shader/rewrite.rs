@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::failure::{catch, wrong_digest};
 use super::input::Input;
-use super::optimizer::{Slot, catch, wrong_digest};
 use super::repack::{NewCode, repack};
+use super::slot::Slot;
 use super::upkeep::keep_up;
 use super::{
     Counts, Emit, Format, Options, Outcome, Pass, Passes, Signature, Statistics, Step, Strip, Timing, Verdict,

@@ -1,22 +1,10 @@
 //! Checks and makes the digests of a group of shaders, side by side.
 
-use super::optimizer::Slot;
-use super::{Digest, Hashes, Signature};
+use super::input::container_in;
+use super::slot::Slot;
+use super::{Digest, Signature};
 use crate::arena::Arena;
-use crate::formats::container::{self, Container, Message, Program, Variant, finish_all, set_digest, tag};
-
-/// Which hashes of a new container are still to be made.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pending {
-    /// The one in the `HASH` part.
-    pub shader_hash: bool,
-    /// The one in the header.
-    pub digest: bool,
-}
-
-fn container_in(bytes: &[u8]) -> Option<Container<'_>> {
-    bytes.starts_with(container::MAGIC).then(|| Container::parse(bytes).ok()).flatten()
-}
+use crate::formats::container::{Container, Message, Program, Variant, finish_all, set_digest, tag};
 
 /// The hash of each message, with its key.
 fn hash_all<'a, 'm>(arena: &'a Arena, messages: impl Iterator<Item = Message<'m>>) -> &'a [(usize, Digest)] {
@@ -60,15 +48,5 @@ pub(super) fn seal(arena: &Arena, slots: &[Slot], outputs: &mut [u8]) {
         hash_all(arena, unsigned.map(|index| Variant::Retail.message(&outputs[place(index)], index)))
     {
         set_digest(&mut outputs[place(index)], digest);
-    }
-}
-
-impl Hashes {
-    /// The hashes that `file` holds.
-    pub(super) fn of(file: &[u8]) -> Self {
-        container_in(file).map_or_else(Self::default, |container| Self {
-            container: Some(container.digest()),
-            shader: container.shader_hash().map(|hash| hash.digest),
-        })
     }
 }

@@ -1,7 +1,7 @@
 //! Judges what was written against what was read, and finds the pass to blame.
 
+use super::failure::catch;
 use super::input::Input;
-use super::optimizer::catch;
 use super::rewrite::Rewrite;
 use super::{Format, Pass, Verdict};
 use crate::dxil::rules;

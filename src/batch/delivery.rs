@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 use std::{fs, io};
 
-use super::input::{DISTURBED, Group, Input, View};
+use super::input::{Group, Input, View};
 use super::layout::{Layout, new_extension, resolve};
 use super::output::{Body, Lineage, Staging, sweep};
 use super::walk::Entry;
-use super::{Destination, Error, Record, Sources, Status, path_text};
+use super::{DISTURBED, Destination, Error, Record, Sources, Status, path_text};
 use crate::{Emit, Format, Options};
 
 /// The destination, made ready. All threads share it.

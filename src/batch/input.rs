@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek};
 use std::ops::Range;
 use std::path::Path;
 
+use super::DISTURBED;
 use super::mapping::Mapping;
 use super::output::Body;
 use super::walk::{Entry, Found, unreadable};
@@ -151,9 +152,7 @@ impl Input<'_> {
     }
 }
 
-pub(super) const DISTURBED: &str = "the file changed while it was being read";
-
 /// Names the cause of an early end of file.
-pub(super) fn shrunk(error: io::Error) -> io::Error {
+fn shrunk(error: io::Error) -> io::Error {
     if error.kind() == io::ErrorKind::UnexpectedEof { io::Error::other(DISTURBED) } else { error }
 }

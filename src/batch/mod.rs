@@ -50,6 +50,8 @@ pub use sources::{Glob, Shard, Sources};
 pub use summary::{Files, StepTotal, Summary, Totals};
 pub use survey::{check, read_shader, stats};
 
+const DISTURBED: &str = "the file changed while it was being read";
+
 /// Why a whole run could not start or finish. What goes wrong with one file is a [`Failure`] instead.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -9,8 +9,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::fingerprint;
-use super::input::shrunk;
+use super::{DISTURBED, fingerprint};
 
 const STAGING: &str = ".shaderkiln-tmp";
 /// Each other run that ends can cost one attempt.
@@ -46,7 +45,7 @@ impl Body<'_> {
             Self::File(mut file, len) => {
                 file.rewind()?;
                 let whole = io::copy(&mut file.take(len), out)? == len;
-                if whole { Ok(()) } else { Err(shrunk(io::ErrorKind::UnexpectedEof.into())) }
+                if whole { Ok(()) } else { Err(io::Error::other(DISTURBED)) }
             }
         }
     }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::input::{DISTURBED, Input, View};
+use super::DISTURBED;
+use super::input::{Input, View};
 use super::walk::Entry;
 use crate::{Counts, ErrorKind, Hashes, Info, MAX_SHADER_BYTES, Optimized, Outcome, Place, Timing, Verdict};
 

@@ -2,13 +2,12 @@
 
 use memchr::memmem;
 
+use crate::formats::bitcode;
 use crate::formats::container::{self, Container, tag};
 
 /// The largest shader that is read, in bytes. A real one is seldom a hundredth of this.
 pub const MAX_SHADER_BYTES: usize = 128 << 20;
 
-const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
-const WRAPPED_BITCODE_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// How a file holds its shader.
@@ -47,7 +46,7 @@ impl Format {
 
     /// The format of a file that is no container.
     pub(super) fn of_bare(bytes: &[u8]) -> Option<Self> {
-        if bytes.starts_with(BITCODE_MAGIC) || bytes.starts_with(WRAPPED_BITCODE_MAGIC) {
+        if bytes.starts_with(&bitcode::MAGIC) || bytes.starts_with(&bitcode::WRAPPER_MAGIC) {
             Some(Self::Bitcode)
         } else {
             is_llvm_text(bytes).then_some(Self::Text)

@@ -9,6 +9,8 @@ pub use write::write;
 
 /// The first bytes of all bitcode.
 pub const MAGIC: [u8; 4] = *b"BC\xc0\xde";
+/// The first bytes of the wrapper that some producers put around it.
+pub const WRAPPER_MAGIC: [u8; 4] = *b"\xde\xc0\x17\x0b";
 
 /// The modern versions of LLVM that are read and written.
 const VERSIONS: std::ops::RangeInclusive<u8> = 15..=22;

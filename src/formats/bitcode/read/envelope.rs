@@ -4,11 +4,9 @@ use super::Fields;
 use crate::arena::Arena;
 use crate::error::{Error, Place, Result};
 use crate::formats::bitcode::codes::{block, identification};
-use crate::formats::bitcode::{MAGIC, VERSIONS, producer_version};
+use crate::formats::bitcode::{MAGIC, VERSIONS, WRAPPER_MAGIC, producer_version};
 use crate::formats::bitstream::{BlockInfo, SubBlock, top_level_blocks};
 use crate::ir::{Dialect, Name};
-
-const WRAPPER_MAGIC: [u8; 4] = *b"\xde\xc0\x17\x0b";
 
 /// A module, and the blocks beside it.
 pub struct Envelope<'a> {

@@ -23,6 +23,24 @@ pub const MAX_BYTES: usize = 768 << 20;
 /// end a whole run for one shader.
 pub struct Exhausted;
 
+#[cold]
+fn exhausted() -> ! {
+    std::panic::resume_unwind(Box::new(Exhausted))
+}
+
+/// Makes room in a buffer on the heap whose size follows a shader's. Unwinds with [`Exhausted`] if there is none.
+#[inline]
+pub fn make_room(buffer: &mut Vec<u8>, more: usize) {
+    buffer.try_reserve(more).unwrap_or_else(|_| exhausted());
+}
+
+/// Appends `bytes`, after [`make_room`].
+#[inline]
+pub fn append(buffer: &mut Vec<u8>, bytes: &[u8]) {
+    make_room(buffer, bytes.len());
+    buffer.extend_from_slice(bytes);
+}
+
 /// A hash map in an [`Arena`]. Its order is arbitrary: never let it reach the output.
 pub type Map<'a, K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState, &'a Arena>;
 
@@ -87,19 +105,19 @@ impl Arena {
     /// Moves `item` into the arena for good. It is never dropped.
     #[inline]
     pub fn keep<T>(&self, item: T) -> &T {
-        self.heap().bump.alloc(item)
+        self.heap().bump.try_alloc(item).unwrap_or_else(|_| exhausted())
     }
 
     /// A copy of `items` that lives as long as the arena.
     #[inline]
     pub fn copy<T: Copy>(&self, items: &[T]) -> &[T] {
-        self.heap().bump.alloc_slice_copy(items)
+        self.heap().bump.try_alloc_slice_copy(items).unwrap_or_else(|_| exhausted())
     }
 
     /// A slice of what `items` yields, which lives as long as the arena.
     #[inline]
     pub fn slice<T>(&self, items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) -> &[T] {
-        self.heap().bump.alloc_slice_fill_iter(items)
+        self.heap().bump.try_alloc_slice_fill_iter(items).unwrap_or_else(|_| exhausted())
     }
 }
 
@@ -107,7 +125,7 @@ impl Arena {
 unsafe impl Allocator for Arena {
     #[inline(never)]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
-        let block = self.heap().allocate(layout).unwrap_or_else(|| std::panic::resume_unwind(Box::new(Exhausted)));
+        let block = self.heap().allocate(layout).unwrap_or_else(|| exhausted());
         Ok(NonNull::slice_from_raw_parts(block, layout.size()))
     }
 

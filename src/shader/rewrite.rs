@@ -10,7 +10,7 @@ use super::upkeep::keep_up;
 use super::{
     Counts, Emit, Format, Options, Outcome, Pass, Passes, Signature, Statistics, Step, Strip, Timing, Verdict,
 };
-use crate::arena::Arena;
+use crate::arena::{Arena, append};
 use crate::dxil::{self, Description, ShaderFlags, Summary};
 use crate::formats::container::Container;
 use crate::formats::{bitcode, text};
@@ -196,7 +196,7 @@ impl<'a> Rewrite<'_, 'a> {
             repack(&container, self.options.strip, Some(code), self.outputs);
             self.slot.pending.shader_hash = container.shader_hash().is_some_and(|hash| !hash.covers_source);
         } else {
-            self.outputs.extend_from_slice(self.scratch);
+            append(self.outputs, self.scratch);
         }
         self.finish()
     }

@@ -2,6 +2,7 @@
 
 use super::{Part, damaged, word};
 use crate::Result;
+use crate::arena::make_room;
 
 const MAGIC: &[u8; 4] = b"DXIL";
 /// Where the magic lies. The bitcode's offset counts from there.
@@ -64,6 +65,7 @@ impl ProgramVersion {
             (HEADER_SIZE - MAGIC_AT) as u32,
             bitcode.len() as u32,
         ];
+        make_room(out, HEADER_SIZE + padded);
         out.extend_from_slice(header.map(u32::to_le_bytes).as_flattened());
         out.extend_from_slice(bitcode);
         out.resize(out.len() + padded - bitcode.len(), 0);

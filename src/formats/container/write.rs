@@ -1,6 +1,7 @@
 //! Writes a container part by part.
 
 use super::{COUNT_AT, HEADER_SIZE, MAGIC, ProgramVersion, SIZE_AT, Tag, VERSION_AT};
+use crate::arena::{append, make_room};
 
 /// Writes an unsigned container into a buffer.
 #[derive(Debug)]
@@ -16,6 +17,7 @@ impl<'o> Writer<'o> {
     /// Starts a container of exactly `count` parts, after whatever `out` holds.
     pub fn new(out: &'o mut Vec<u8>, count: usize) -> Self {
         let start = out.len();
+        make_room(out, HEADER_SIZE + 4 * count);
         out.extend_from_slice(MAGIC);
         out.resize(start + HEADER_SIZE + 4 * count, 0);
         let mut writer = Self { out, start, written: 0, count };
@@ -26,7 +28,7 @@ impl<'o> Writer<'o> {
 
     /// Adds a part.
     pub fn part(&mut self, tag: Tag, data: &[u8]) {
-        self.part_with(tag, |out| out.extend_from_slice(data));
+        self.part_with(tag, |out| append(out, data));
     }
 
     /// Adds a part that holds a module: `DXIL`, or the `STAT` of a DXIL container.
@@ -39,7 +41,7 @@ impl<'o> Writer<'o> {
         assert!(self.written < self.count, "the table of parts is full");
         self.set_word(HEADER_SIZE + 4 * self.written, self.size());
         self.written += 1;
-        self.out.extend_from_slice([tag, [0; 4]].as_flattened());
+        append(self.out, [tag, [0; 4]].as_flattened());
         let data_at = self.size();
         fill(self.out);
         self.set_word(data_at - 4, self.size() - data_at);

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use self::numbering::{LocalNumbering, Numbering};
 use super::MAGIC;
 use super::codes::{block, module, sync_scope};
-use crate::arena::List;
+use crate::arena::{List, append};
 use crate::error::Result;
 use crate::formats::bitstream::Writer;
 use crate::ir::Module;
@@ -67,7 +67,7 @@ pub fn write(module: &mut Module<'_>, parallel: bool, out: &mut Vec<u8>) -> Resu
     stream.end_block(top);
     let mut writer = ModuleWriter { module, numbering: &numbering, stream };
     writer.write_strings(&strings);
-    out.extend_from_slice(writer.stream.bytes());
+    append(out, writer.stream.bytes());
     Ok(())
 }
 

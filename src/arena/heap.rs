@@ -33,7 +33,7 @@ unsafe impl Send for Heap {}
 /// The class of a block, and the size of all blocks in it. There are two classes for each power of two.
 #[inline(always)]
 const fn class_of(size: usize) -> (usize, usize) {
-    let last = size.saturating_sub(1) | (2 * ALIGN - 1);
+    let last = if size < 2 * ALIGN { 2 * ALIGN } else { size } - 1;
     let shift = last.ilog2() - 1;
     (2 * shift as usize + (last >> shift & 1), ((last >> shift) + 1) << shift)
 }

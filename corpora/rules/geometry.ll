@@ -2,6 +2,8 @@
 ;
 ; breaks VertexIndex: i8 0, i32 2) => i8 0, i32 3)
 ; breaks VertexIndex: i8 0, i32 2) => i8 0, i32 -1)
+; breaks OutsideEntry: define void @main() { => define void @main() { | call void @read() | ret void | } | define internal void @read() {
+; breaks OutsideEntry: ret void => call void @cut() | ret void | } | declare void @dx.op.cutStream(i32, i8) | define internal void @cut() { | call void @dx.op.cutStream(i32 98, i8 0) | ret void
 
 target datalayout = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64"
 target triple = "dxil-ms-dx"

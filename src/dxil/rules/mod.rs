@@ -65,6 +65,7 @@ rules! {
     Bias "a constant sample bias outside -16 to 15.99",
     Infinity "infinity into log, asin, acos or a derivative",
     Status "checkAccessFullyMapped on anything but a status",
+    OutsideEntry "a shader's input or output used outside its entry point and patch-constant function",
     SignatureIndex "an element, row or column outside the signature",
     VertexIndex "a constant vertex outside the input primitive or patch",
     RootOffset "a constant offset into a local root table that is no multiple of 4",
@@ -127,6 +128,8 @@ pub fn faults<'a>(module: &Module<'a>) -> List<'a, Fault> {
         checker.check_flow(entry.is_some());
         if let Some(entry) = entry {
             checker.check_signatures(entry);
+        } else if description.is_some() && limits.ports[body.function].is_none() {
+            checker.check_has_no_signature();
         }
     }
     faults

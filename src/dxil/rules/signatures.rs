@@ -19,7 +19,26 @@ pub(super) fn side_of(op: DxOp) -> Option<(Side, bool)> {
     })
 }
 
+/// Whether the validator looks up an entry point's signatures for `op`.
+fn needs_entry(op: DxOp) -> bool {
+    use DxOp as D;
+    match op {
+        D::DOMAIN_LOCATION | D::OUTPUT_CONTROL_POINT_ID | D::COVERAGE | D::INNER_COVERAGE | D::VIEW_ID => true,
+        D::EMIT_STREAM | D::CUT_STREAM | D::EMIT_THEN_CUT_STREAM => true,
+        D::LOAD_PATCH_CONSTANT => false,
+        _ => side_of(op).is_some(),
+    }
+}
+
 impl<'a> Checker<'_, 'a> {
+    /// Checks a function that is neither an entry point nor a patch-constant function.
+    pub(super) fn check_has_no_signature(&mut self) {
+        let body = self.body;
+        for call in body.all_insts() {
+            self.require(Rule::OutsideEntry, call, !body.dx_op(call).is_some_and(needs_entry));
+        }
+    }
+
     /// Checks the function of `entry`, and its patch-constant function.
     pub(super) fn check_signatures(&mut self, entry: &Entry<'a>) {
         let (module, own) = (self.module, self.body);

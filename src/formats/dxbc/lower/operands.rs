@@ -260,8 +260,12 @@ impl<'a> Lowering<'_, 'a> {
             File::Temporary => {
                 let register = self.temporary(operand)?;
                 for lane in lanes(operand.mask) {
-                    let (value, ty) = (values[lane], self.code.ty(values[lane]));
-                    debug_assert_eq!(is_narrow(ty), operand.precision != Precision::Full);
+                    let (mut value, mut ty) = (values[lane], self.code.ty(values[lane]));
+                    // An input is as narrow as its signature says, even if the operand that reads it does not.
+                    if is_narrow(ty) && operand.precision == Precision::Full {
+                        ty = wide(ty);
+                        value = self.code.retype(value, ty, false);
+                    }
                     self.registers.write(register, lane, value, ty);
                 }
                 Ok(())

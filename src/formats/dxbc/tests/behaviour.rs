@@ -108,6 +108,13 @@ fn minimum_precision_keeps_the_number_and_its_sign() {
 }
 
 #[test]
+fn a_narrow_input_fills_a_whole_register() {
+    let header = "// input A 0 F16 0.x\n // output SV_Target 0 F32 0.x\n ps_5_0\n dcl_temps 1\n";
+    let model = format!("{header} mov o0.x, v0.x {{min16f}}");
+    assert_eq!(comparison(&model, &format!("{header} mov r0.x, v0.x\n mov o0.x, r0.x")), Comparison::Same);
+}
+
+#[test]
 fn loops_switches_and_subroutines_nest() {
     let code = "
         loop

@@ -7,5 +7,5 @@ pub mod container;
 mod data_layout;
 pub mod debug_info;
 pub mod dxbc;
-mod limits;
+pub mod limits;
 pub mod text;

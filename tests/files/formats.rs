@@ -196,6 +196,22 @@ fn a_module_past_a_limit_is_refused_by_name() {
 }
 
 #[test]
+fn the_size_of_a_debug_type_may_be_a_node() {
+    let source = "!types = !{!0}\n\n\
+        !0 = !DIDerivedType(tag: DW_TAG_member, baseType: !1, size: 8, offset: !DIExpression(DW_OP_lit3))\n\
+        !1 = !DIBasicType(name: \"sized\", size: !DIExpression(DW_OP_lit8))\n";
+    let written = to_bitcode(source.as_bytes()).unwrap();
+    assert_eq!(bitcode::read(&written, &Arena::default()).unwrap().dialect, Dialect::Llvm(21));
+    assert_eq!(listing(&written).unwrap(), source);
+}
+
+#[test]
+fn a_modern_module_with_the_triple_of_dxil_is_read_back() {
+    let printed = listing(b"declare void @f(ptr)\ntarget triple = \"dxil-ms-dx\"").unwrap();
+    assert_eq!(listing(printed.as_bytes()).unwrap(), printed);
+}
+
+#[test]
 fn an_empty_module_is_still_known_for_one() {
     let printed = listing(b"!0 = !{}").unwrap();
     assert_eq!(listing(printed.as_bytes()).unwrap(), printed);

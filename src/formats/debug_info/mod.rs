@@ -139,6 +139,12 @@ impl Schema {
         own.iter().chain(table::SHARED)
     }
 
+    /// The bit that the first field needs, if one of the sizes among `fields` is a reference.
+    pub fn size_bit_for(&self, fields: &[Field]) -> Option<u64> {
+        let is_node = |(at, field): (u32, &Field)| self.sizes >> at & 1 != 0 && matches!(field, Field::Reference(_));
+        (self.sizes != 0 && (0..u64::BITS).zip(fields).any(is_node)).then_some(self.size_bit)
+    }
+
     /// The kind of node with this record code.
     pub fn of_code(dialect: Dialect, code: u32) -> Result<&'static Self> {
         let found = Self::all(dialect).find(|schema| schema.code == code);

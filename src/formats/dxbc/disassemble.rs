@@ -1,14 +1,16 @@
 //! Lists a shader as text, close to the way that Direct3D's own compiler does.
 
 use std::fmt::{self, Display, Write as _};
+use std::io::Write as _;
 
 use super::opcode::{Action, Addressing, Declaration, Flow, Section};
 use super::signature;
 use super::tokens::{FILES, File, Instruction, Operand, Precision, Selection, Tokens, field, lanes};
 use crate::Result;
-use crate::arena::Arena;
+use crate::arena::{Arena, append};
 use crate::dxil::Side;
 use crate::formats::container::Container;
+use crate::formats::limits;
 
 /// Deeper code is indented no further, which keeps the listing linear in the code.
 const MAX_INDENT: usize = 32;
@@ -67,7 +69,7 @@ pub(super) fn has_condition(action: Action) -> bool {
 /// The listing of the shader in `container`.
 pub fn disassemble<'a>(container: &Container<'a>, arena: &'a Arena) -> Result<String> {
     let tokens = Tokens::of(container)?;
-    let mut text = String::new();
+    let mut text = Vec::new();
     for (side, word) in [(Side::Input, "input"), (Side::Output, "output"), (Side::Patch, "patch")] {
         for entry in signature::entries(container, side, arena)? {
             let _ = write!(text, "// {word} {} {} {:?}", entry.name.escape_ascii(), entry.index, entry.component);
@@ -77,11 +79,12 @@ pub fn disassemble<'a>(container: &Container<'a>, arena: &'a Arena) -> Result<St
             if entry.stream != 0 {
                 let _ = write!(text, " m{}", entry.stream);
             }
-            text.push('\n');
+            text.push(b'\n');
         }
     }
     let _ = writeln!(text, "{}_{}_{}", tokens.stage.profile().unwrap_or_default(), tokens.model.0, tokens.model.1);
     let (mut instruction, mut depth) = (Instruction::blank(), 0usize);
+    let mut line = arena.list();
     tokens.each(|encoded| {
         instruction.decode(encoded, arena)?;
         let (indent, next) = match encoded.opcode.action {
@@ -92,10 +95,12 @@ pub fn disassemble<'a>(container: &Container<'a>, arena: &'a Arena) -> Result<St
             _ => (depth, depth),
         };
         depth = next;
-        let _ = writeln!(text, "{:1$}{instruction}", "", 2 * indent.min(MAX_INDENT));
-        Ok(())
+        line.clear();
+        let _ = writeln!(line, "{:1$}{instruction}", "", 2 * indent.min(MAX_INDENT));
+        append(&mut text, &line);
+        limits::check_text(text.len())
     })?;
-    Ok(text)
+    Ok(String::from_utf8(text).expect("a listing is ASCII"))
 }
 
 fn letters(lanes: impl Iterator<Item = usize> + Clone) -> impl Display {

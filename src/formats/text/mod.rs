@@ -6,4 +6,4 @@ mod print;
 mod words;
 
 pub use parse::read;
-pub use print::{MAX_TEXT_BYTES, write};
+pub use print::write;

@@ -23,6 +23,9 @@ pub const MODERN: u8 = 15;
 /// The most lanes that `splat` fills. Each takes memory, and no text.
 pub const MAX_SPLAT_LANES: u32 = 1024;
 
+/// The triple that says that a text is DXIL.
+pub const DXIL_TRIPLE: &[u8] = b"dxil-ms-dx";
+
 /// The second numbers of `weak` and the like are those of old bitcode.
 #[rustfmt::skip]
 pub const LINKAGES: Words = &[

@@ -1,5 +1,7 @@
 //! Takes tokens off the text. There is no token list: the parser asks for what it expects.
 
+use std::str::Utf8Chunk;
+
 use memchr::{memchr, memchr2, memchr3, memmem, memrchr};
 
 use crate::arena::Arena;
@@ -343,9 +345,10 @@ impl<'a> Cursor<'a> {
         let (before, after) = self.text.split_at(at);
         let start = memrchr(b'\n', before).map_or(0, |newline| newline + 1);
         let end = at + memchr2(b'\n', b'\r', after).unwrap_or(after.len());
+        let width = |chunk: Utf8Chunk<'_>| chunk.valid().chars().count() + usize::from(!chunk.invalid().is_empty());
         Place::Text {
             line: 1 + memchr::memchr_iter(b'\n', before).count(),
-            column: 1 + String::from_utf8_lossy(&before[start..]).chars().count(),
+            column: 1 + before[start..].utf8_chunks().map(width).sum::<usize>(),
             source: String::from_utf8_lossy(&self.text[start..end.min(start + LONGEST_SHOWN_LINE)]).into_owned(),
         }
     }

@@ -9,6 +9,9 @@ use crate::formats::text::dwarf;
 use crate::formats::text::words::{MODERN, number_of};
 use crate::ir::{Dialect, Field, MdId, Node, TypeId};
 
+/// The first LLVM in which the size or offset of a type may be a variable or an expression.
+const SIZES_AS_NODES: u8 = 21;
+
 impl<'a> Parser<'a> {
     /// `DIFile(filename: "a.hlsl", ...)`
     pub(super) fn debug_node(&mut self, is_distinct: bool) -> Result<Node<'a>> {
@@ -42,7 +45,20 @@ impl<'a> Parser<'a> {
         if schema.slots.iter().any(|slot| slot.kind == Kind::Scope && fields[slot.at] == slot.default_field()) {
             return Err(self.cursor.error("the location before this has no scope"));
         }
+        self.unify_sizes(schema, &mut fields)?;
         Ok(Node::Debug { code: schema.code, fields: fields.leak() })
+    }
+
+    /// One bit of a record speaks for all of its sizes. So if one is a node, the others become constants.
+    fn unify_sizes(&mut self, schema: &Schema, fields: &mut [Field]) -> Result<()> {
+        let Some(bit) = schema.size_bit_for(fields) else { return Ok(()) };
+        fields[0] = Field::Number(header(fields) | bit);
+        for slot in schema.slots.iter().filter(|slot| matches!(slot.kind, Kind::Size(_))) {
+            if let Field::Number(size) = fields[slot.at] {
+                fields[slot.at] = Field::Reference(if size == 0 { MdId::NONE } else { self.integer_node(size)? });
+            }
+        }
+        Ok(())
     }
 
     /// The error for a kind of node, or a field of one, that this dialect lacks.
@@ -71,17 +87,24 @@ impl<'a> Parser<'a> {
                 fields.extend(self.items(Self::metadata_or_null)?.iter().map(|&id| Field::Reference(id)));
                 return Ok(());
             }
-            Kind::Size(_) if !is_number => return Err(self.cursor.unsupported("a type whose size is no number")),
-            Kind::Unsigned if !is_number => return Err(self.unknown("number")),
+            Kind::Size(_) if !is_number => {
+                self.needs(SIZES_AS_NODES, self.cursor.at)?;
+                fields[slot.at] = Field::Reference(self.metadata_or_null()?);
+                return Ok(());
+            }
+            Kind::Unsigned if !is_number => {
+                // What is a number in DXIL may be a size in a later LLVM.
+                if self.cursor.peek() == b'!' {
+                    self.needs(MODERN, self.cursor.at)?;
+                }
+                return Err(self.unknown("number"));
+            }
             Kind::Unsigned | Kind::Size(_) => self.cursor.number()?,
             Kind::Signed => self.cursor.signed()?,
             Kind::Rotated => self.cursor.signed().map(|number| number << 1 ^ (number as i64 >> 63) as u64)?,
             Kind::Optional => u64::from(self.cursor.number::<u32>()?) + 1,
             Kind::Bool => self.boolean()?,
-            Kind::Bit(bit) => {
-                let Field::Number(first) = fields[0] else { unreachable!("a record starts with a number") };
-                first | self.boolean()? << bit
-            }
+            Kind::Bit(bit) => header(fields) | self.boolean()? << bit,
             Kind::Named(names) => self.named_number(names)?,
             Kind::Bits(names) => {
                 let mut bits = self.named_number(names)?;
@@ -107,19 +130,20 @@ impl<'a> Parser<'a> {
     }
 
     fn reference(&mut self, slot: &Slot, is_number: bool) -> Result<MdId> {
-        let node = match slot.kind {
-            Kind::Text => match self.cursor.string()? {
+        match slot.kind {
+            Kind::Text => Ok(match self.cursor.string()? {
                 // Only a file's source, which came later, tells empty from absent.
-                [] if slot.since == 0 => return Ok(MdId::NONE),
-                text => Node::String(text),
-            },
-            Kind::Bound if is_number => {
-                let bound = self.cursor.signed()?;
-                Node::Constant(self.module_constant(|parser| Ok(parser.body.scalar(TypeId::I64, bound)))?)
-            }
-            _ => return self.metadata_or_null(),
-        };
-        Ok(self.shared_node(node))
+                [] if slot.since == 0 => MdId::NONE,
+                text => self.shared_node(Node::String(text)),
+            }),
+            Kind::Bound if is_number => self.cursor.signed().and_then(|bound| self.integer_node(bound)),
+            _ => self.metadata_or_null(),
+        }
+    }
+
+    fn integer_node(&mut self, bits: u64) -> Result<MdId> {
+        let constant = self.module_constant(|parser| Ok(parser.body.scalar(TypeId::I64, bits)))?;
+        Ok(self.shared_node(Node::Constant(constant)))
     }
 
     fn boolean(&mut self) -> Result<u64> {
@@ -150,6 +174,11 @@ impl<'a> Parser<'a> {
         self.cursor.word();
         Ok(number)
     }
+}
+
+fn header(fields: &[Field]) -> u64 {
+    let Field::Number(first) = fields[0] else { unreachable!("a record starts with a number") };
+    first
 }
 
 /// Lengthens a record to what LLVM `version` writes, with each new field at its default.

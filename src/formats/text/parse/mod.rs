@@ -24,7 +24,7 @@ use self::function::Locals;
 use self::globals::Postponed;
 use self::metadata::MetadataTables;
 use self::symbols::Symbols;
-use super::words::MODERN;
+use super::words::{DXIL_TRIPLE, MODERN};
 use crate::arena::{Arena, List};
 use crate::error::{Error, Result};
 use crate::formats::data_layout;
@@ -219,7 +219,7 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn guess_again(&mut self, guess: Guess, at: usize) -> Error {
-        if self.module.triple == b"dxil-ms-dx" {
+        if self.module.triple == DXIL_TRIPLE {
             return self.cursor.blame(at, "is newer than LLVM 3.7, which DXIL is");
         }
         self.next_guess = Some(guess);

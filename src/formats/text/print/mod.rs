@@ -15,14 +15,11 @@ use self::metadata::NodeNumbers;
 use self::names::{Label, LocalLabels};
 use self::out::Out;
 use self::types::TypeTexts;
+use super::words::DXIL_TRIPLE;
 use crate::arena::{List, Map};
 use crate::error::{Error, Result};
-use crate::formats::data_layout;
+use crate::formats::{data_layout, limits};
 use crate::ir::{Dialect, GlobalId, Module, Table, TypeId};
-
-/// The longest text that is written. Bitcode shares what text spells out each time, so a small file can stand for any
-/// amount of it.
-pub const MAX_TEXT_BYTES: usize = 256 << 20;
 
 /// Makes `text` the text of `module`, after giving its DXIL operations their declarations.
 pub fn write(module: &mut Module<'_>, text: &mut Vec<u8>) -> Result<()> {
@@ -86,6 +83,9 @@ impl<'m, 'a> Printer<'m, 'a> {
     fn header(&mut self) {
         let module = self.module;
         let source_name = if module.is_dxil() { b"" } else { module.source_name };
+        // DXIL's triple would make the reader refuse modern words, unless one comes before it.
+        let must_show_age = !module.is_dxil() && module.triple == DXIL_TRIPLE && source_name.is_empty();
+        self.out.when(must_show_age, "source_filename = \"\"\n");
         let lines = [
             ("source_filename", source_name),
             ("target datalayout", module.data_layout),
@@ -107,9 +107,7 @@ impl<'m, 'a> Printer<'m, 'a> {
     /// Fails if something could not be written.
     #[inline]
     fn check(&mut self) -> Result<()> {
-        if self.out.is_full() {
-            return Err(Error::refused(format!("the text would pass the limit of {} MiB", MAX_TEXT_BYTES >> 20)));
-        }
+        limits::check_text(self.out.len())?;
         self.fault.take().map_or(Ok(()), Err)
     }
 

@@ -1,7 +1,8 @@
 //! The text that is being written: numbers, strings and names.
 
-use super::MAX_TEXT_BYTES;
 use super::names::Label;
+use crate::arena::{append, make_room};
+use crate::formats::limits;
 use crate::formats::text::words::{Words, is_name_byte};
 
 pub struct Out(Vec<u8>);
@@ -24,12 +25,12 @@ impl Out {
     /// Whether the limit is passed. Loops look at this, so that they end soon after.
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.len() > MAX_TEXT_BYTES
+        self.len() > limits::TEXT_BYTES
     }
 
     #[inline]
     pub fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
-        self.0.extend_from_slice(bytes);
+        append(&mut self.0, bytes);
         self
     }
 
@@ -37,6 +38,7 @@ impl Out {
     #[inline]
     pub fn repeat(&mut self, part: std::ops::Range<usize>) {
         if !self.is_full() {
+            make_room(&mut self.0, part.len());
             self.0.extend_from_within(part);
         }
     }

@@ -35,6 +35,14 @@ pub enum Shape {
     Traffic,
     /// One long expression that folds step by step.
     Folds,
+    /// Pointer phis and selects of one loop that all feed each other, used as two types.
+    PointerWeb,
+    /// Functions that each call the next.
+    CallChain,
+    /// Many variables, each stored and loaded.
+    Variables,
+    /// Metadata nodes that each name the next, and structs that each point to the next.
+    References,
 }
 
 const DECLARATIONS: &str = "\
@@ -79,22 +87,50 @@ impl Shape {
         Self::GepChain,
         Self::Traffic,
         Self::Folds,
+        Self::PointerWeb,
+        Self::CallChain,
+        Self::Variables,
+        Self::References,
     ];
 
     /// The module, as DXIL text, with `count` of what the shape repeats.
     pub fn text(self, count: usize) -> String {
         let (mut out, count) = (String::from(DECLARATIONS), count.max(1));
-        if self == Self::Functions {
-            repeat!(
-                out,
-                count,
-                |i, _| "define internal i32 @f{i}(i32 %a) {{\n%s = alloca i32\nstore i32 %a, i32* %s\n\
-                %b = load i32, i32* %s\n%c = mul i32 %b, {i}\n%d = add i32 %c, 1\nret i32 %d\n}}"
-            );
-        }
+        self.write_globals(&mut out, count);
         out += "define void @main() {\nentry:\n%v0 = call i32 @dx.op.loadInput.i32(i32 4, i32 0, i32 0, i8 0, i32 undef)\n";
         self.write_code(&mut out, count);
         out + "call void @dx.op.storeOutput.i32(i32 5, i32 0, i32 0, i8 0, i32 %result)\nret void\n}\n"
+    }
+
+    /// The same code as a module for SPIR-V, where DXIL's operations are calls like any other.
+    pub fn kernel_text(self, count: usize) -> String {
+        format!("target triple = \"spirv64-unknown-unknown\"\n{}", self.text(count))
+    }
+
+    /// What stands outside `@main`.
+    fn write_globals(self, out: &mut String, n: usize) {
+        match self {
+            Self::Functions => {
+                repeat!(
+                    out,
+                    n,
+                    |i, _| "define internal i32 @f{i}(i32 %a) {{\n%s = alloca i32\nstore i32 %a, i32* %s\n\
+                    %b = load i32, i32* %s\n%c = mul i32 %b, {i}\n%d = add i32 %c, 1\nret i32 %d\n}}"
+                );
+            }
+            Self::CallChain => {
+                repeat!(out, n, |i, next| "define internal i32 @f{i}(i32 %a) {{\n%b = call i32 @f{next}(i32 %a)\n\
+                    %c = mul i32 %b, %a\nret i32 %c\n}}");
+                *out += &format!("define internal i32 @f{n}(i32 %a) {{\nret i32 %a\n}}\n");
+            }
+            Self::Variables => repeat!(out, n, |i, _| "@g{i} = internal global i32 {i}"),
+            Self::References => {
+                repeat!(out, n, |i, next| "!{i} = !{{!{next}}}\n%s{i} = type {{ %s{next}* }}");
+                *out +=
+                    &format!("!{n} = !{{}}\n%s{n} = type {{ i32 }}\n!chain = !{{!0}}\n@first = external global %s0\n");
+            }
+            _ => {}
+        }
     }
 
     /// Computes `%result` from `%v0`.
@@ -231,6 +267,32 @@ impl Shape {
                     %c{i} = bitcast float %b{i} to i32\n%v{next} = or i32 %c{i}, 0");
                 format!("%result = add i32 %v{n}, 1")
             }
+            Self::PointerWeb => {
+                *out += "%array = alloca [4 x i32]\n%base = getelementptr [4 x i32], [4 x i32]* %array, i32 0, i32 0\n\
+                    store i32 %v0, i32* %base\nbr label %head\nhead:\n%again = phi i1 [ true, %entry ], [ false, %head ]\n";
+                repeat!(out, n, |i, next| "%p{i} = phi i32* [ %base, %entry ], [ %s{}, %head ]", next % n);
+                repeat!(
+                    out,
+                    n,
+                    |i, next| "%g{i} = getelementptr i32, i32* %p{i}, i32 1\n%f{i} = bitcast i32* %g{i} to float*\n\
+                    store float 1.0, float* %f{i}\n%c{i} = icmp ult i32 %v0, {next}\n\
+                    %s{i} = select i1 %c{i}, i32* %g{i}, i32* %p{}",
+                    (7 * i + 3) % n
+                );
+                "br i1 %again, label %head, label %exit\nexit:\n%result = load i32, i32* %s0".into()
+            }
+            Self::CallChain => "%result = call i32 @f0(i32 %v0)".into(),
+            Self::Variables => {
+                repeat!(
+                    out,
+                    n,
+                    |i, next| "%a{i} = load i32, i32* @g{i}\n%v{next} = add i32 %v{i}, %a{i}\n\
+                    store i32 %v{next}, i32* @g{}",
+                    i / 2
+                );
+                format!("%result = add i32 %v{n}, 1")
+            }
+            Self::References => "%result = add i32 %v0, 1".into(),
         };
         let _ = writeln!(out, "{end}");
     }

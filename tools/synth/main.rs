@@ -1,5 +1,7 @@
 //! Makes test material from seeds, and looks for faults with it: `cargo run --release --example synth -- --help`.
 
+mod limits;
+
 use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -43,6 +45,14 @@ enum Command {
         /// How often each shape repeats its part.
         #[arg(long, default_value_t = 1000)]
         count: usize,
+        /// Write modules for the SPIR-V passes instead of DXIL, and no engine shader.
+        #[arg(long)]
+        kernels: bool,
+    },
+    /// Writes modules just below each limit, and just past it. A file's name is the limit's.
+    Limits {
+        /// The folder in which to make the folders `below` and `past`.
+        out: PathBuf,
     },
     /// Runs random lists of passes on generated programs, and prints each failure, shrunk.
     Hunt {
@@ -83,15 +93,8 @@ fn main() -> Result<ExitCode> {
             seeds.try_for_each(|seed| write_shader(&out.join(format!("synth_{seed:06}.bc")), recipe(seed)))?;
             true
         }
-        Command::Shapes { out, count } => {
-            fs::create_dir_all(&out)?;
-            for shape in Shape::ALL {
-                let (source, arena) = (shape.text(count), Arena::default());
-                write(&out.join(format!("{shape:?}.bc")), text::read(source.as_bytes(), &arena)?)?;
-            }
-            write_shader(&out.join("Engine.bc"), Recipe::engine(0, 8 * count))?;
-            true
-        }
+        Command::Shapes { out, count, kernels } => write_shapes(&out, count, kernels).map(|()| true)?,
+        Command::Limits { out } => limits::write_all(&out).map(|()| true)?,
         Command::Hunt { count, seed } => hunt(seed, count),
         Command::Reduce { file, passes } => {
             let (bytes, arena) = (fs::read(file)?, Arena::default());
@@ -103,13 +106,23 @@ fn main() -> Result<ExitCode> {
     Ok(if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn write_shader(path: &Path, recipe: Recipe) -> Result<()> {
-    write(path, recipe.finished(&Arena::default())?)
+fn write_shapes(out: &Path, count: usize, are_kernels: bool) -> Result<()> {
+    fs::create_dir_all(out)?;
+    for shape in Shape::ALL {
+        let (source, arena) =
+            (if are_kernels { shape.kernel_text(count) } else { shape.text(count) }, Arena::default());
+        write(&out.join(format!("{shape:?}.bc")), &mut text::read(source.as_bytes(), &arena)?)?;
+    }
+    if are_kernels { Ok(()) } else { write_shader(&out.join("Engine.bc"), Recipe::engine(0, 8 * count)) }
 }
 
-fn write(path: &Path, mut module: Module<'_>) -> Result<()> {
+fn write_shader(path: &Path, recipe: Recipe) -> Result<()> {
+    write(path, &mut recipe.finished(&Arena::default())?)
+}
+
+fn write(path: &Path, module: &mut Module<'_>) -> Result<()> {
     let mut code = Vec::new();
-    bitcode::write(&mut module, false, &mut code)?;
+    bitcode::write(module, false, &mut code)?;
     Ok(fs::write(path, code)?)
 }
 

@@ -11,6 +11,8 @@ use crate::ir::{Dialect, Field, Location, MdId, Node};
 
 /// The record code of `DILocation`.
 pub const LOCATION: u32 = 7;
+/// The fields that every `DILocation` has, the scope among them.
+const LOCATION_FIELDS: usize = 5;
 /// The record code of `DIExpression`.
 pub const EXPRESSION: u32 = 29;
 
@@ -170,6 +172,9 @@ pub fn decode<'a>(
     if first & !schema.free_bits != schema.header || record.len() > schema.longest {
         return Err(Error::unsupported(format!("an unknown layout of {}", schema.name)));
     }
+    if code == LOCATION && record.len() < LOCATION_FIELDS {
+        return Err(Error::damaged("the record of a location is cut short"));
+    }
     let references = schema.references | if first & schema.size_bit != 0 { schema.sizes } else { 0 };
     Ok(arena.slice(record.iter().enumerate().map(|(at, &number)| {
         if references >> at.min(63) & 1 == 0 {
@@ -255,6 +260,12 @@ mod tests {
         let arena = Arena::default();
         let size = |first| decode(Dialect::Llvm(22), 15, &[first, 36, 1, 8, 0, 5, 0], id, &arena).unwrap()[3];
         assert_eq!([size(0), size(2)], [Field::Number(8), Field::Reference(MdId(7))]);
+    }
+
+    #[test]
+    fn a_location_without_its_scope_is_damage() {
+        let error = decode(Dialect::Dxil, LOCATION, &[1, 2], id, &Arena::default()).map(drop).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Damaged);
     }
 
     #[test]

@@ -18,5 +18,5 @@ pub use loops::{Loop, LoopId, Loops};
 pub use range::Range;
 pub use ranges::{Place, Ranges, offset_form, step_of};
 pub use target::Target;
-pub use uses::{Use, Uses, uses_where};
+pub use uses::{Use, Uses};
 pub use verify::{faulty_instruction, verify, verify_body, verify_with};

@@ -2,7 +2,6 @@
 
 use std::ops::Index;
 
-use crate::arena::List;
 use crate::ir::{Body, Groups, Value};
 
 /// One operand of one instruction.
@@ -12,22 +11,6 @@ pub struct Use {
     pub user: Value,
     /// Which of its operands.
     pub index: u32,
-}
-
-/// The uses of the values that `is_wanted` accepts, in the order of their users.
-#[inline]
-pub fn uses_where<'a>(body: &Body<'a>, is_wanted: impl Fn(Value) -> bool) -> List<'a, Use> {
-    let mut uses = body.arena.list_for(64);
-    for block in body.blocks() {
-        for &user in body.insts(block) {
-            for (index, &operand) in (0..).zip(body.operands(user)) {
-                if is_wanted(operand) {
-                    uses.push(Use { user, index });
-                }
-            }
-        }
-    }
-    uses
 }
 
 /// The uses of each value by instructions, in their order, as they were when this was made.
@@ -41,12 +24,12 @@ impl<'a> Uses<'a> {
 
     /// The uses of the values that `is_wanted` accepts; the others seem to have none.
     pub fn of_some(body: &Body<'a>, is_wanted: impl Fn(Value) -> bool) -> Self {
-        let uses = uses_where(body, is_wanted);
-        Self(Groups::new(
-            body.arena,
-            body.count(),
-            uses.iter().map(|&it| (body.operand(it.user, it.index as usize), it)),
-        ))
+        let mut uses = body.arena.list_for(64);
+        for user in body.all_insts() {
+            let wanted = (0..).zip(body.operands(user)).filter(|&(_, &operand)| is_wanted(operand));
+            uses.extend(wanted.map(|(index, &operand)| (operand, Use { user, index })));
+        }
+        Self(Groups::new(body.arena, body.count(), uses.iter().copied()))
     }
 }
 

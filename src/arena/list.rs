@@ -40,16 +40,16 @@ impl<'a, T> List<'a, T> {
     /// Adds an item at the end.
     #[inline(always)]
     pub fn push(&mut self, item: T) {
-        if let Err(item) = self.0.push_within_capacity(item) {
-            self.grow_and_push(item);
+        // Handing the item to a cold function would keep it in memory, and stall the copy from there.
+        let len = self.0.len();
+        if len == self.0.capacity() {
+            self.grow(1);
         }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn grow_and_push(&mut self, item: T) {
-        self.grow(1);
-        self.push(item);
+        // SAFETY: there is room for one more, which is written before it is counted.
+        unsafe {
+            self.0.as_mut_ptr().add(len).write(item);
+            self.0.set_len(len + 1);
+        }
     }
 
     /// Adds copies of `items` at the end.
@@ -69,7 +69,7 @@ impl<'a, T> List<'a, T> {
     pub fn extend_mapped<S>(&mut self, sources: &[S], mut item_of: impl FnMut(&S) -> T) {
         self.reserve(sources.len());
         let len = self.0.len() + sources.len();
-        for (slot, source) in self.0.spare_capacity_mut().iter_mut().zip(sources) {
+        for (slot, source) in self.0.spare_capacity_mut()[..sources.len()].iter_mut().zip(sources) {
             slot.write(item_of(source));
         }
         // SAFETY: there was room for an item for each source, and all have just been written.

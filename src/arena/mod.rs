@@ -6,6 +6,7 @@ mod list;
 pub use list::List;
 
 use std::alloc::Layout;
+use std::cell::Cell;
 use std::ptr::NonNull;
 
 use allocator_api2::alloc::{AllocError, Allocator};
@@ -48,20 +49,44 @@ pub type Map<'a, K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState, &'
 ///
 /// Each thread that allocates gets a bump of its own, so the functions of one module can be worked on in parallel
 /// without a lock.
-#[derive(Default)]
 pub struct Arena {
-    heaps: ThreadLocal<Heap>,
+    /// The thread that made the arena or last reset it. It finds its heap without a search.
+    owner: usize,
+    own_heap: Heap,
+    other_heaps: ThreadLocal<Heap>,
+}
+
+// SAFETY: only the owner reaches `own_heap` through a shared reference, and each other thread has a heap to itself.
+unsafe impl Sync for Arena {}
+
+impl Default for Arena {
+    fn default() -> Self {
+        Self { owner: this_thread(), own_heap: Heap::default(), other_heaps: ThreadLocal::new() }
+    }
+}
+
+/// A number that no other running thread has.
+#[inline(always)]
+fn this_thread() -> usize {
+    std::thread_local!(static MARK: Cell<u8> = const { Cell::new(0) });
+    MARK.with(|mark| std::ptr::from_ref(mark).addr())
 }
 
 impl Arena {
-    #[inline]
+    #[inline(always)]
     fn heap(&self) -> &Heap {
-        self.heaps.get_or_default()
+        if self.owner == this_thread() { &self.own_heap } else { self.other_heap() }
+    }
+
+    #[inline(never)]
+    fn other_heap(&self) -> &Heap {
+        self.other_heaps.get_or_default()
     }
 
     /// Forgets everything that was allocated, and keeps the memory for the next shader.
     pub fn reset(&mut self) {
-        for heap in &mut self.heaps {
+        self.owner = this_thread();
+        for heap in self.other_heaps.iter_mut().chain([&mut self.own_heap]) {
             if heap.bump.allocated_bytes() > RETAINED_BYTES {
                 *heap = Heap::default();
             }

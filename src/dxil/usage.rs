@@ -35,7 +35,7 @@ impl<'m, 'a> Surveyor<'m, 'a> {
         Self { module, description, type_flags: type_flags.into(), listed_by }
     }
 
-    pub fn survey(&mut self, body: &Body<'a>, mut census: Census<'a>) -> Usage<'a> {
+    pub fn survey(&mut self, body: &Body<'a>, census: Census<'a>) -> Usage<'a> {
         let mut globals = self.module.arena.list_for(32);
         let mut flags = ShaderFlags::empty();
         debug_assert_eq!(body.rows_of(Op::Dx).count(), body.all_insts().filter_map(|inst| body.dx_op(inst)).count());
@@ -48,8 +48,9 @@ impl<'m, 'a> Surveyor<'m, 'a> {
         }
         flags |= self.flags_of_types(body, census.types);
         if body.rows_of(Op::Global).next().is_some() {
-            mark_within_constants(body, &mut census.is_used);
-            let used = body.rows_of(Op::Global).filter(|&address| census.is_used[address]);
+            let mut marks = census.marks(body);
+            mark_within_constants(body, &mut marks);
+            let used = body.rows_of(Op::Global).filter(|&address| marks[address]);
             used.filter_map(|address| body.as_global(address)).for_each(|global| self.list(global, body, &mut globals));
         }
         if flags.intersects(ShaderFlags::DOUBLES | ShaderFlags::INT64) {

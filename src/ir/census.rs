@@ -3,10 +3,9 @@
 use super::{Body, Table, TypeId, Value};
 
 /// The instructions in blocks, their operands, and the types of both.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Census<'a> {
-    /// For each row, whether it is one of those.
-    pub is_used: Table<'a, Value, bool>,
+    is_used: &'a [bool],
     /// Their types, in rising order.
     pub types: &'a [TypeId],
 }
@@ -27,10 +26,17 @@ impl<'a> Census<'a> {
         for block in body.blocks() {
             for &inst in body.insts(block).iter().filter(|&&inst| counts(inst)) {
                 is_used[inst] = true;
-                body.operands(inst).iter().for_each(|&operand| is_used[operand] = true);
+                body.touch_operands(inst, |operand| is_used[operand] = true);
             }
         }
         Self::of_rows(body, type_count, is_used)
+    }
+
+    /// A side table that says which rows are used.
+    pub fn marks(self, body: &Body<'a>) -> Table<'a, Value, bool> {
+        let mut marks = body.arena.list_for(self.is_used.len() + 64);
+        marks.extend_from_slice(self.is_used);
+        marks.into()
     }
 
     fn of_rows(body: &Body<'a>, type_count: usize, is_used: Table<'a, Value, bool>) -> Self {
@@ -39,7 +45,7 @@ impl<'a> Census<'a> {
         for (row, &is_used) in body.ids().zip(is_used.items()) {
             has_type[std::hint::select_unpredictable(is_used, body.ty(row), TypeId::VOID)] = true;
         }
-        Self { is_used, types: body.arena.collect(has_type.ids().filter(|&ty| has_type[ty])).leak() }
+        Self { is_used: is_used.leak(), types: body.arena.collect(has_type.ids().filter(|&ty| has_type[ty])).leak() }
     }
 }
 
@@ -56,8 +62,8 @@ impl<'a> Body<'a> {
             (Known::Rows(is_used), false) => Census::of_rows(self, type_count, is_used),
             _ => Census::of(self, type_count, |_| true),
         };
-        debug_assert_eq!(census.is_used.items(), Census::of(self, type_count, |_| true).is_used.items());
-        (self.known, self.is_edited) = (Known::All(census.clone()), false);
+        debug_assert_eq!(census.is_used, Census::of(self, type_count, |_| true).is_used);
+        (self.known, self.is_edited) = (Known::All(census), false);
         census
     }
 }

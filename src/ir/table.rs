@@ -128,6 +128,11 @@ impl<'a, K: Id, V> Table<'a, K, V> {
         &self.items
     }
 
+    /// All entries, for as long as the arena lasts.
+    pub fn leak(self) -> &'a [V] {
+        self.items.leak()
+    }
+
     /// All entries, to change.
     #[inline]
     pub fn items_mut(&mut self) -> &mut [V] {

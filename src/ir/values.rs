@@ -249,6 +249,28 @@ impl<'a> Values<'a> {
         unsafe { self.pool.get_unchecked(range) }
     }
 
+    /// Whether `test`, which has no effect, holds for some operand of `value`.
+    #[inline(always)]
+    pub fn any_operand(&self, value: Value, mut test: impl FnMut(Value) -> bool) -> bool {
+        let mut holds = false;
+        self.touch_operands(value, |operand| holds |= test(operand));
+        holds
+    }
+
+    /// Calls `visit` at least once for each operand of `value`. Their number defeats branch prediction, and this
+    /// takes no branch on it from one to four, which is nearly all.
+    #[inline(always)]
+    pub fn touch_operands(&self, value: Value, mut visit: impl FnMut(Value)) {
+        let operands = self.operands(value);
+        let Some(last) = operands.len().checked_sub(1) else { return };
+        for index in [0, last / 2, last - last / 2, last] {
+            visit(operands[index]);
+        }
+        if last > 3 {
+            operands[1..last].iter().copied().for_each(visit);
+        }
+    }
+
     /// Operand `index` of `value`.
     #[inline]
     pub fn operand(&self, value: Value, index: usize) -> Value {

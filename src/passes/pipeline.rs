@@ -13,6 +13,7 @@ use super::{
     simplifycfg, sroa, tables,
 };
 use crate::analysis::{verify, verify_body};
+use crate::dxil::ShaderFlags;
 use crate::error::{Error, Result};
 use crate::ir::{AttributeKind, Body, Module};
 
@@ -32,14 +33,25 @@ pub struct Settings<'t> {
 /// One sweep over a function.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Step {
+    /// Dead-code removal for what `-Od` gave, a fifth of which is placeholders that keep blocks from being empty.
+    Weed,
     Registers,
-    Promote { splits: bool },
+    Promote {
+        splits: bool,
+    },
     Phis,
-    Simplify { rules: Rules, merges: bool },
+    Simplify {
+        rules: Rules,
+        merges: bool,
+    },
     Dce,
     Cfg,
-    Correlated { bounds_ids: bool },
-    DeleteLoops { follows_dce: bool },
+    Correlated {
+        bounds_ids: bool,
+    },
+    DeleteLoops {
+        follows_dce: bool,
+    },
     Retype,
 }
 
@@ -50,6 +62,8 @@ const COMBINE: Step = Step::Simplify { rules: Rules::All, merges: false };
 
 /// Simplifying is the dearest step, so what can give it work comes before it.
 const DEFAULT: &[Step] = &[
+    Step::Weed,
+    Step::Retype,
     Step::Registers,
     Step::Promote { splits: true },
     Step::Cfg,
@@ -57,14 +71,18 @@ const DEFAULT: &[Step] = &[
     Step::Simplify { rules: Rules::All, merges: true },
     Step::Dce,
     Step::Cfg,
+    Step::Retype,
     Step::Correlated { bounds_ids: false },
     Step::DeleteLoops { follows_dce: true },
-    Step::Retype,
 ];
 
 impl Step {
     fn run(self, function: &mut Function<'_, '_>) -> bool {
         match self {
+            Self::Weed => {
+                let flags = function.context.description.map(|description| description.flags).unwrap_or_default();
+                flags.contains(ShaderFlags::DISABLE_OPTIMIZATIONS) && dce::run(function)
+            }
             Self::Registers => cleanup::promote_registers(function),
             Self::Promote { splits } => sroa::run(function, splits),
             Self::Phis => simplify::remove_redundant_phis(function),
@@ -80,7 +98,8 @@ impl Step {
     /// Whether a change by this step can give `other` something to do.
     fn feeds(self, other: Self) -> bool {
         match (self, other) {
-            (_, Self::Registers) | (Self::Dce, Self::Phis | Self::Simplify { .. } | Self::Correlated { .. }) => false,
+            (_, Self::Registers | Self::Weed)
+            | (Self::Dce, Self::Phis | Self::Simplify { .. } | Self::Correlated { .. }) => false,
             (Self::Retype, Self::DeleteLoops { .. } | Self::Promote { .. }) => false,
             (Self::DeleteLoops { .. } | Self::Correlated { .. } | Self::Phis | Self::Promote { .. }, _) => true,
             _ => self != other,
@@ -94,7 +113,7 @@ impl Step {
             Self::Promote { .. } => (Kind::Sroa, "promote"),
             Self::Phis => (Kind::InstCombine, "phis"),
             Self::Simplify { .. } => (Kind::InstCombine, "simplify"),
-            Self::Dce => (Kind::Dce, "dce"),
+            Self::Dce | Self::Weed => (Kind::Dce, "dce"),
             Self::Cfg => (Kind::SimplifyCfg, "cfg"),
             Self::Correlated { bounds_ids } => (Kind::CorrelatedPropagation { bounds_ids }, "correlated"),
             Self::DeleteLoops { .. } => (Kind::LoopDeletion, "loops"),
@@ -248,6 +267,9 @@ fn run_steps<'a>(context: &Context<'_, 'a>, body: &mut Body<'a>, plan: Plan, tim
         return Ok(false);
     }
     let mut function = Function::new(context, body);
+    // These seldom find anything, so in the default pipeline they wait until the others are done.
+    let is_late = |step| plan.pass.is_none() && matches!(step, Step::Correlated { .. } | Step::DeleteLoops { .. });
+    let late = plan.steps_where(is_late);
     let mut pending = (1u32 << plan.eager) - 1;
     // The last round's guards would hide constants from this one.
     let mut changed = plan.is_repeat && guard::reveal_constants(&mut function);
@@ -255,7 +277,8 @@ fn run_steps<'a>(context: &Context<'_, 'a>, body: &mut Body<'a>, plan: Plan, tim
         if pending == 0 {
             break;
         }
-        if pending & 1 << index == 0 {
+        let due = if pending & !late == 0 { pending } else { pending & !late };
+        if due & 1 << index == 0 {
             continue;
         }
         pending &= !plan.steps_where(|other| other == step);

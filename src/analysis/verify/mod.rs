@@ -75,16 +75,21 @@ fn check(module: &Module<'_>, body: &Body<'_>) -> Checked {
     let (scopes, starts) = scopes(body, &Dominators::of(body, &cfg));
     let mut edges = body.arena.list();
     for block in body.blocks() {
+        let start = starts[block];
         for (offset, &inst) in body.insts(block).iter().enumerate() {
-            let check_use = |operand: Value, user_block: Block, offset: usize| {
+            let is_in_scope = |operand: Value, position: u32| {
                 let (first, len) = scopes[operand];
-                match starts[user_block].wrapping_add(offset as u32).wrapping_sub(first) < len {
-                    true => Ok(()),
-                    false if is_placed[operand] => {
-                        require(!cfg.is_reachable(user_block), inst, "an operand does not dominate its use")
-                    }
-                    false => check_unplaced(module, body, operand).map_err(|rule| (inst, rule)),
+                position.wrapping_sub(first) < len
+            };
+            let check_use = |operand: Value, user_block: Block, offset: usize| match is_in_scope(
+                operand,
+                starts[user_block].wrapping_add(offset as u32),
+            ) {
+                true => Ok(()),
+                false if is_placed[operand] => {
+                    require(!cfg.is_reachable(user_block), inst, "an operand does not dominate its use")
                 }
+                false => check_unplaced(module, body, operand).map_err(|rule| (inst, rule)),
             };
             if body.op(inst) == Op::Phi {
                 require(body.targets(inst).len() == body.operands(inst).len(), inst, "a phi lacks a block or a value")?;
@@ -96,7 +101,7 @@ fn check(module: &Module<'_>, body: &Body<'_>) -> Checked {
                 let is_consistent = edges.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1 == pair[1].1);
                 require(is_consistent, inst, "a phi has two values for one block")?;
                 edges.iter().try_for_each(|&(from, input)| check_use(input, from, body.insts(from).len() - 1))?;
-            } else {
+            } else if !body.operands(inst).iter().all(|&operand| is_in_scope(operand, start + offset as u32)) {
                 body.operands(inst).iter().try_for_each(|&operand| check_use(operand, block, offset))?;
             }
             typing::check_instruction(module, body, inst).map_err(|rule| (inst, rule))?;

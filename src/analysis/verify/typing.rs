@@ -27,7 +27,7 @@ pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> C
                 call.op.info().letters().count() == 1 + arguments.len() && call.op.info().fits(types, actual)
             } else {
                 matches!(types[module.globals[call.declaration].ty], Type::Function { result, parameters: [_, rest @ ..], .. }
-                    if result == ty && rest.iter().copied().eq(arguments.iter().map(of)))
+                    if result == ty && rest.len() == arguments.len() && rest.iter().zip(arguments).all(|(&ty, it)| ty == of(it)))
             }
         }
         (Op::Call, [arguments @ .., callee]) => {

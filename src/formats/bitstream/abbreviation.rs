@@ -1,6 +1,6 @@
 //! Abbreviations as a reader holds them: record layouts, prepared for fast decoding.
 
-use super::cursor::{Cursor, PEEK_BITS, split_vbr6};
+use super::cursor::{Cursor, PEEK_BITS};
 use super::{CHAR6, Encoding, low_bits};
 use crate::arena::Arena;
 use crate::cpu::Processor;
@@ -12,7 +12,6 @@ pub const MAX_SCALARS: usize = 64;
 /// A literal, fixed or VBR field, described by masks so that one formula decodes all three.
 #[derive(Clone, Copy)]
 pub struct Scalar {
-    encoding: Encoding,
     /// The bits that say that another chunk follows, and a bit that ends the field in any case.
     continuations: u64,
     last: u64,
@@ -23,7 +22,7 @@ pub struct Scalar {
 
 impl Scalar {
     fn new(encoding: Encoding) -> Self {
-        let plain = Self { encoding, continuations: 0, last: 1, payloads: [0; 3], literal: 0 };
+        let plain = Self { continuations: 0, last: 1, payloads: [0; 3], literal: 0 };
         match encoding {
             Encoding::Literal(literal) => Self { literal, ..plain },
             Encoding::Fixed(width) => Self { last: 1 << width, payloads: [low_bits(width.into()), 0, 0], ..plain },
@@ -58,8 +57,8 @@ pub struct Abbreviation<'a> {
     pub code: Option<u32>,
     pub scalars: &'a [Scalar],
     pub tail: Tail,
-    /// If the scalars are two in six-bit chunks and then one or two fixed ones, the widths of those.
-    after_pair: Option<[u8; 2]>,
+    /// How the scalars are stored.
+    pub encodings: &'a [Encoding],
 }
 
 impl<'a> Abbreviation<'a> {
@@ -74,7 +73,7 @@ impl<'a> Abbreviation<'a> {
             encodings.push(read_encoding(cursor)?);
         }
         let is_scalar = |encoding: &Encoding| !matches!(encoding, Encoding::Array | Encoding::Blob);
-        let (scalars, tail) = match &encodings[..] {
+        let (scalars, tail) = match &*encodings.leak() {
             [scalars @ .., Encoding::Array, element @ (Encoding::Fixed(_) | Encoding::Vbr(_) | Encoding::Char6)] => {
                 (scalars, Tail::Array(*element))
             }
@@ -88,35 +87,20 @@ impl<'a> Abbreviation<'a> {
             [Encoding::Literal(code), rest @ ..] => (Some(*code as u32), rest),
             _ => (None, scalars),
         };
-        let after_pair = match *scalars {
-            [Encoding::Vbr(6), Encoding::Vbr(6), Encoding::Fixed(third)] => Some([third, 0]),
-            [Encoding::Vbr(6), Encoding::Vbr(6), Encoding::Fixed(third), Encoding::Fixed(fourth)] => {
-                Some([third, fourth])
-            }
-            _ => None,
-        };
-        Ok(Self { code, scalars: arena.slice(scalars.iter().copied().map(Scalar::new)), tail, after_pair })
+        Ok(Self { code, scalars: arena.slice(scalars.iter().copied().map(Scalar::new)), tail, encodings: scalars })
     }
 
     /// Reads the scalar fields of a record. Nearly always they lie in one word, and are decoded without a branch.
     #[inline(always)]
-    pub fn read_scalars(&self, processor: Processor, cursor: &mut Cursor<'_>, fields: &mut [u64]) {
+    pub fn read_scalars(&self, cursor: &mut Cursor<'_>, fields: &mut [u64]) {
         let (mut word, mut used) = (cursor.peek(), 0);
-        // This is how binary operations are stored, which are half of all code.
-        if let Some([third, fourth]) = self.after_pair.map(|widths| widths.map(u32::from)) {
-            let ([first, second], len) = split_vbr6(processor, word);
-            let rest = word >> (len % 64);
-            fields[..4].copy_from_slice(&[first, second, rest & low_bits(third), rest >> third & low_bits(fourth)]);
-            used = len + third + fourth;
-        } else {
-            for (field, scalar) in fields.iter_mut().zip(self.scalars) {
-                let len = (!(word << 1) & scalar.continuations | scalar.last).trailing_zeros();
-                let chunks = word & low_bits(len);
-                let [first, second, third] = scalar.payloads;
-                *field = chunks & first | chunks >> 1 & second | chunks >> 2 & third | scalar.literal;
-                word >>= len;
-                used += len;
-            }
+        for (field, scalar) in fields.iter_mut().zip(self.scalars) {
+            let len = (!(word << 1) & scalar.continuations | scalar.last).trailing_zeros();
+            let chunks = word & low_bits(len);
+            let [first, second, third] = scalar.payloads;
+            *field = chunks & first | chunks >> 1 & second | chunks >> 2 & third | scalar.literal;
+            word >>= len;
+            used += len;
         }
         if used <= PEEK_BITS {
             cursor.position += used as usize;
@@ -127,8 +111,8 @@ impl<'a> Abbreviation<'a> {
 
     #[inline(never)]
     fn read_long_scalars(&self, mut cursor: Cursor<'_>, fields: &mut [u64]) -> usize {
-        for (field, scalar) in fields.iter_mut().zip(self.scalars) {
-            *field = read_field(&mut cursor, scalar.encoding);
+        for (field, &encoding) in fields.iter_mut().zip(self.encodings) {
+            *field = read_field(&mut cursor, encoding);
         }
         cursor.position
     }

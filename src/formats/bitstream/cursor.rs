@@ -23,12 +23,20 @@ impl Cursor<'_> {
     /// The next bits, without taking them.
     #[inline(always)]
     pub fn peek(&self) -> u64 {
+        self.peek_whole().unwrap_or_else(|| last_word(self.bytes, self.position / 8) >> (self.position % 8))
+    }
+
+    /// The next bits, unless the stream ends among them.
+    #[inline(always)]
+    pub fn peek_whole(&self) -> Option<u64> {
         let start = self.position / 8;
-        let word = match self.bytes.get(start..start + 8) {
-            Some(word) => u64::from_le_bytes(word.try_into().expect("eight bytes")),
-            None => last_word(self.bytes, start),
-        };
-        word >> (self.position % 8)
+        Some(u64::from_le_bytes(*self.bytes.get(start..start + 8)?.first_chunk()?) >> (self.position % 8))
+    }
+
+    /// Whether more has been taken than there is.
+    #[inline(always)]
+    pub fn is_past_end(&self) -> bool {
+        self.position > self.bytes.len() * 8
     }
 
     /// Takes a field of up to [`PEEK_BITS`] bits.
@@ -94,7 +102,7 @@ impl Cursor<'_> {
                 continue;
             }
             let (taken, _) = split_vbr6::<STRIDE>(processor, word);
-            fields[done..][..STRIDE].copy_from_slice(&taken);
+            fields[done..done + STRIDE].copy_from_slice(&taken);
             self.position += stops.ilog2() as usize + 1;
             done += stops.count_ones() as usize;
         }

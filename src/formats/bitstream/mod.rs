@@ -5,8 +5,8 @@ mod cursor;
 mod reader;
 mod writer;
 
-pub use cursor::Cursor;
-pub use reader::{BLOCK_INFO, BlockInfo, Entry, Record, SubBlock, top_level_blocks};
+pub use cursor::{Cursor, PEEK_BITS, STRIDE, split_vbr6};
+pub use reader::{BLOCK_INFO, BlockInfo, Entries, Entry, Record, SubBlock, top_level_blocks};
 pub use writer::{Abbreviation, OpenBlock, Writer};
 
 /// How one field of an abbreviated record is stored.
@@ -35,7 +35,8 @@ pub const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVW
 const END_BLOCK: u64 = 0;
 const ENTER_BLOCK: u64 = 1;
 const DEFINE_ABBREVIATION: u64 = 2;
-const UNABBREVIATED: u64 = 3;
+/// A record whose code, count and fields all come in six-bit chunks.
+pub const UNABBREVIATED: u64 = 3;
 const FIRST_ABBREVIATION: u64 = 4;
 
 /// The record of the block-info block that says which block the abbreviations after it are for.
@@ -43,8 +44,17 @@ const SET_BLOCK_ID: u32 = 1;
 
 /// The lowest `width` bits, for a width below 64.
 #[inline(always)]
-const fn low_bits(width: u32) -> u64 {
+pub const fn low_bits(width: u32) -> u64 {
     (1 << width) - 1
+}
+
+/// A number in six-bit chunks, and the bits that they take. This is for constants.
+pub const fn vbr6(mut number: u64) -> (u64, u32) {
+    let (mut chunks, mut width) = (0, 0);
+    while number >= 32 {
+        (chunks, width, number) = (chunks | (number & 31 | 32) << width, width + 6, number >> 5);
+    }
+    (chunks | number << width, width + 6)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::abbreviation::{Abbreviation, MAX_SCALARS, Tail, read_array};
 use super::cursor::{Cursor, STRIDE};
-use super::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, FIRST_ABBREVIATION, SET_BLOCK_ID, UNABBREVIATED};
+use super::{DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, SET_BLOCK_ID, UNABBREVIATED};
 use crate::arena::{Arena, List};
 use crate::cpu::{Processor, with_bit_instructions};
 use crate::error::{Error, Place, Result};
@@ -115,7 +115,11 @@ impl<'a> SubBlock<'a> {
     fn read_shared(&self, info: &BlockInfo<'a>, visit: &mut dyn FnMut(Entry<'_, 'a>) -> Result<()>) -> Result<()> {
         with_bit_instructions(
             #[inline(always)]
-            |processor| self.read_on(processor, info, visit),
+            |processor| {
+                let mut entries = self.entries(info);
+                while entries.visit_next(processor, &mut *visit)? {}
+                Ok(())
+            },
         )
     }
 
@@ -124,44 +128,13 @@ impl<'a> SubBlock<'a> {
         self.read_shared(info, &mut visit)
     }
 
-    /// [`Self::read`] with a copy of the decoder of its own, for a loop that is worth one.
-    #[inline(always)]
-    pub fn read_on(
-        &self,
-        processor: Processor,
-        info: &BlockInfo<'a>,
-        mut visit: impl FnMut(Entry<'_, 'a>) -> Result<()>,
-    ) -> Result<()> {
+    /// The block's entries, for a loop that is worth a copy of the decoder of its own.
+    #[inline]
+    pub fn entries(&self, info: &BlockInfo<'a>) -> Entries<'a> {
         let shared = info.abbreviations.get(self.id as usize).map_or(&[][..], |list| list);
         let mut abbreviations = info.arena.list_for(shared.len() + 8);
         abbreviations.extend_from_slice(shared);
-        let mut buffer = info.arena.filled(0, MAX_SCALARS + STRIDE);
-        let mut cursor = self.start;
-        loop {
-            let start = cursor.position;
-            let at_start = |error: Error| error.at(Place::Byte(start / 8));
-            let entry = match cursor.fixed(self.id_width) {
-                id @ UNABBREVIATED.. => Entry::Record(
-                    self.read_record(processor, &mut cursor, id, &abbreviations, &mut buffer).map_err(at_start)?,
-                ),
-                END_BLOCK if cursor.position.next_multiple_of(32) == self.end => return Ok(()),
-                END_BLOCK => return Err(at_start(Error::damaged("a block does not end where its header says"))),
-                // A copy keeps the cursor itself in registers.
-                id => {
-                    let mut moved = cursor;
-                    let inner = match id {
-                        ENTER_BLOCK => Self::skip(&mut moved, self.end).map(Some),
-                        _ => {
-                            Abbreviation::read(&mut moved, info.arena).map(|new| abbreviations.push(new)).map(|()| None)
-                        }
-                    };
-                    cursor = moved;
-                    let Some(inner) = inner.map_err(at_start)? else { continue };
-                    Entry::Block(inner)
-                }
-            };
-            visit(entry).map_err(at_start)?;
-        }
+        Entries { block: *self, cursor: self.start, abbreviations, buffer: info.arena.filled(0, MAX_SCALARS + STRIDE) }
     }
 
     #[inline(always)]
@@ -182,7 +155,7 @@ impl<'a> SubBlock<'a> {
             let abbreviation = abbreviations
                 .get((id - FIRST_ABBREVIATION) as usize)
                 .ok_or_else(|| Error::damaged("a record uses an abbreviation that is not defined"))?;
-            abbreviation.read_scalars(processor, cursor, buffer);
+            abbreviation.read_scalars(cursor, buffer);
             let (mut count, mut blob) = (abbreviation.scalars.len(), &[][..]);
             if abbreviation.tail != Tail::None {
                 (*cursor, count, blob) = self.read_tail(*cursor, abbreviation, buffer)?;
@@ -226,6 +199,73 @@ impl<'a> SubBlock<'a> {
             grow(buffer, used, count, self.end.saturating_sub(cursor.position))?;
         }
         Ok(count as usize)
+    }
+}
+
+/// A block that is being read.
+pub struct Entries<'a> {
+    block: SubBlock<'a>,
+    cursor: Cursor<'a>,
+    abbreviations: List<'a, Abbreviation<'a>>,
+    buffer: List<'a, u64>,
+}
+
+impl<'a> Entries<'a> {
+    /// Hands the next entry to `visit`, unless it defines an abbreviation. Says whether the block goes on.
+    #[inline(always)]
+    pub fn visit_next(
+        &mut self,
+        processor: Processor,
+        visit: impl FnOnce(Entry<'_, 'a>) -> Result<()>,
+    ) -> Result<bool> {
+        // A copy keeps the cursor in registers.
+        let (block, mut cursor, start) = (&self.block, self.cursor, self.cursor.position);
+        let at_start = |error: Error| error.at(Place::Byte(start / 8));
+        let entry = match cursor.fixed(block.id_width) {
+            id @ UNABBREVIATED.. => {
+                let record = block.read_record(processor, &mut cursor, id, &self.abbreviations, &mut self.buffer);
+                self.cursor.position = cursor.position;
+                Entry::Record(record.map_err(at_start)?)
+            }
+            END_BLOCK if cursor.position.next_multiple_of(32) == block.end => return Ok(false),
+            END_BLOCK => return Err(at_start(Error::damaged("a block does not end where its header says"))),
+            ENTER_BLOCK => {
+                self.cursor.position = cursor.position;
+                Entry::Block(SubBlock::skip(&mut self.cursor, block.end).map_err(at_start)?)
+            }
+            _ => {
+                self.cursor.position = cursor.position;
+                let new = Abbreviation::read(&mut self.cursor, self.buffer.allocator()).map_err(at_start)?;
+                self.abbreviations.push(new);
+                return Ok(true);
+            }
+        };
+        visit(entry).map(|()| true).map_err(at_start)
+    }
+
+    /// How many bits begin an entry.
+    #[inline(always)]
+    pub fn id_width(&self) -> u32 {
+        self.block.id_width
+    }
+
+    /// The number, code and fields of each abbreviation so far that has no array or blob.
+    pub fn flat_layouts(&self) -> impl Iterator<Item = (usize, u32, &'a [Encoding])> {
+        let flat = (FIRST_ABBREVIATION as usize..).zip(&self.abbreviations).filter(|(_, it)| it.tail == Tail::None);
+        flat.filter_map(|(id, abbreviation)| Some((id, abbreviation.code?, abbreviation.encodings)))
+    }
+
+    /// A cursor at the next entry that sees the rest of the block, or `most_bytes` of it.
+    #[inline(always)]
+    pub fn ahead(&self, most_bytes: usize) -> Cursor<'a> {
+        let end = (self.block.end / 8).min(self.cursor.position / 8 + most_bytes);
+        Cursor { bytes: &self.cursor.bytes[..end], ..self.cursor }
+    }
+
+    /// Goes on from where a cursor from [`Self::ahead`] stands, which is the start of an entry.
+    #[inline(always)]
+    pub fn skip_to(&mut self, ahead: Cursor<'_>) {
+        self.cursor.position = ahead.position;
     }
 }
 

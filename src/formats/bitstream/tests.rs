@@ -43,12 +43,15 @@ fn random_stream(random: &mut fastrand::Rng) -> (Vec<u8>, Records) {
 fn read(processor: Processor, bytes: &[u8]) -> Result<Records> {
     let (arena, mut records) = (Arena::default(), Records::new());
     for block in top_level_blocks(bytes) {
-        block?.read_on(processor, &BlockInfo::new(&arena), |entry| {
-            if let Entry::Record(record) = entry {
-                records.push((record.code, record.fields.to_vec(), record.blob.to_vec()));
-            }
-            Ok(())
-        })?;
+        let (mut entries, mut has_more) = (block?.entries(&BlockInfo::new(&arena)), true);
+        while has_more {
+            has_more = entries.visit_next(processor, |entry| {
+                if let Entry::Record(record) = entry {
+                    records.push((record.code, record.fields.to_vec(), record.blob.to_vec()));
+                }
+                Ok(())
+            })?;
+        }
     }
     Ok(records)
 }

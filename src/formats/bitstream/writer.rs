@@ -2,6 +2,7 @@
 
 use super::{
     BLOCK_INFO, CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, SET_BLOCK_ID, UNABBREVIATED, low_bits,
+    vbr6,
 };
 use crate::arena::{Arena, List};
 
@@ -250,9 +251,16 @@ impl<'a> Writer<'a> {
     pub fn abbreviated<const N: usize>(&mut self, abbreviation: Abbreviation, scalars: [u64; N]) {
         let first = usize::from(matches!(abbreviation.encodings[0], Encoding::Literal(_)));
         let mut run = self.entry(abbreviation.id.into());
-        for (index, &value) in scalars.iter().enumerate() {
-            run = run.encoded(abbreviation.encodings[first + index], value);
+        // The compiler does not always unroll a loop, and then the encodings are looked up at run time.
+        macro_rules! each {
+            ($($index:literal)*) => {$(
+                if let Some(&value) = scalars.get($index) {
+                    run = run.encoded(abbreviation.encodings[first + $index], value);
+                }
+            )*};
         }
+        const { assert!(N <= 4) };
+        each!(0 1 2 3);
         run.end();
     }
 
@@ -267,7 +275,9 @@ impl<'a> Writer<'a> {
         self.abbreviated(abbreviation, scalars);
         self.vbr(elements.len() as u64, 6);
         let encoding = abbreviation.encodings[abbreviation.encodings.len() - 1];
-        elements.for_each(|element| self.run().encoded(encoding, element).end());
+        for element in elements {
+            self.run().encoded(encoding, element).end();
+        }
     }
 
     /// Writes an abbreviated record that ends in an array of fixed-width or six-bit characters.
@@ -362,13 +372,7 @@ impl Run<'_, '_> {
     /// Adds a field that is known at compile time, and so may be long at no cost.
     #[inline(always)]
     pub fn constant_field<const VALUE: u64>(self) -> Self {
-        let (chunks, width) = const {
-            let (mut chunks, mut width, mut left) = (0, 0, VALUE);
-            while left >= 32 {
-                (chunks, width, left) = (chunks | (left & 31 | 32) << width, width + 6, left >> 5);
-            }
-            (chunks | left << width, width + 6)
-        };
+        let (chunks, width) = const { vbr6(VALUE) };
         self.put(chunks, width, width)
     }
 

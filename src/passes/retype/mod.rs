@@ -5,6 +5,7 @@
 //! on them, [`solver`] makes them, and this file rewrites the code.
 
 mod cut;
+mod partition;
 mod solver;
 mod web;
 
@@ -20,7 +21,7 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
     if casts.is_empty() {
         return false;
     }
-    let (web, problem) = Web::of(function, &casts);
+    let Some((web, problem)) = Web::of(function, &casts) else { return false };
     let kinds = solver::solve(&problem);
     if problem.cast_count(&kinds) >= casts.len() {
         return false;

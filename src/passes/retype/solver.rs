@@ -8,13 +8,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::cut::Network;
+use super::partition::{Choice, Partition};
 use crate::arena::{Arena, List};
 use crate::ir::{Groups, Table, TypeId, define_id};
-
-define_id! {
-    /// Instructions that take one type together.
-    pub Choice
-}
 
 define_id!(NetId);
 
@@ -108,22 +104,9 @@ impl<'a> Problem<'a> {
 
     /// For each choice, the first of its live range.
     fn live_ranges(&self) -> Table<'a, Choice, Choice> {
-        fn find(leaders: &mut Table<'_, Choice, Choice>, mut choice: Choice) -> Choice {
-            while leaders[choice] != choice {
-                leaders[choice] = leaders[leaders[choice]];
-                choice = leaders[choice];
-            }
-            choice
-        }
-        let mut leaders: Table<'a, Choice, Choice> = self.arena.collect(self.current.ids()).into();
-        for pair in self.nets.ids().flat_map(|net| self.members(net).windows(2)) {
-            let (one, another) = (find(&mut leaders, pair[0]), find(&mut leaders, pair[1]));
-            leaders[one.max(another)] = one.min(another);
-        }
-        for choice in leaders.ids() {
-            leaders[choice] = leaders[leaders[choice]];
-        }
-        leaders
+        let mut ranges = Partition::new(self.arena, self.current.len());
+        self.nets.ids().flat_map(|net| self.members(net).windows(2)).for_each(|pair| ranges.join(pair[0], pair[1]));
+        ranges.leaders()
     }
 }
 

@@ -3,16 +3,20 @@
 use std::ops::Range;
 
 use super::is_web_cast;
-use super::solver::{Choice, Kind, Problem, Pull};
-use crate::analysis::{Use, is_plain_access, uses_where};
+use super::partition::{Choice, Partition};
+use super::solver::{Kind, Problem, Pull};
+use crate::analysis::{Loops, Use, is_plain_access};
 use crate::arena::List;
 use crate::dxil::Shape;
-use crate::ir::{Body, DxOp, Groups, Op, Table, TypeId, Value};
+use crate::ir::{Body, DxOp, Op, Table, TypeId, Value};
 use crate::passes::function::{Context, Function};
+
+/// A value, and a choice that it is handed to.
+type Link = (Value, Choice);
 
 /// Which instructions change their type together.
 pub struct Web<'a> {
-    /// The instructions that have a choice, and each one's choice.
+    /// The instructions whose choice bears on a cast, and each one's choice.
     pub choosers: List<'a, Value>,
     choices: Table<'a, Value, Choice>,
     /// The uses of the values that have a choice, or are cast, or are handed to a choice. No other can need a cast.
@@ -41,55 +45,106 @@ pub fn data_operands(body: &Body<'_>, inst: Value) -> Range<usize> {
 }
 
 impl<'a> Web<'a> {
-    pub fn of(function: &mut Function<'_, 'a>, casts: &[Value]) -> (Self, Problem<'a>) {
-        let (loops, context, body) = (function.loops(), function.context, &*function.body);
-        let arena = body.arena;
-        let (choosers, choices) = (arena.list(), body.side_table(Choice::NONE));
-        let mut web =
-            Self { choosers, choices, uses: arena.list(), current: Table::new(arena), is_pinned: Table::new(arena) };
+    /// Nothing, if it is plain that no cast can go.
+    pub fn of(function: &mut Function<'_, 'a>, casts: &[Value]) -> Option<(Self, Problem<'a>)> {
+        let (context, body) = (function.context, &*function.body);
+        let (arena, choices) = (body.arena, body.side_table(Choice::NONE));
+        let (choosers, uses) = (arena.list(), arena.list());
+        let mut web = Self { choosers, choices, uses, current: Table::new(arena), is_pinned: Table::new(arena) };
+        let sources = arena.collect(casts.iter().map(|&cast| body.operand(cast, 0)));
+        let mut links = web.find_choices(context, body, &sources);
+        web.keep_those_near(body, &sources, &mut links);
+
+        let mut is_at_stake = body.side_table(false);
+        let distinct = sources.iter().filter(|&&source| !std::mem::replace(&mut is_at_stake[source], true)).count();
+        if web.choosers.is_empty() && distinct == casts.len() {
+            return None;
+        }
+        let linked = links.iter().map(|link| &link.0);
+        casts.iter().chain(&web.choosers).chain(linked).for_each(|&value| is_at_stake[value] = true);
+        let values = web.find_uses(function.loops(), function.body, &is_at_stake);
+        let problem = web.problem(function.body, &values, links);
+        Some((web, problem))
+    }
+
+    /// Finds all choices, and what is handed to them.
+    fn find_choices(&mut self, context: &Context<'_, '_>, body: &Body<'a>, cast_sources: &[Value]) -> List<'a, Link> {
         let insts_of = |op| body.rows_of(op).filter(|&row| !body.is_constant(row));
         for op in [Op::Phi, Op::Select, Op::Alloca, Op::Bitcast, Op::Gep, Op::Load, Op::Store] {
-            insts_of(op).for_each(|inst| web.find_choice(context, body, inst));
+            insts_of(op).for_each(|inst| self.find_choice(context, body, inst));
         }
         let is_store = |&call: &Value| matches!(body.detail(call).dx().op, DxOp::BUFFER_STORE | DxOp::RAW_BUFFER_STORE);
-        body.rows_of(Op::Dx).filter(is_store).for_each(|store| web.find_choice(context, body, store));
-        let links = web.links(body);
+        body.rows_of(Op::Dx).filter(is_store).for_each(|store| self.find_choice(context, body, store));
+        let links = self.links(body);
 
         // The type of a buffer load is in question only if something that it gives is cast or handed on.
-        let mut is_at_stake = body.side_table(false);
-        for source in casts.iter().map(|&cast| body.operand(cast, 0)).chain(links.iter().map(|link| link.0)) {
+        let others = self.choosers.len();
+        for source in cast_sources.iter().copied().chain(links.iter().map(|link| link.0)) {
             let load = if body.op(source) == Op::ExtractValue { body.operand(source, 0) } else { source };
-            if !std::mem::replace(&mut is_at_stake[source], true)
-                && body.op(load) == Op::Dx
-                && web.choices[load] == Choice::NONE
-            {
-                web.find_choice(context, body, load);
+            if body.op(load) == Op::Dx && self.choices[load] == Choice::NONE {
+                self.find_choice(context, body, load);
             }
         }
-        insts_of(Op::ExtractValue).for_each(|member| web.find_choice(context, body, member));
-        casts.iter().chain(&web.choosers).for_each(|&value| is_at_stake[value] = true);
-        web.uses = uses_where(body, |value| is_at_stake[value]);
-        let fixed = web.fixed_wants(body);
-        casts.iter().for_each(|&cast| is_at_stake[cast] = false);
+        if self.choosers.len() > others {
+            insts_of(Op::ExtractValue).for_each(|member| self.find_choice(context, body, member));
+        }
+        links
+    }
 
-        let users = Groups::new(arena, body.count(), links.iter().copied());
-        let mut problem = Problem::new(arena, web.current.clone());
-        let mut values = arena.collect(body.arguments().map(|argument| (argument, 0)));
+    /// Drops the choosers and links that no chain of shared values connects with a cast. Most are such.
+    fn keep_those_near(&mut self, body: &Body<'a>, cast_sources: &[Value], links: &mut List<'a, Link>) {
+        let mut partition = Partition::new(body.arena, self.current.len());
+        let mut first_user = body.side_table(Choice::NONE);
+        for &(source, user) in &*links {
+            match self.choices[source].some().or(first_user[source].some()) {
+                Some(other) => partition.join(user, other),
+                None => first_user[source] = user,
+            }
+        }
+        let (leaders, mut is_near) = (partition.leaders(), Table::filled(body.arena, false, self.current.len()));
+        let near = cast_sources.iter().filter_map(|&source| self.choices[source].some().or(first_user[source].some()));
+        near.for_each(|choice| is_near[leaders[choice]] = true);
+        self.choosers.retain(|&inst| is_near[leaders[self.choices[inst]]]);
+        links.retain(|&(_, user)| is_near[leaders[user]]);
+    }
+
+    /// Finds the uses of the values at stake. Gives those values, each with the number of loops around it.
+    fn find_uses(
+        &mut self,
+        loops: &Loops<'_>,
+        body: &Body<'a>,
+        is_at_stake: &Table<'_, Value, bool>,
+    ) -> List<'a, (Value, u32)> {
+        let mut values = body.arena.collect(body.arguments().map(|argument| (argument, 0)));
         for block in body.blocks() {
-            values.extend(
-                body.insts(block).iter().filter(|&&inst| is_at_stake[inst]).map(|&inst| (inst, loops.depth(block))),
-            );
+            for &user in body.insts(block) {
+                if is_at_stake[user] && !is_web_cast(body, user) {
+                    values.push((user, loops.depth(block)));
+                }
+                if body.any_operand(user, |operand| is_at_stake[operand]) {
+                    let wanted = (0..).zip(body.operands(user)).filter(|&(_, &operand)| is_at_stake[operand]);
+                    self.uses.extend(wanted.map(|(index, _)| Use { user, index }));
+                }
+            }
         }
+        values
+    }
+
+    /// Makes a net of each of `values`.
+    fn problem(&mut self, body: &Body<'a>, values: &[(Value, u32)], mut links: List<'a, Link>) -> Problem<'a> {
+        let fixed = self.fixed_wants(body);
+        let mut problem = Problem::new(body.arena, self.current.clone());
+        links.sort_unstable();
         for &(value, depth) in values.iter().filter(|it| body.ty(it.0).twin().is_some()) {
-            let ty = body.ty(value);
-            let own = web.choices[value].some();
-            let members = own.into_iter().chain(users[value].iter().copied());
-            let pinned = members.clone().filter(|&choice| web.is_pinned[choice]).map(|choice| web.current[choice]);
-            let pull =
-                pinned.chain(own.is_none().then(|| Kind::of(ty))).fold(fixed[value], |pull, kind| pull | kind.pull());
-            problem.add_net(depth, pull, members.filter(|&choice| !web.is_pinned[choice]));
+            let users = links[links.partition_point(|link| link.0 < value)..].iter().take_while(|link| link.0 == value);
+            let own = self.choices[value].some();
+            let members = own.into_iter().chain(users.map(|link| link.1));
+            let pinned = members.clone().filter(|&choice| self.is_pinned[choice]).map(|choice| self.current[choice]);
+            let fixed_kind = own.is_none().then(|| Kind::of(body.ty(value)));
+            let pull = pinned.chain(fixed_kind).fold(fixed[value], |pull, kind| pull | kind.pull());
+            problem.add_net(depth, pull, members.filter(|&choice| !self.is_pinned[choice]));
         }
-        (web, problem)
+        problem
     }
 
     #[inline]
@@ -157,8 +212,7 @@ impl<'a> Web<'a> {
         }
     }
 
-    /// Each value that is handed to a choice, with that choice.
-    fn links(&mut self, body: &Body<'a>) -> List<'a, (Value, Choice)> {
+    fn links(&mut self, body: &Body<'a>) -> List<'a, Link> {
         let mut links = body.arena.list();
         for &inst in &self.choosers {
             for &operand in &body.operands(inst)[data_operands(body, inst)] {

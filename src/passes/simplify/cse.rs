@@ -13,19 +13,29 @@ use crate::passes::function::Context;
 /// An instruction, and where and when it was seen.
 #[derive(Clone, Copy)]
 struct Entry {
-    hash: u32,
     inst: Value,
     block: Block,
     time: u32,
+    /// The position of the entry before it in its bucket, or `NO_ENTRY`.
+    earlier: u32,
 }
 
-/// How many slots a search may pass. It keeps the time linear even if all hashes were equal.
+const NO_ENTRY: u32 = u32::MAX;
+
+/// How many entries a search may pass. It keeps the time linear even if all hashes were equal.
 const MAX_PROBES: usize = 64;
+
+/// The entries whose hashes end alike.
+#[derive(Clone, Copy)]
+struct Bucket {
+    latest: u32,
+    /// A bit for the start of each of their hashes. So a search is rare unless it finds something.
+    starts: u32,
+}
 
 /// The results computed so far.
 pub struct Available<'a> {
-    /// An open hash table of one more than a position in `entries`. It is sparse, so that few searches meet another.
-    slots: List<'a, u32>,
+    buckets: List<'a, Bucket>,
     entries: List<'a, Entry>,
     dominators: &'a Dominators<'a>,
     block: Block,
@@ -45,7 +55,9 @@ pub struct Available<'a> {
 impl<'a> Available<'a> {
     pub fn new(body: &Body<'a>, dominators: &'a Dominators<'a>) -> Self {
         Self {
-            slots: body.arena.filled(0, (body.inst_count() * 4).next_power_of_two()),
+            buckets: body
+                .arena
+                .filled(Bucket { latest: NO_ENTRY, starts: 0 }, (body.inst_count() / 2).next_power_of_two()),
             entries: body.arena.list_for(body.inst_count()),
             dominators,
             block: Block::ENTRY,
@@ -94,33 +106,26 @@ impl<'a> Available<'a> {
             Reuse::Never => return None,
             Reuse::Stored(value) => return Some(value),
         };
-        let mut slot = hash as usize & (self.slots.len() - 1);
-        if self.slots[slot] != 0 {
-            slot = self.search(body, inst, hash);
-            let known = self.slots[slot].checked_sub(1).map(|position| self.entries[position as usize]);
-            // An equal one that is no good here is no good in any block that is still to come, so it may be replaced.
-            if let Some(known) =
-                known.filter(|it| it.time >= good_since && self.dominators.dominates(it.block, self.block))
-                && is_same(body, known.inst, inst)
-            {
-                merge_into(context.module, body, known.inst, inst);
-                return Some(known.inst);
-            }
+        let (index, start) = (hash as usize & (self.buckets.len() - 1), 1 << (hash >> 27));
+        let Bucket { latest, starts } = self.buckets[index];
+        if starts & start != 0
+            && let Some(equal) = self.search(body, inst, latest, good_since)
+        {
+            merge_into(context.module, body, equal, inst);
+            return Some(equal);
         }
-        self.entries.push(Entry { hash, inst, block: self.block, time: self.now });
-        self.slots[slot] = self.entries.len() as u32;
+        self.buckets[index] = Bucket { latest: self.entries.len() as u32, starts: starts | start };
+        self.entries.push(Entry { inst, block: self.block, time: self.now, earlier: latest });
         None
     }
 
-    /// The slot of an instruction that equals `inst`, or else one to put it in.
+    /// Only the latest equal counts: if an earlier one were any good here, it would have replaced that one.
     #[inline(never)]
-    fn search(&self, body: &Body<'_>, inst: Value, hash: u32) -> usize {
-        let slot_at = |probe| (hash as usize + probe) & (self.slots.len() - 1);
-        let is_fit = |&slot: &usize| {
-            let known = self.slots[slot].checked_sub(1).map(|position| &self.entries[position as usize]);
-            known.is_none_or(|known| known.hash == hash && is_same(body, known.inst, inst))
-        };
-        (0..MAX_PROBES).map(slot_at).find(is_fit).unwrap_or(slot_at(0))
+    fn search(&self, body: &Body<'_>, inst: Value, latest: u32, good_since: u32) -> Option<Value> {
+        let entry = |position: u32| self.entries.get(position as usize);
+        let mut bucket = std::iter::successors(entry(latest), |known| entry(known.earlier)).take(MAX_PROBES);
+        let known = bucket.find(|known| is_same(body, known.inst, inst))?;
+        (known.time >= good_since && self.dominators.dominates(known.block, self.block)).then_some(known.inst)
     }
 
     #[inline(never)]
@@ -180,7 +185,7 @@ impl<'a> Available<'a> {
             Memory::Private(object) => {
                 self.some_private_changed = time;
                 self.object_changed.insert(object, time);
-                self.stores.insert(pointer, Entry { hash: 0, inst: store, block: self.block, time });
+                self.stores.insert(pointer, Entry { inst: store, block: self.block, time, earlier: NO_ENTRY });
             }
             _ if context.module.is_dxil() && context.module.types.space(body.ty(pointer)) != Some(0) => {
                 self.shared_changed = time

@@ -15,7 +15,7 @@ impl<'a> FunctionReader<'_, 'a> {
         block.read_records(info, |record| {
             let wrapper = match (record.code, record.fields) {
                 (metadata::VALUE, &[ty, number]) if number >= self.file.values.len() as u64 => {
-                    let value = self.absolute(number as u32, self.file.ty(ty)?)?;
+                    let value = self.absolute(number as u32, self.file.ty(ty)?);
                     self.body.add(Row::new(Op::MetadataValue, TypeId::METADATA), &[value])
                 }
                 (metadata::ARGUMENT_LIST, numbers) => self.read_argument_list(numbers)?,

@@ -1,5 +1,6 @@
 //! Reads the body of a function: its blocks, value numbers, names and attachments.
 
+use super::common::ShortCut;
 use super::constants::{ConstantReader, foreign_block};
 use super::instruction::Operation;
 use super::{Fields, Reader, malformed, missing, numbered, unknown};
@@ -83,24 +84,27 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         self.insts.reserve(expected);
         self.numbers.extend(self.body.arguments());
 
+        let mut entries = block.entries(info);
+        let mut short_cut = ShortCut::of(&entries);
         with_bit_instructions(
             #[inline(always)]
-            |processor| {
-                block.read_on(
-                    processor,
-                    info,
-                    #[inline(always)]
-                    |entry| match entry {
-                        Entry::Record(record) => self.read_record(record),
-                        Entry::Block(inner) => self.read_inner_block(&inner, info),
-                    },
-                )
+            |processor| loop {
+                if let Some(short_cut) = &mut short_cut {
+                    self.read_common(processor, short_cut, &mut entries);
+                }
+                let has_more = entries.visit_next(processor, |entry| match entry {
+                    Entry::Record(record) => self.read_record(record),
+                    Entry::Block(inner) => self.read_inner_block(&inner, info),
+                })?;
+                if !has_more {
+                    return Ok::<(), Error>(());
+                }
             },
         )?;
         self.finish()
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn read_record(&mut self, record: Record<'_, 'a>) -> Result<()> {
         limits::VALUES.check(self.earlier_values + self.body.count())?;
         let mut fields = Fields::of(record);
@@ -238,31 +242,31 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
 
     /// The value with this number, which has type `ty` if it is not defined yet.
     #[inline(always)]
-    pub(super) fn absolute(&mut self, number: u32, ty: TypeId) -> Result<Value> {
+    pub(super) fn absolute(&mut self, number: u32, ty: TypeId) -> Value {
         match self.numbers.get(number as usize) {
-            Some(&value) if value != Value::NONE => Ok(value),
+            Some(&value) if value != Value::NONE => value,
             _ => self.first_use(number, ty),
         }
     }
 
     /// Imports a value of the module, or stands in for a later one.
     #[inline(never)]
-    fn first_use(&mut self, number: u32, ty: TypeId) -> Result<Value> {
+    fn first_use(&mut self, number: u32, ty: TypeId) -> Value {
         let Some(&constant) = self.file.values.get(number as usize) else {
             let stand_in = self.body.add(Row::new(Op::Removed, ty), &[]);
             self.stand_ins.push((stand_in, number));
-            return Ok(stand_in);
+            return stand_in;
         };
         let value = self.body.import(&self.file.module.constants, constant);
         self.numbers[number as usize] = value;
         self.imported.push(number);
-        Ok(value)
+        value
     }
 
     /// Takes an operand whose type is known.
     #[inline(always)]
     pub(super) fn operand(&mut self, fields: &mut Fields<'_>, ty: TypeId) -> Result<Value> {
-        self.absolute(self.number_at(fields.next()?), ty)
+        Ok(self.absolute(self.number_at(fields.next()?), ty))
     }
 
     /// Takes an operand that is followed by its type if it is not defined yet.
@@ -274,7 +278,7 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         }
         let number = self.number_at(distance);
         let ty = if (number as usize) < self.numbers.len() { TypeId::VOID } else { self.file.ty(fields.next()?)? };
-        self.absolute(number, ty)
+        Ok(self.absolute(number, ty))
     }
 
     #[inline]

@@ -5,9 +5,7 @@ use super::function::FunctionReader;
 use super::{Fields, malformed, numbered};
 use crate::error::Result;
 use crate::formats::bitcode::codes::{CASTS, binary_op, call, decode_flags, decode_gep_flags, decode_signed, inst};
-use crate::ir::{
-    Access, Align, AttributeList, CallInfo, Detail, DxCall, GlobalId, Op, Row, TailCall, Type, TypeId, Value,
-};
+use crate::ir::{AttributeList, CallInfo, Detail, DxCall, GlobalId, Op, Row, TailCall, Type, TypeId, Value};
 
 /// What a call of a DXIL operation has in common with all others that name the same callee and opcode.
 #[derive(Clone, Copy)]
@@ -24,56 +22,39 @@ impl Default for Operation<'_> {
     }
 }
 
+/// The row of the binary operation with this number and flags field, if there is one.
+#[inline(always)]
+pub(super) fn binary_row(ty: TypeId, is_float: bool, code: u64, flags: u64) -> Option<Row> {
+    binary_op(code, is_float).map(|op| Row::new(op, ty).flagged(decode_flags(op, flags)))
+}
+
 impl<'a> FunctionReader<'_, 'a> {
-    /// Adds the instruction to the value table. The common kinds are read here, in the decoder's loop.
+    /// Adds the instruction to the value table.
     #[inline(always)]
     pub(super) fn read_instruction(&mut self, code: u32, mut fields: Fields<'_>) -> Result<Value> {
-        match code {
-            inst::BINARY => {
-                let left = self.typed_operand(&mut fields)?;
-                let ty = self.body.ty(left);
-                let right = self.operand(&mut fields, ty)?;
-                let is_float =
-                    if ty <= TypeId::F64 { ty.is_float() } else { self.file.module.types.has_float_lanes(ty) };
-                let op = binary_op(fields.next()?, is_float).ok_or_else(|| malformed("a binary operation"))?;
-                Ok(self.body.add_mapped(
-                    Row::new(op, ty).flagged(decode_flags(op, fields.optional())),
-                    &[left, right],
-                    |&it| it,
-                ))
-            }
-            inst::CALL => self.read_call(fields),
-            inst::EXTRACT_VALUE => {
-                let whole = self.typed_operand(&mut fields)?;
-                let (path, ty) = self.read_path(whole, fields)?;
-                Ok(self.body.add_mapped(Row::new(Op::ExtractValue, ty).with(path), &[whole], |&it| it))
-            }
-            inst::CAST => {
-                let source = self.typed_operand(&mut fields)?;
-                let [ty, op] = fields.take()?;
-                let op = numbered(&CASTS, op, "cast")?;
-                Ok(self
-                    .body
-                    .add(Row::new(op, self.file.ty(ty)?).flagged(decode_flags(op, fields.optional())), &[source]))
-            }
-            inst::LOAD
-                if let &[distance, ty, align, 0] = fields.0
-                    && let Some(pointer) = self.defined(distance)
-                    && let Some(align) = Align::from_code(align) =>
-            {
-                let row = Row::new(Op::Load, self.file.ty(ty)?).with(Access::plain(align));
-                Ok(self.body.add_mapped(row, &[pointer], |&it| it))
-            }
-            _ => self.read_less_common(code, fields),
-        }
-    }
-
-    #[inline(never)]
-    fn read_less_common(&mut self, code: u32, mut fields: Fields<'_>) -> Result<Value> {
         let fields = &mut fields;
         self.operands.clear();
         let row = match code {
+            inst::CALL => return self.read_call(*fields),
             inst::PHI => return self.read_phi(*fields),
+            inst::BINARY => {
+                let ty = self.push_typed(fields)?;
+                self.push(fields, ty)?;
+                let is_float = self.file.module.types.has_float_lanes(ty);
+                binary_row(ty, is_float, fields.next()?, fields.optional())
+                    .ok_or_else(|| malformed("a binary operation"))?
+            }
+            inst::CAST => {
+                self.push_typed(fields)?;
+                let [ty, op] = fields.take()?;
+                let op = numbered(&CASTS, op, "cast")?;
+                Row::new(op, self.file.ty(ty)?).flagged(decode_flags(op, fields.optional()))
+            }
+            inst::EXTRACT_VALUE => {
+                self.push_typed(fields)?;
+                let (path, ty) = self.read_path(self.operands[0], *fields)?;
+                Row::new(Op::ExtractValue, ty).with(path)
+            }
             inst::COMPARE | inst::OLD_COMPARE => {
                 let ty = self.push_typed(fields)?;
                 self.push(fields, ty)?;
@@ -132,28 +113,19 @@ impl<'a> FunctionReader<'_, 'a> {
     }
 
     /// The detail for the indices into `whole`, and the type that they lead to.
-    #[inline(always)]
     fn read_path(&mut self, whole: Value, indices: Fields<'_>) -> Result<(Detail, TypeId)> {
-        let (one, many);
-        let path: &[u32] = if let [index] = *indices.0 {
-            one = [index as u32];
-            &one
-        } else {
-            many = self.body.arena.collect(indices.0.iter().map(|&index| index as u32));
-            &many
-        };
+        let path = &self.body.arena.collect(indices.0.iter().map(|&index| index as u32));
         let ty = self.file.module.types.member_at(self.body.ty(whole), path).filter(|_| !path.is_empty());
         Ok((self.body.add_path(path), ty.ok_or_else(|| malformed("an index into an aggregate"))?))
     }
 
-    #[inline(always)]
     fn read_call(&mut self, mut fields: Fields<'_>) -> Result<Value> {
         let [attributes, bits] = fields.take()?;
         let attributes = self.file.attribute_list(attributes)?;
         let is_dxil = self.file.module.is_dxil();
         let fast_math = if bits & call::FAST_MATH != 0 && !is_dxil { fields.next()? } else { 0 };
         let stated = if bits & call::EXPLICIT_TYPE != 0 { Some(self.file.ty(fields.next()?)?) } else { None };
-        if is_dxil && let Some(operation) = self.read_dx_call(fields, attributes)? {
+        if is_dxil && let Some(operation) = self.read_dx_call(fields, attributes) {
             return Ok(operation);
         }
         let call = self.read_plain_call(fields, attributes, bits, stated)?;
@@ -163,17 +135,16 @@ impl<'a> FunctionReader<'_, 'a> {
 
     /// Reads a call as a DXIL operation, if it is one. Neither the callee nor the opcode becomes an operand.
     #[inline(always)]
-    fn read_dx_call(&mut self, fields: Fields<'_>, attributes: AttributeList) -> Result<Option<Value>> {
-        let &[callee, opcode, ref arguments @ ..] = fields.0 else { return Ok(None) };
+    pub(super) fn read_dx_call(&mut self, fields: Fields<'_>, attributes: AttributeList) -> Option<Value> {
+        let &[callee, opcode, ref arguments @ ..] = fields.0 else { return None };
         let (callee, opcode) = (self.number_at(callee), self.number_at(opcode));
         let slot = (callee.wrapping_mul(13).wrapping_add(opcode) as usize) % self.operations.len();
         if self.operations[slot].key != (callee, opcode, self.body.function) {
-            let Some(found) = self.find_operation(callee, opcode)? else { return Ok(None) };
-            self.operations[slot] = found;
+            self.operations[slot] = self.find_operation(callee, opcode)?;
         }
         let Operation { mut row, parameters, .. } = self.operations[slot];
         if arguments.len() != parameters.len() {
-            return Ok(None);
+            return None;
         }
         if row.op == Op::Dx {
             row = row.with(DxCall { attributes, ..row.detail.dx() });
@@ -186,27 +157,26 @@ impl<'a> FunctionReader<'_, 'a> {
         });
         if !is_complete {
             for (index, (&distance, &ty)) in arguments.iter().zip(parameters).enumerate() {
-                self.body.operands_mut(call)[index] = self.absolute(self.number_at(distance), ty)?;
+                self.body.operands_mut(call)[index] = self.absolute(self.number_at(distance), ty);
             }
         }
-        Ok(Some(call))
+        Some(call)
     }
 
     /// The operation that a call is, if the values with these numbers are its callee and first argument.
     #[inline(never)]
-    fn find_operation(&mut self, callee_number: u32, opcode_number: u32) -> Result<Option<Operation<'a>>> {
+    fn find_operation(&mut self, callee_number: u32, opcode_number: u32) -> Option<Operation<'a>> {
         let module = &self.file.module;
-        let callee = self.file.values.get(callee_number as usize).and_then(|&row| module.constants.as_global(row));
-        let Some(callee) = callee else { return Ok(None) };
+        let callee = module.constants.as_global(*self.file.values.get(callee_number as usize)?)?;
         let Type::Function { result, parameters: [TypeId::I32, parameters @ ..], .. } =
             module.types[module.globals[callee].ty]
         else {
-            return Ok(None);
+            return None;
         };
-        let opcode = self.absolute(opcode_number, TypeId::I32)?;
-        let row = |code| self.recognizer.row(&self.file.module, callee, code, result, AttributeList::EMPTY);
-        let key = (callee_number, opcode_number, self.body.function);
-        Ok(self.body.bits(opcode).and_then(row).map(|row| Operation { key, row, parameters }))
+        let opcode = self.absolute(opcode_number, TypeId::I32);
+        let row =
+            self.recognizer.row(&self.file.module, callee, self.body.bits(opcode)?, result, AttributeList::EMPTY)?;
+        Some(Operation { key: (callee_number, opcode_number, self.body.function), row, parameters })
     }
 
     #[inline(never)]
@@ -258,7 +228,7 @@ impl<'a> FunctionReader<'_, 'a> {
             self.targets.push(self.block(block)?);
             let number = self.number_at(decode_signed(distance) as u64);
             let input = if (number as usize) < self.numbers.len() {
-                self.absolute(number, ty)?
+                self.absolute(number, ty)
             } else {
                 self.early_inputs.push((Value::NONE, self.operands.len() as u32, number));
                 Value::NONE
@@ -308,7 +278,7 @@ impl<'a> FunctionReader<'_, 'a> {
                 self.push(fields, ty)?;
                 while !fields.is_empty() {
                     if code == inst::SWITCH && !self.targets.is_empty() {
-                        let case = self.absolute(fields.next()? as u32, ty)?;
+                        let case = self.absolute(fields.next()? as u32, ty);
                         self.operands.push(case);
                     }
                     self.targets.push(self.block(fields.next()?)?);

@@ -11,7 +11,7 @@ impl FunctionReader<'_, '_> {
         Ok(match code {
             inst::ALLOCA => {
                 let [ty, count_ty, count, bits] = fields.take()?;
-                let count = self.absolute(count as u32, self.file.ty(count_ty)?)?;
+                let count = self.absolute(count as u32, self.file.ty(count_ty)?);
                 self.operands.push(count);
                 let ty =
                     if bits & ALLOCA_EXPLICIT_TYPE != 0 { self.file.ty(ty)? } else { self.pointee(self.file.ty(ty)?)? };

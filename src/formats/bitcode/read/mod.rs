@@ -2,6 +2,7 @@
 
 mod attributes;
 mod bodies;
+mod common;
 mod constants;
 mod debug;
 mod envelope;

@@ -96,28 +96,31 @@ impl FunctionWriter<'_, '_> {
     #[inline(always)]
     fn write_code(&mut self) {
         let body = self.body;
-        let has_locations = body.all_notes().iter().any(|notes| notes.location.is_some());
+        let has_debug_info = body.rows_of(Op::DebugRecord).next().is_some()
+            || body.all_notes().iter().any(|notes| notes.location.is_some());
         let mut last = None;
         for block in body.blocks() {
-            let (insts, mut waiting) = (body.insts(block), 0);
+            let insts = body.insts(block);
             for (position, &inst) in insts.iter().enumerate() {
-                if body.op(inst) == Op::DebugRecord {
-                    waiting += 1;
-                    continue;
-                }
                 self.next = self.numbers[inst];
                 self.write_instruction(inst);
-                if has_locations && let Some(location) = body.notes(inst).and_then(|notes| notes.location) {
-                    self.write_location(location, last.replace(location) == Some(location));
-                }
-                if waiting > 0 {
-                    self.write_debug_records(&insts[position - std::mem::take(&mut waiting)..position]);
+                if has_debug_info && body.op(inst) != Op::DebugRecord {
+                    self.write_debug_info(inst, &insts[..position], &mut last);
                 }
             }
         }
     }
 
+    /// Debug records follow the instruction that they stand `before`.
     #[inline(never)]
+    fn write_debug_info(&mut self, inst: Value, before: &[Value], last: &mut Option<Location>) {
+        if let Some(location) = self.body.notes(inst).and_then(|notes| notes.location) {
+            self.write_location(location, last.replace(location) == Some(location));
+        }
+        let count = before.iter().rev().take_while(|&&it| self.body.op(it) == Op::DebugRecord).count();
+        self.write_debug_records(&before[before.len() - count..]);
+    }
+
     fn write_location(&mut self, at: Location, is_repeated: bool) {
         let (stream, numbering) = (&mut self.out.stream, self.out.numbering);
         if is_repeated {
@@ -130,8 +133,6 @@ impl FunctionWriter<'_, '_> {
         stream.record(inst::LOCATION, &fields[..len]);
     }
 
-    /// Debug records follow the instruction that they stand before.
-    #[inline(never)]
     fn write_debug_records(&mut self, records: &[Value]) {
         for &record in records {
             let (code, operands) = (self.body.detail(record).0 as u32, self.body.operands(record));

@@ -118,6 +118,7 @@ impl FunctionWriter<'_, '_> {
                 self.push_typed(last);
                 if row.op == Op::InsertElement { inst::INSERT_ELEMENT } else { inst::SHUFFLE_VECTOR }
             }
+            (Op::DebugRecord, _) => return,
             (Op::Call, &[ref arguments @ .., callee]) => self.gather_call(row, arguments, callee),
             (op, _) if op.is_terminator() => self.gather_terminator(inst),
             _ => self.gather_memory(row, operands),

@@ -3,8 +3,8 @@
 use crate::arena::List;
 use crate::formats::data_layout;
 use crate::ir::{
-    Attachment, Attribute, Body, Census, DxOp, GlobalId, GlobalKind, IdSet, MdId, MdKind, Module, Node, Op, PostOrder,
-    Table, TypeId, Types, Value, Values,
+    Attachment, Attribute, Body, DxOp, GlobalId, GlobalKind, IdSet, MdId, MdKind, Module, Node, Op, PostOrder, Table,
+    TypeId, Types, Value, Values,
 };
 
 /// The numbers of what all functions share.
@@ -47,9 +47,10 @@ impl<'a> LocalNumbering<'a> {
             nodes: arena.list(),
             attachments: arena.list(),
         };
-        let Census { mut is_used, types } = body.census(module.types.count());
+        let census = body.census(module.types.count());
+        let mut is_used = census.marks(body);
         let mut has_type = Table::filled(arena, false, module.types.count());
-        types.iter().for_each(|&ty| has_type[ty] = true);
+        census.types.iter().for_each(|&ty| has_type[ty] = true);
         let mut called = arena.list_for(32);
         let mut is_called = Table::filled(arena, false, local.opcodes.len());
         for call in body.rows_of(Op::Dx) {

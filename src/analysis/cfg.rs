@@ -13,12 +13,17 @@ pub struct Cfg<'a> {
 impl<'a> Cfg<'a> {
     /// The graph of `body`.
     pub fn of(body: &Body<'a>) -> Self {
-        let edges = body.blocks().flat_map(|from| body.successors(from).iter().map(move |&to| (to, from)));
-        let predecessors = Groups::new(body.arena, body.block_count(), edges);
+        let successors: Table<'_, Block, _> =
+            body.arena.collect(body.blocks().map(|from| body.successors(from))).into();
+        let mut edges = body.arena.list_for(2 * body.block_count());
+        for (from, &targets) in successors.iter() {
+            edges.extend_mapped(targets, |&to| (to, from));
+        }
+        let predecessors = Groups::new(body.arena, body.block_count(), edges.iter().copied());
 
         // Taking the last successor first keeps a well-ordered body in the order that it has.
         let mut walk = PostOrder::new(body.arena, body.block_count());
-        walk.visit(Block::ENTRY, |block, n| body.successors(block).iter().nth_back(n).copied());
+        walk.visit(Block::ENTRY, |block, n| successors[block].iter().nth_back(n).copied());
         let mut order = walk.order;
         order.reverse();
         let mut ranks = body.block_table(u32::MAX);

@@ -12,8 +12,11 @@ use super::MAX_BYTES;
 /// Every block has this alignment, and room for a link.
 const ALIGN: usize = 16;
 
-/// Pages that are not reached cost nothing, and most shaders then need no second chunk.
-const FIRST_CHUNK_BYTES: usize = 4 << 20;
+/// Pages that are not reached cost nothing, and a second chunk would be all fresh pages.
+pub const FIRST_CHUNK_BYTES: usize = 12 << 20;
+
+/// A heap that has grown past this is freed rather than reused, so one huge shader does not pin its memory.
+const RETAINED_BYTES: usize = 24 << 20;
 
 /// Larger blocks are not rounded up, and are reused only if they were the last to be handed out.
 const MAX_POOLED_BYTES: usize = 4 << 20;
@@ -38,17 +41,18 @@ const fn class_of(size: usize) -> (usize, usize) {
     (2 * shift as usize + (last >> shift & 1), ((last >> shift) + 1) << shift)
 }
 
-impl Default for Heap {
-    fn default() -> Self {
-        let bump = bumpalo::Bump::try_with_min_align_and_capacity(FIRST_CHUNK_BYTES).unwrap_or_default();
+impl Heap {
+    pub fn new(first_chunk_bytes: usize) -> Self {
+        let bump = bumpalo::Bump::try_with_min_align_and_capacity(first_chunk_bytes).unwrap_or_default();
         bump.set_allocation_limit(Some(MAX_BYTES));
         Self { bump, free: [const { Cell::new(None) }; CLASSES] }
     }
-}
 
-impl Heap {
     /// Forgets all blocks. Every other heap of the arena must be reset too, since it may hold some of them.
     pub fn reset(&mut self) {
+        if self.bump.allocated_bytes() > RETAINED_BYTES {
+            *self = Self::new(FIRST_CHUNK_BYTES);
+        }
         self.bump.reset();
         self.free.fill(Cell::new(None));
     }

@@ -12,10 +12,7 @@ use std::ptr::NonNull;
 use allocator_api2::alloc::{AllocError, Allocator};
 use thread_local::ThreadLocal;
 
-use self::heap::Heap;
-
-/// An arena that has grown past this is freed rather than reused, so one huge shader does not pin its memory.
-const RETAINED_BYTES: usize = 24 << 20;
+use self::heap::{FIRST_CHUNK_BYTES, Heap};
 
 /// The most that an arena hands to one thread. A file can say much in few bits, so its size alone bounds nothing.
 pub const MAX_BYTES: usize = 768 << 20;
@@ -61,7 +58,7 @@ unsafe impl Sync for Arena {}
 
 impl Default for Arena {
     fn default() -> Self {
-        Self { owner: this_thread(), own_heap: Heap::default(), other_heaps: ThreadLocal::new() }
+        Self { owner: this_thread(), own_heap: Heap::new(FIRST_CHUNK_BYTES), other_heaps: ThreadLocal::new() }
     }
 }
 
@@ -80,18 +77,13 @@ impl Arena {
 
     #[inline(never)]
     fn other_heap(&self) -> &Heap {
-        self.other_heaps.get_or_default()
+        self.other_heaps.get_or(|| Heap::new(0))
     }
 
     /// Forgets everything that was allocated, and keeps the memory for the next shader.
     pub fn reset(&mut self) {
         self.owner = this_thread();
-        for heap in self.other_heaps.iter_mut().chain([&mut self.own_heap]) {
-            if heap.bump.allocated_bytes() > RETAINED_BYTES {
-                *heap = Heap::default();
-            }
-            heap.reset();
-        }
+        self.other_heaps.iter_mut().chain([&mut self.own_heap]).for_each(Heap::reset);
     }
 
     /// An empty list.

@@ -14,7 +14,7 @@ use crate::{MAX_SHADER_BYTES, may_be_shader};
 /// From this size a file is mapped. Below it, a copy into warm memory costs less than the page faults.
 const LARGE_FILE: u64 = 1 << 20;
 /// A group is full at this size, which keeps it in the processor's cache and the threads' shares even.
-const GROUP_BYTES: u64 = 512 << 10;
+const GROUP_BYTES: u64 = 1 << 20;
 /// Enough of a file to tell whether it is a shader.
 const HEAD_BYTES: u64 = 64 << 10;
 

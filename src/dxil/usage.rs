@@ -69,13 +69,19 @@ impl<'m, 'a> Surveyor<'m, 'a> {
     /// calls of the shader's own functions, and in lane accesses.
     fn flags_of_types(&self, body: &Body<'a>, all: &[TypeId]) -> ShaderFlags {
         const OVERLOOKED: [Op; 3] = [Op::ExtractElement, Op::InsertElement, Op::Call];
-        let flags_of = |types: &[TypeId]| types.iter().map(|&ty| self.type_flags[ty]).collect::<ShaderFlags>();
-        let flags = flags_of(all);
-        if flags.is_empty() || OVERLOOKED.iter().all(|&op| body.rows_of(op).next().is_none()) {
-            return flags;
+        let wanted: ShaderFlags = all.iter().map(|&ty| self.type_flags[ty]).collect();
+        if wanted.is_empty() || OVERLOOKED.iter().all(|&op| body.rows_of(op).next().is_none()) {
+            return wanted;
         }
-        let counts = |inst| !OVERLOOKED.contains(&body.op(inst)) || self.calls_operation(body, inst);
-        flags_of(Census::of(body, self.type_flags.len(), counts).types)
+        let mut found = ShaderFlags::empty();
+        let counts = |&inst: &Value| !OVERLOOKED.contains(&body.op(inst)) || self.calls_operation(body, inst);
+        // Nearly always the flags are all found early.
+        body.all_insts().filter(counts).any(|inst| {
+            found |= self.type_flags[body.ty(inst)];
+            body.touch_operands(inst, |operand| found |= self.type_flags[body.ty(operand)]);
+            found == wanted
+        });
+        found
     }
 
     fn calls_operation(&self, body: &Body<'_>, call: Value) -> bool {

@@ -214,6 +214,11 @@ impl<'a> Body<'a> {
         self.notes.get_mut(value)
     }
 
+    /// The values that have notes, dead ones included, in the order that they got them.
+    pub fn noted(&self) -> impl Iterator<Item = (Value, &Notes<'a>)> {
+        self.notes.owners().iter().copied().zip(self.notes.all())
+    }
+
     /// The notes of all values that have any, dead ones included.
     pub fn all_notes(&self) -> &[Notes<'a>] {
         self.notes.all()

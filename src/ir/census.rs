@@ -20,11 +20,10 @@ pub(super) enum Known<'a> {
 }
 
 impl<'a> Census<'a> {
-    /// The census of the instructions of `body` that `counts` accepts. The module has `type_count` types.
-    pub fn of(body: &Body<'a>, type_count: usize, counts: impl Fn(Value) -> bool) -> Self {
+    fn of(body: &Body<'a>, type_count: usize) -> Self {
         let mut is_used = body.side_table(false);
         for block in body.blocks() {
-            for &inst in body.insts(block).iter().filter(|&&inst| counts(inst)) {
+            for &inst in body.insts(block) {
                 is_used[inst] = true;
                 body.touch_operands(inst, |operand| is_used[operand] = true);
             }
@@ -60,9 +59,9 @@ impl<'a> Body<'a> {
         let census = match (std::mem::take(&mut self.known), self.is_edited) {
             (Known::All(census), false) => census,
             (Known::Rows(is_used), false) => Census::of_rows(self, type_count, is_used),
-            _ => Census::of(self, type_count, |_| true),
+            _ => Census::of(self, type_count),
         };
-        debug_assert_eq!(census.is_used, Census::of(self, type_count, |_| true).is_used);
+        debug_assert_eq!(census.is_used, Census::of(self, type_count).is_used);
         (self.known, self.is_edited) = (Known::All(census), false);
         census
     }

@@ -1,7 +1,7 @@
 //! What few values have: names, source locations and attached metadata.
 
 use super::{Attachment, MdId, Name, Table, Value, define_id};
-use crate::arena::Arena;
+use crate::arena::{Arena, List};
 
 /// Where in the source an instruction comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,11 +35,12 @@ define_id!(NotesId);
 pub(super) struct NoteTable<'a> {
     ids: Table<'a, Value, NotesId>,
     notes: Table<'a, NotesId, Notes<'a>>,
+    owners: List<'a, Value>,
 }
 
 impl<'a> NoteTable<'a> {
     pub fn new(arena: &'a Arena) -> Self {
-        Self { ids: Table::new(arena), notes: Table::new(arena) }
+        Self { ids: Table::new(arena), notes: Table::new(arena), owners: arena.list() }
     }
 
     #[inline]
@@ -51,8 +52,13 @@ impl<'a> NoteTable<'a> {
         self.ids.grow(value.0 as usize + 1, NotesId::NONE);
         if self.ids[value] == NotesId::NONE {
             self.ids[value] = self.notes.push(Notes::default());
+            self.owners.push(value);
         }
         &mut self.notes[self.ids[value]]
+    }
+
+    pub fn owners(&self) -> &[Value] {
+        &self.owners
     }
 
     pub fn all(&self) -> &[Notes<'a>] {

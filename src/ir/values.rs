@@ -99,6 +99,8 @@ pub struct Values<'a> {
     has_had: [bool; Op::ALL.len()],
     /// It never shrinks, and every span in the columns lies within it.
     pool: List<'a, Value>,
+    /// For each place in the pool, the row that it was made for.
+    owners: List<'a, Value>,
     /// Set whenever a row is added, or changes its kind, type or operands.
     pub(super) is_edited: bool,
     paths: List<'a, u32>,
@@ -116,6 +118,7 @@ impl<'a> Values<'a> {
             columns: Columns::new(arena),
             has_had: [false; Op::ALL.len()],
             pool: arena.list(),
+            owners: arena.list(),
             is_edited: true,
             paths: arena.list(),
             interner: Interner::new(arena),
@@ -126,6 +129,7 @@ impl<'a> Values<'a> {
     pub fn reserve(&mut self, rows: usize) {
         self.columns.reserve(rows);
         self.pool.reserve(rows * 5 / 2);
+        self.owners.reserve(rows * 5 / 2);
     }
 
     /// The number of rows, dead ones included: the length of a side table.
@@ -169,7 +173,9 @@ impl<'a> Values<'a> {
         let span = Span { start: self.pool.len() as u32, len: sources.len() as u32 };
         self.pool.extend_mapped(sources, operand_of);
         (self.has_had[row.op as usize], self.is_edited) = (true, true);
-        self.columns.push(row, span)
+        let value = self.columns.push(row, span);
+        self.owners.extend_mapped(sources, |_| value);
+        value
     }
 
     /// Makes `value` another instruction, in its place and with its users.
@@ -249,12 +255,16 @@ impl<'a> Values<'a> {
         unsafe { self.pool.get_unchecked(range) }
     }
 
-    /// Whether `test`, which has no effect, holds for some operand of `value`.
-    #[inline(always)]
-    pub fn any_operand(&self, value: Value, mut test: impl FnMut(Value) -> bool) -> bool {
-        let mut holds = false;
-        self.touch_operands(value, |operand| holds |= test(operand));
-        holds
+    /// The operands that `is_wanted` accepts, each as its instruction and its position there, in no set order. This
+    /// reads the pool from end to end, which is far cheaper than going through the instructions.
+    #[inline]
+    pub fn uses_where(&self, is_wanted: impl Fn(Value) -> bool) -> impl Iterator<Item = (Value, usize)> {
+        let wanted = self.pool.iter().enumerate().filter(move |&(_, &operand)| is_wanted(operand));
+        wanted.filter_map(|(position, _)| {
+            let (user, span) = (self.owners[position], self.columns.span(self.owners[position]));
+            (span.range().contains(&position) && self.is_instruction(user))
+                .then(|| (user, position - span.start as usize))
+        })
     }
 
     /// Calls `visit` at least once for each operand of `value`. Their number defeats branch prediction, and this
@@ -297,6 +307,7 @@ impl<'a> Values<'a> {
             self.operands_mut(value).copy_from_slice(operands);
         } else {
             (*self.columns.span_mut(value), self.is_edited) = (Span::of(operands, &mut self.pool), true);
+            self.owners.resize(self.pool.len(), value);
         }
     }
 

@@ -26,7 +26,7 @@ pub struct Optimizer {
 
 impl Optimizer {
     /// How many shaders [`optimize_many`](Self::optimize_many) needs at once to be at its fastest.
-    pub const GROUP: usize = 32;
+    pub const GROUP: usize = 64;
 
     /// An optimizer that has no memory yet.
     pub fn new() -> Self {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::is_web_cast;
 use super::partition::{Choice, Partition};
 use super::solver::{Kind, Problem, Pull};
-use crate::analysis::{Loops, Use, is_plain_access};
+use crate::analysis::{Use, is_plain_access};
 use crate::arena::List;
 use crate::dxil::Shape;
 use crate::ir::{Body, DxOp, Op, Table, TypeId, Value};
@@ -62,7 +62,9 @@ impl<'a> Web<'a> {
         }
         let linked = links.iter().map(|link| &link.0);
         casts.iter().chain(&web.choosers).chain(linked).for_each(|&value| is_at_stake[value] = true);
-        let values = web.find_uses(function.loops(), function.body, &is_at_stake);
+        let uses = body.uses_where(|operand| is_at_stake[operand]);
+        web.uses.extend(uses.map(|(user, index)| Use { user, index: index as u32 }));
+        let values = depths_of(function, &is_at_stake);
         let problem = web.problem(function.body, &values, links);
         Some((web, problem))
     }
@@ -106,28 +108,6 @@ impl<'a> Web<'a> {
         near.for_each(|choice| is_near[leaders[choice]] = true);
         self.choosers.retain(|&inst| is_near[leaders[self.choices[inst]]]);
         links.retain(|&(_, user)| is_near[leaders[user]]);
-    }
-
-    /// Finds the uses of the values at stake. Gives those values, each with the number of loops around it.
-    fn find_uses(
-        &mut self,
-        loops: &Loops<'_>,
-        body: &Body<'a>,
-        is_at_stake: &Table<'_, Value, bool>,
-    ) -> List<'a, (Value, u32)> {
-        let mut values = body.arena.collect(body.arguments().map(|argument| (argument, 0)));
-        for block in body.blocks() {
-            for &user in body.insts(block) {
-                if is_at_stake[user] && !is_web_cast(body, user) {
-                    values.push((user, loops.depth(block)));
-                }
-                if body.any_operand(user, |operand| is_at_stake[operand]) {
-                    let wanted = (0..).zip(body.operands(user)).filter(|&(_, &operand)| is_at_stake[operand]);
-                    self.uses.extend(wanted.map(|(index, _)| Use { user, index }));
-                }
-            }
-        }
-        values
     }
 
     /// Makes a net of each of `values`.
@@ -247,6 +227,18 @@ impl<'a> Web<'a> {
         }
         fixed
     }
+}
+
+/// The values at stake, casts aside, each with the number of loops around it.
+fn depths_of<'a>(function: &mut Function<'_, 'a>, is_at_stake: &Table<'_, Value, bool>) -> List<'a, (Value, u32)> {
+    let (loops, body) = (function.loops(), &*function.body);
+    let mut values = body.arena.collect(body.arguments().map(|argument| (argument, 0)));
+    for block in body.blocks() {
+        for &inst in body.insts(block).iter().filter(|&&inst| is_at_stake[inst] && !is_web_cast(body, inst)) {
+            values.push((inst, loops.depth(block)));
+        }
+    }
+    values
 }
 
 /// The type that a buffer load or store moves, if the other of `i32` and `float` would move the same bits.

@@ -211,7 +211,7 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
             if self.body.ty(value) != self.body.ty(stand_in) {
                 return Err(Error::damaged(format!("value {number} is used before it is defined, as another type")));
             }
-            self.body.replace(stand_in, value);
+            self.body.forward(stand_in, value);
         }
         self.body.commit();
 

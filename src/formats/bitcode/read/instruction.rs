@@ -149,13 +149,13 @@ impl<'a> FunctionReader<'_, 'a> {
         if row.op == Op::Dx {
             row = row.with(DxCall { attributes, ..row.detail.dx() });
         }
-        let (numbers, mut is_complete) = (&self.numbers[..], true);
+        let (numbers, mut greatest) = (&self.numbers[..], Value(0));
         let call = self.body.add_mapped(row, arguments, |&distance| {
             let argument = numbers.get(numbers.len().wrapping_sub(distance as usize)).copied().unwrap_or(Value::NONE);
-            is_complete &= argument != Value::NONE;
+            greatest = greatest.max(argument);
             argument
         });
-        if !is_complete {
+        if greatest == Value::NONE {
             for (index, (&distance, &ty)) in arguments.iter().zip(parameters).enumerate() {
                 self.body.operands_mut(call)[index] = self.absolute(self.number_at(distance), ty);
             }

@@ -165,15 +165,19 @@ impl FunctionWriter<'_, '_> {
         }
         let block = self.out.stream.begin_block(block::ATTACHMENTS, 3);
         self.write_attached(None, own);
-        body.all_insts().filter(|&inst| body.op(inst) != Op::DebugRecord).enumerate().for_each(|(position, inst)| {
-            if let Some(notes) = body.notes(inst) {
-                self.write_attached(Some(position as u64), notes.attachments);
+        let (has_records, mut position) = (body.rows_of(Op::DebugRecord).next().is_some(), 0);
+        for block in body.blocks() {
+            for &inst in body.insts(block).iter().filter(|&&inst| !has_records || body.op(inst) != Op::DebugRecord) {
+                if let Some(notes) = body.notes(inst) {
+                    self.write_attached(Some(position), notes.attachments);
+                }
+                position += 1;
             }
-        });
+        }
         self.out.stream.end_block(block);
     }
 
-    #[inline]
+    #[inline(never)]
     fn write_attached(&mut self, position: Option<u64>, attachments: &[Attachment]) {
         if !attachments.is_empty() {
             let numbering = self.out.numbering;

@@ -84,12 +84,9 @@ impl<'a> LocalNumbering<'a> {
         self.wrappers
             .extend(body.rows_of(Op::MetadataValue).chain(body.rows_of(Op::MetadataList)).filter(|&row| is_used[row]));
         self.wrappers.iter().flat_map(|&wrapper| body.operands(wrapper)).for_each(|&value| is_used[value] = true);
-        if !body.all_notes().is_empty() {
-            body.all_insts().filter_map(|inst| body.notes(inst)).for_each(|notes| {
-                self.attachments.extend_from_slice(notes.attachments);
-                self.nodes
-                    .extend(notes.location.iter().flat_map(|at| [at.scope, at.inlined_at]).filter_map(MdId::some));
-            });
+        for (_, notes) in body.noted().filter(|&(value, _)| is_used[value]) {
+            self.attachments.extend_from_slice(notes.attachments);
+            self.nodes.extend(notes.location.iter().flat_map(|at| [at.scope, at.inlined_at]).filter_map(MdId::some));
         }
     }
 }

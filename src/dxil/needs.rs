@@ -32,8 +32,7 @@ impl<'a> Survey<'a> {
         let mut needs = module.arena.collect(module.bodies.iter().zip(self.usages).map(|(body, usage)| {
             let flags = function_flags(module, description, entries[body.function], usage);
             let mut needs = Needs { flags, stages: Stages::all(), model: 0 };
-            let calls = body.all_insts().filter(|&inst| body.op(inst) == Op::Dx);
-            calls.for_each(|call| needs.merge(operation_needs(description.validator, body, call)));
+            body.rows_of(Op::Dx).for_each(|call| needs.merge(operation_needs(description.validator, body, call)));
             needs
         }));
         if description.validator >= (1, 8) {

@@ -108,6 +108,12 @@ impl TypeId {
         (Self::F16..=Self::F64).contains(&self)
     }
 
+    /// The bits of a type that has a [twin](Self::twin).
+    #[inline]
+    pub fn twin_width(self) -> Option<u32> {
+        [16, 32, 64, 16, 32, 64].get(self.0.wrapping_sub(Self::I16.0) as usize).copied()
+    }
+
     /// The float as wide as this integer, or the integer as wide as this float.
     #[inline]
     pub fn twin(self) -> Option<Self> {

@@ -31,6 +31,8 @@ pub(super) enum Kind {
 }
 
 impl Pass {
+    pub(crate) const DXIL_CLEANUP: Self = Self(Kind::DxilCleanup);
+
     /// Every pass, with its default options.
     pub const ALL: &[Self] = &[
         Self(Kind::DxilCleanup),

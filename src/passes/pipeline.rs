@@ -193,10 +193,10 @@ fn run_on_module(
 fn run_plan(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) -> Result<bool> {
     let cleans_up = plan.steps.contains(&Step::Registers) && module.is_dxil();
     let makes_tables = plan.steps.contains(&Step::Promote { splits: true });
-    let mut changed = cleans_up && run_on_module(module, Pass(Kind::DxilCleanup), settings, cleanup::lower_registers)?;
+    let mut changed = cleans_up && run_on_module(module, Pass::DXIL_CLEANUP, settings, cleanup::lower_registers)?;
     for round in 0..MAX_MODULE_ROUNDS {
-        let has_moved = cleans_up
-            && run_on_module(module, Pass(Kind::DxilCleanup), settings, |it| Ok(cleanup::settle_globals(it)))?;
+        let has_moved =
+            cleans_up && run_on_module(module, Pass::DXIL_CLEANUP, settings, |it| Ok(cleanup::settle_globals(it)))?;
         // Only after a round are the elements of a table sure to be constants.
         let has_tables =
             round > 0 && makes_tables && run_on_module(module, Pass(Kind::Sroa), settings, |it| Ok(tables::run(it)))?;

@@ -8,7 +8,7 @@ use crate::arena::List;
 use crate::ir::{Body, GlobalKind, Module, Op, Row, Type, UnnamedAddr, Value};
 
 /// What the uses of an array come to.
-struct Table<'a> {
+struct Filling<'a> {
     elements: List<'a, Option<u64>>,
     stores: List<'a, Value>,
 }
@@ -38,7 +38,7 @@ fn move_tables<'a>(module: &mut Module<'a>, body: &mut Body<'a>) -> bool {
     for slot in slots {
         let allocation = body.detail(slot).allocation();
         let Type::Array { element, len } = module.types[allocation.ty] else { continue };
-        let Some(table) = element.twin().and_then(|_| Table::of(body, &uses, slot, len)) else { continue };
+        let Some(table) = element.twin().and_then(|_| Filling::of(body, &uses, slot, len)) else { continue };
         let members =
             body.arena.collect(table.elements.iter().map(|bits| module.constants.scalar(element, bits.unwrap_or(0))));
         let content = module.constants.constant(Row::new(Op::Aggregate, allocation.ty), &members);
@@ -56,7 +56,7 @@ fn move_tables<'a>(module: &mut Module<'a>, body: &mut Body<'a>) -> bool {
     body.commit()
 }
 
-impl<'a> Table<'a> {
+impl<'a> Filling<'a> {
     /// The content of the array `slot`, if every store gives an element one constant and the rest only read.
     fn of(body: &Body<'a>, uses: &Uses<'_>, slot: Value, len: u64) -> Option<Self> {
         // A sparse array would only grow the module.

@@ -28,7 +28,7 @@ impl Optimizer {
     /// How many shaders [`optimize_many`](Self::optimize_many) needs at once to be at its fastest.
     pub const GROUP: usize = 64;
 
-    /// An optimizer that has no memory yet.
+    /// An optimizer that has not been used yet.
     pub fn new() -> Self {
         Self::default()
     }

@@ -169,8 +169,8 @@ impl<'a> Rewrite<'_, 'a> {
     /// The passes to run; `None` for the default pipeline. Converted DXBC is no DXIL until it is cleaned up.
     pub(super) fn pass_list(&self) -> Option<&'a [Pass]> {
         let Passes::List(list) = &self.options.passes else { return None };
-        let cleanup = Pass::ALL.iter().filter(|pass| pass.name() == "dxil-cleanup");
-        let missing = cleanup.filter(|pass| self.input.format == Format::Dxbc && !list.contains(pass));
+        let missing =
+            [Pass::DXIL_CLEANUP].iter().filter(|pass| self.input.format == Format::Dxbc && !list.contains(pass));
         Some(self.arena.collect(missing.chain(list).copied()).leak())
     }
 

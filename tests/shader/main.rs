@@ -3,6 +3,7 @@
 mod allocations;
 mod policy;
 mod rules;
+mod short_cut;
 mod upkeep;
 
 use shaderkiln::formats::container::{Container, Message, ProgramVersion, Tag, Variant, Writer, set_digest, tag};

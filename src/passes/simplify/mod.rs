@@ -273,6 +273,7 @@ impl Simplifier<'_, '_> {
         self.body.resolve(inst)
     }
 
+    /// Keeps the recursion through [`Self::emit`] from being inlined.
     #[inline(never)]
     fn visit_new(&mut self, inst: Value) {
         self.visit(inst);

@@ -3,8 +3,8 @@
 use shaderkiln::arena::Arena;
 use shaderkiln::formats::{bitcode, text};
 use shaderkiln::ir::{
-    Access, Align, Attribute, AttributeGroup, AttributeKind, Dialect, GlobalId, Linkage, MdId, Module, Node, Op, Row,
-    Type, TypeId,
+    Access, Align, Attribute, AttributeGroup, AttributeKind, Comdat, Dialect, GlobalId, Linkage, MdId, Module, Node,
+    Op, Row, Type, TypeId,
 };
 use shaderkiln::{Emit, ErrorKind, Passes, Place};
 
@@ -209,6 +209,26 @@ fn the_size_of_a_debug_type_may_be_a_node() {
 fn a_modern_module_with_the_triple_of_dxil_is_read_back() {
     let printed = listing(b"declare void @f(ptr)\ntarget triple = \"dxil-ms-dx\"").unwrap();
     assert_eq!(listing(printed.as_bytes()).unwrap(), printed);
+}
+
+#[test]
+fn what_only_bitcode_can_hold_is_not_printed() {
+    type Change = for<'a> fn(&mut Module<'a>);
+    let cases: [(Change, &str); 4] = [
+        (|module| module.globals[GlobalId(0)].linkage = Linkage::PRIVATE, "neither external nor initialized"),
+        (|module| module.globals[GlobalId(0)].align = Align::of(1 << 30), "a huge alignment in DXIL"),
+        (|module| module.globals[GlobalId(0)].comdat = Some(Comdat { name: b"", selection: 1 }), "comdat without"),
+        (|module| module.dialect = Dialect::Dxil, "a newer atomic operation in DXIL"),
+    ];
+    let modern = "define void @f(float* %p) {\n %a = atomicrmw fadd float* %p, float 1.0 monotonic\n ret void\n}";
+    for (change, cause) in cases {
+        let source = if cause.contains("atomic") { modern } else { "@g = external global i8" };
+        let arena = Arena::default();
+        let mut module = text::read(source.as_bytes(), &arena).unwrap();
+        change(&mut module);
+        let error = text::write(&mut module, &mut Vec::new()).unwrap_err();
+        assert!(error.kind() == ErrorKind::Unsupported && error.cause().contains(cause), "{error}");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use crate::ir::{Flags, Op};
+use crate::ir::{Flags, Op, Value, Values};
 
 /// Words with their numbers. A number is printed as the first word that has it.
 pub type Words = &'static [(&'static str, u64)];
@@ -22,6 +22,9 @@ pub const MODERN: u8 = 15;
 
 /// The most lanes that `splat` fills. Each takes memory, and no text.
 pub const MAX_SPLAT_LANES: u32 = 1024;
+
+/// The largest alignment that LLVM 3.7 reads.
+pub const MAX_DXIL_ALIGN: u64 = 1 << 29;
 
 /// The triple that says that a text is DXIL.
 pub const DXIL_TRIPLE: &[u8] = b"dxil-ms-dx";
@@ -142,4 +145,17 @@ pub fn is_name_byte(byte: u8) -> bool {
         table
     };
     TABLE[usize::from(byte)]
+}
+
+/// Whether a debug record with this code can have `operands`. Only some may be values of the function.
+pub fn fits_debug_record(code: u64, values: &Values<'_>, operands: &[Value]) -> bool {
+    const ASSIGN: u64 = 63;
+    const LABEL: u64 = 65;
+    let may_be_values: &[bool] = match code {
+        ASSIGN => &[true, false, false, false, true, false, false],
+        LABEL => &[false, false],
+        _ => &[true, false, false, false],
+    };
+    let fits = |(&operand, &may_be_value): (&Value, &bool)| may_be_value || values.op(operand) == Op::Metadata;
+    operands.len() == may_be_values.len() && operands.iter().zip(may_be_values).all(fits)
 }

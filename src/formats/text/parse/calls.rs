@@ -122,14 +122,7 @@ impl<'a> Parser<'a> {
         let code = self.one_of(words::DEBUG_RECORDS, "debug record")?;
         self.cursor.expect(b'(')?;
         self.list(b')', Self::push_metadata_operand)?;
-        // For each operand, whether it may be a value of the function.
-        let shape: &[bool] = match code {
-            63 => &[true, false, false, false, true, false, false],
-            65 => &[false, false],
-            _ => &[true, false, false, false],
-        };
-        let fits = |(&operand, &may_be_value): (&Value, &bool)| may_be_value || self.body.op(operand) == Op::Metadata;
-        if self.operands.len() != shape.len() || !self.operands.iter().zip(shape).all(fits) {
+        if !words::fits_debug_record(code, &self.body, &self.operands) {
             return Err(self.cursor.blame(start, "has the wrong operands"));
         }
         self.needs(if code == 66 { 22 } else { 19 }, start)?;

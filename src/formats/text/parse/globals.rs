@@ -167,7 +167,7 @@ impl<'a> Parser<'a> {
         global.unnamed_addr = self.unnamed_addr()?;
         let space = self.address_space()?.unwrap_or(self.program_space);
         let id = self.add_global(symbol, global, space, start)?;
-        if symbol.name().starts_with(b"llvm.lifetime.") && parameters.len() == 1 {
+        if symbol.name().starts_with(b"llvm.lifetime.") && parameters.len() == 1 && !self.module.is_dxil() {
             self.needs(22, start)?;
         }
         self.function_attributes()?;
@@ -309,7 +309,8 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn alignment(&mut self) -> Result<Align> {
         let (start, bytes) = (self.cursor.at, self.cursor.number::<u64>()?);
-        let is_valid = bytes.is_power_of_two() && bytes <= 1 << if self.module.is_dxil() { 29 } else { 32 };
+        let is_valid =
+            bytes.is_power_of_two() && bytes <= if self.module.is_dxil() { words::MAX_DXIL_ALIGN } else { 1 << 32 };
         if is_valid { Ok(Align::of(bytes)) } else { Err(self.cursor.blame(start, "is no alignment")) }
     }
 }

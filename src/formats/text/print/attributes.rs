@@ -99,7 +99,10 @@ impl<'a> Printer<'_, 'a> {
     }
 
     fn attribute_number(&mut self, kind: AttributeKind, number: u64, is_in_group: bool) {
-        let (form, out) = (attributes::form(kind), &mut self.out);
+        let form = attributes::form(kind);
+        let is_huge = matches!(form, Form::Align | Form::StackAlign) && number > words::MAX_DXIL_ALIGN;
+        self.only_modern(is_huge || form == Form::UnwindTable && number == 1, "a newer form of an attribute");
+        let out = &mut self.out;
         match form {
             Form::Align | Form::StackAlign if is_in_group => {
                 _ = out.text("=").number(number);

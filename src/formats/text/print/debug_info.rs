@@ -29,6 +29,7 @@ impl Printer<'_, '_> {
                 (is_shown || slot.is_always_shown).then_some((slot, field))
             });
             self.list(shown, |printer, (slot, field)| {
+                printer.only_modern(slot.since != 0, "a newer debug-info field");
                 printer.out.text(slot.name).text(": ");
                 match field {
                     Field::Reference(id) => printer.reference(slot, id, fields),

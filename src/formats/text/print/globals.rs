@@ -31,6 +31,9 @@ impl<'a> Printer<'_, 'a> {
         let mut seen = self.module.arena.map();
         let live = self.module.globals.items().iter().filter(|global| global.kind != GlobalKind::Removed);
         for comdat in live.filter_map(|global| global.comdat).filter(|comdat| seen.insert(comdat.name, ()).is_none()) {
+            if comdat.name.is_empty() {
+                self.cannot_spell("a comdat without a name");
+            }
             self.out.text("\n$").name(comdat.name).text(" = comdat");
             match comdat.selection {
                 4 if self.version == 0 => _ = self.out.text(" noduplicates"),
@@ -64,19 +67,18 @@ impl<'a> Printer<'_, 'a> {
     }
 
     /// The section, comdat and alignment, each after `before`.
-    fn placement(&mut self, global: &Global<'a>, before: &str) {
+    fn placement(&mut self, id: GlobalId, before: &str) {
+        let global = &self.module.globals[id];
         if !global.section.is_empty() {
             self.out.text(before).text("section ").string(global.section);
         }
         if let Some(comdat) = global.comdat {
             self.out.text(before).text("comdat");
-            if comdat.name != global.name {
+            if !matches!(self.global_labels[id], Label::Name(name) if name == comdat.name) {
                 self.out.text("($").name(comdat.name).text(")");
             }
         }
-        if let Some(bytes) = global.align.bytes() {
-            self.out.text(before).text("align ").number(bytes);
-        }
+        self.alignment(before, global.align);
     }
 
     fn variable(&mut self, id: GlobalId) {
@@ -85,6 +87,9 @@ impl<'a> Printer<'_, 'a> {
         else {
             return;
         };
+        if initializer.is_none() && ![Linkage::EXTERNAL, Linkage::EXTERN_WEAK].contains(&global.linkage) {
+            self.cannot_spell("a variable that is neither external nor initialized");
+        }
         self.out.label("@", self.global_labels[id]).text(" =");
         self.out.when(initializer.is_none() && global.linkage == Linkage::EXTERNAL, " external");
         self.linkage_and_visibility(global);
@@ -99,7 +104,8 @@ impl<'a> Printer<'_, 'a> {
             Some(value) => self.typed_value(self.module_scope(), value),
             None => self.ty(global.ty),
         }
-        self.placement(global, ", ");
+        self.placement(id, ", ");
+        self.only_modern(!global.attachments.is_empty(), "metadata on a variable");
         self.attachments(global.attachments, ", ");
         self.out.text("\n");
     }
@@ -127,6 +133,7 @@ impl<'a> Printer<'_, 'a> {
             self.out.text("\ndefine");
         } else {
             self.out.text("\ndeclare");
+            self.only_modern(!global.attachments.is_empty(), "metadata on a declaration");
             self.attachments(global.attachments, " ");
         }
         self.linkage_and_visibility(global);
@@ -149,7 +156,7 @@ impl<'a> Printer<'_, 'a> {
         self.out.when(is_variadic && !parameters.is_empty(), ", ").when(is_variadic, "...").text(")");
         self.unnamed_addr_and_space(global, self.program_space);
         self.function_attributes(attributes);
-        self.placement(global, " ");
+        self.placement(id, " ");
         if let Some(body) = body {
             self.attachments(global.attachments, " ");
             self.body(body)?;

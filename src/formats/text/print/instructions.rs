@@ -5,7 +5,7 @@ use super::constants::Scope;
 use super::names::Label;
 use crate::error::Result;
 use crate::formats::text::words::{self, word_of};
-use crate::ir::{Align, AttributeList, Block, Body, DxInfo, Op, Ordering, Row, Type, TypeId, Value};
+use crate::ir::{Align, AttributeList, Block, Body, DxInfo, Op, Ordering, RmwOp, Row, Type, TypeId, Value};
 
 impl<'a> Printer<'_, 'a> {
     pub(super) fn body(&mut self, body: &Body<'a>) -> Result<()> {
@@ -39,12 +39,7 @@ impl<'a> Printer<'_, 'a> {
             Op::Call => self.call(scope, inst),
             Op::Phi => self.phi(scope, body, inst),
             Op::Alloca => self.alloca(scope, inst),
-            Op::DebugRecord => {
-                self.out.text("  #").text(word_of(words::DEBUG_RECORDS, row.detail.0).unwrap_or("dbg_value")).text("(");
-                self.list(body.operands(inst), |printer, &operand| printer.value(scope, operand));
-                self.out.text(")\n");
-                return;
-            }
+            Op::DebugRecord => return self.debug_record(scope, row.detail.0, body.operands(inst)),
             _ => self.access(scope, inst),
         }
         if let Some(notes) = body.notes(inst) {
@@ -60,6 +55,15 @@ impl<'a> Printer<'_, 'a> {
             self.operation_comment(op.info());
         }
         self.out.text("\n");
+    }
+
+    fn debug_record(&mut self, scope: Scope<'_, 'a>, code: u64, operands: &[Value]) {
+        if !words::fits_debug_record(code, scope.values, operands) {
+            self.cannot_spell("a debug record with the wrong operands");
+        }
+        self.out.text("  #").text(word_of(words::DEBUG_RECORDS, code).unwrap_or("dbg_value")).text("(");
+        self.list(operands, |printer, &operand| printer.value(scope, operand));
+        self.out.text(")\n");
     }
 
     /// Names a DXIL operation that shares its function with others, as `sin` shares `dx.op.unary`.
@@ -139,13 +143,17 @@ impl<'a> Printer<'_, 'a> {
             self.out.text(", ");
             self.typed_value(scope, count);
         }
-        self.alignment(allocation.align);
-        self.address_space(", ", self.module.types.space(values.ty(inst)).unwrap_or(0), 0);
+        self.alignment(", ", allocation.align);
+        let space = self.module.types.space(values.ty(inst)).unwrap_or(0);
+        self.only_modern(space != 0, "a stack slot with an address space");
+        self.address_space(", ", space, 0);
     }
 
-    fn alignment(&mut self, align: Align) {
+    /// `align 4` after `before`, if there is an alignment.
+    pub(super) fn alignment(&mut self, before: &str, align: Align) {
         if let Some(bytes) = align.bytes() {
-            self.out.text(", align ").number(bytes);
+            self.only_modern(bytes > words::MAX_DXIL_ALIGN, "a huge alignment");
+            self.out.text(before).text("align ").number(bytes);
         }
     }
 
@@ -161,6 +169,7 @@ impl<'a> Printer<'_, 'a> {
             self.ty(ty);
             self.out.text(", ");
         } else if op == Op::AtomicRmw {
+            self.only_modern(access.operation >= RmwOp::FADD, "a newer atomic operation");
             self.out.text(access.operation.name()).text(" ");
         }
         match *operands {
@@ -180,7 +189,7 @@ impl<'a> Printer<'_, 'a> {
             self.out.text(" ").text(access.failure.name());
         }
         if may_be_plain || self.version != 0 {
-            self.alignment(access.align);
+            self.alignment(", ", access.align);
         }
     }
 

@@ -104,6 +104,14 @@ impl<'m, 'a> Printer<'m, 'a> {
         self.fault.get_or_insert_with(|| Error::unsupported(format!("{what}, as text")));
     }
 
+    /// Notes that `what`, if it `is_there`, has no spelling in DXIL. Its bitcode can hold more than its text.
+    #[inline]
+    fn only_modern(&mut self, is_there: bool, what: &str) {
+        if is_there && self.version == 0 {
+            self.cannot_spell(&format!("{what} in DXIL"));
+        }
+    }
+
     /// Fails if something could not be written.
     #[inline]
     fn check(&mut self) -> Result<()> {

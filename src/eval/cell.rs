@@ -5,12 +5,26 @@ use crate::ir::Scalar;
 /// How many lanes run together: two quads.
 pub const LANES: usize = 8;
 
+const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// A set of lanes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Lanes(pub u8);
 
 impl Lanes {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u8::MAX);
+
+    pub fn only(lane: usize) -> Self {
+        Self(1 << lane)
+    }
+
+    pub fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
     /// The lanes that pass `test`.
+    #[inline]
     pub fn filter(self, mut test: impl FnMut(usize) -> bool) -> Self {
         Self(self.into_iter().filter(|&lane| test(lane)).fold(0, |set, lane| set | 1 << lane))
     }
@@ -19,6 +33,7 @@ impl Lanes {
         self.0 >> lane & 1 != 0
     }
 
+    #[inline]
     pub fn first(self) -> Option<usize> {
         (self.0 != 0).then(|| self.0.trailing_zeros() as usize)
     }
@@ -49,11 +64,13 @@ impl Iterator for EachLane {
 
 /// How little a value can be relied on. A result is as tainted as its worst operand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Taint {
-    #[default]
-    Defined,
-    Undefined,
-    Poison,
+pub struct Taint(u8);
+
+/// Each has the bits of those before it, so `|` gives the worse of two.
+impl Taint {
+    pub const DEFINED: Self = Self(0);
+    pub const UNDEFINED: Self = Self(1);
+    pub const POISON: Self = Self(3);
 }
 
 /// What a pointer points into. Every object has addresses of its own, so straying from one never reaches another.
@@ -102,7 +119,7 @@ impl Cell {
 
     /// A pointer to the start of `object`.
     pub fn start_of(object: Object) -> Self {
-        Self { bits: object.base(), object, taint: Taint::Defined }
+        Self { bits: object.base(), object, taint: Taint::DEFINED }
     }
 
     /// A value that is not defined, with bits that are unlikely to be right by chance.
@@ -127,16 +144,76 @@ impl Cell {
     }
 }
 
+/// One scalar or pointer, in every lane.
+#[derive(Clone, Copy, Default)]
+pub struct Column {
+    pub bits: [u64; LANES],
+    pub objects: [Object; LANES],
+    taints: [u8; LANES],
+}
+
+impl Column {
+    /// `cell` in every lane.
+    #[inline]
+    pub fn filled(cell: Cell) -> Self {
+        Self { bits: [cell.bits; LANES], objects: [cell.object; LANES], taints: [cell.taint.0; LANES] }
+    }
+
+    #[inline]
+    pub fn get(&self, lane: usize) -> Cell {
+        Cell { bits: self.bits[lane], object: self.objects[lane], taint: Taint(self.taints[lane]) }
+    }
+
+    #[inline]
+    pub fn set(&mut self, lane: usize, cell: Cell) {
+        (self.bits[lane], self.objects[lane], self.taints[lane]) = (cell.bits, cell.object, cell.taint.0);
+    }
+
+    /// Gives `lanes` what they have in `source`.
+    #[inline]
+    pub fn take(&mut self, source: &Self, lanes: Lanes) {
+        match lanes {
+            Lanes::ALL => *self = *source,
+            _ => lanes.into_iter().for_each(|lane| self.set(lane, source.get(lane))),
+        }
+    }
+
+    /// Whether no lane is tainted.
+    #[inline]
+    pub fn is_defined(&self) -> bool {
+        self.taints == [0; LANES]
+    }
+
+    #[inline]
+    pub fn copy_taints(&mut self, other: &Self) {
+        self.taints = other.taints;
+    }
+
+    /// Makes each lane at least as tainted as it is in `other`.
+    #[inline]
+    pub fn taint_with(&mut self, other: &Self) {
+        self.taints = (u64::from_ne_bytes(self.taints) | u64::from_ne_bytes(other.taints)).to_ne_bytes();
+    }
+
+    /// Takes `other` into this hash, lane by lane. Only [`mix`] spreads the result over all its bits.
+    #[inline]
+    pub fn absorb(&mut self, other: &Self) {
+        for lane in 0..LANES {
+            self.bits[lane] = (self.bits[lane].rotate_left(29) ^ other.bits[lane]).wrapping_mul(ODD);
+        }
+        self.taint_with(other);
+    }
+}
+
 /// The worst taint among `cells`.
 #[inline]
-pub fn worst(cells: &[Cell]) -> Taint {
-    cells.iter().map(|cell| cell.taint).max().unwrap_or_default()
+pub fn worst(cells: impl IntoIterator<Item = Cell>) -> Taint {
+    cells.into_iter().map(|cell| cell.taint).max().unwrap_or_default()
 }
 
 /// A hash of two numbers that is the same on every host, so that a seed repeats a run anywhere.
 #[inline]
 pub fn mix(first: u64, second: u64) -> u64 {
-    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
     let scramble = |bits: u64| (bits ^ bits >> 31).wrapping_mul(ODD);
     let bits = scramble(scramble(scramble(first.wrapping_add(ODD)) ^ second));
     bits ^ bits >> 32

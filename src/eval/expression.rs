@@ -19,13 +19,6 @@ pub struct Expression<'e> {
 }
 
 impl Expression<'_> {
-    /// Whether each element of the result follows from that element of operands as long as it.
-    #[inline]
-    pub fn is_elementwise(&self) -> bool {
-        // The kinds from `add` to `select`. A bitcast of operands as long as its result regroups nothing.
-        self.row.op.is_expression() && self.row.op <= Op::Select
-    }
-
     /// Appends the result to `out`. `None` if the operands do not fit the operation.
     #[inline]
     pub fn evaluate<'c>(
@@ -48,7 +41,7 @@ impl Expression<'_> {
             }
             _ if op.is_cast() => out.extend(first.iter().map(|&a| self.cast(from, to, a))),
             Op::FNeg => out.extend(first.iter().map(|&a| Cell { bits: semantics::negate(from, a.bits), ..a })),
-            Op::Freeze => out.extend(first.iter().map(|&a| Cell { taint: a.taint.min(Taint::Undefined), ..a })),
+            Op::Freeze => out.extend(first.iter().map(|&a| Cell { taint: a.taint.min(Taint::UNDEFINED), ..a })),
             Op::Select => {
                 let arms = operand(1).1.iter().zip(operand(2).1);
                 out.extend(first.iter().cycle().zip(arms).map(|(test, (if_true, if_false))| {
@@ -80,7 +73,7 @@ impl Expression<'_> {
             }
             Op::ShuffleVector => out.extend(operand(2).1.iter().map(|index| {
                 let chosen = first.iter().chain(operand(1).1).nth(index.bits as usize);
-                *chosen.filter(|_| index.taint == Taint::Defined).unwrap_or(&invalid)
+                *chosen.filter(|_| index.taint == Taint::DEFINED).unwrap_or(&invalid)
             })),
             _ => return None,
         }
@@ -93,22 +86,19 @@ impl Expression<'_> {
     fn checked(&self, ty: Scalar, bits: Option<u64>, operands: Taint, salt: u64) -> Cell {
         match bits {
             Some(bits) => Cell::new(bits).tainted(operands),
-            None => Cell::junk(if operands == Taint::Defined { self.invalid } else { operands }, ty, salt),
+            None => Cell::junk(if operands == Taint::DEFINED { self.invalid } else { operands }, ty, salt),
         }
-    }
-
-    /// Fast-math flags are not taken at their word: the passes promise the same bits even with them.
-    #[inline]
-    fn breaks_promise(&self, ty: Scalar, a: Cell, b: Cell) -> bool {
-        semantics::breaks_promise(self.row.op, self.row.flags - Flags::FAST_MATH, ty, a.bits, b.bits)
     }
 
     #[inline]
     fn binary(&self, ty: Scalar, a: Cell, b: Cell) -> Cell {
-        let bits = semantics::binary(self.row.op, ty, a.bits, b.bits).filter(|_| !self.breaks_promise(ty, a, b));
-        // Modern LLVM leaves open which NaN arithmetic gives, and `fneg` can tell them apart.
-        let is_any_nan = self.invalid == Taint::Poison && bits.is_some_and(|bits| semantics::is_nan(ty, bits));
-        let a = a.tainted(if is_any_nan { Taint::Undefined } else { Taint::Defined });
+        let bits = semantics::binary(self.row.op, ty, a.bits, b.bits)
+            .filter(|_| !breaks_promise(self.row.op, self.row.flags, ty, a.bits, b.bits));
+        let a = a.tainted(if bits.is_some_and(|bits| is_any_nan(ty, bits, self.invalid)) {
+            Taint::UNDEFINED
+        } else {
+            Taint::DEFINED
+        });
         // An address that is computed as an integer stays in its object, and the difference of two is in none.
         Cell { object: Object(a.object.0 ^ b.object.0), ..self.checked(ty, bits, a.taint.max(b.taint), a.bits) }
     }
@@ -121,20 +111,13 @@ impl Expression<'_> {
         } else {
             semantics::compare(predicate, leaf.ty, a.bits, b.bits)
         };
-        let bits = (!self.breaks_promise(leaf.ty, a, b)).then_some(holds.into());
+        let bits = (!breaks_promise(self.row.op, self.row.flags, leaf.ty, a.bits, b.bits)).then_some(holds.into());
         self.checked(Scalar::Int(1), bits, a.taint.max(b.taint), mix(a.bits, b.bits))
     }
 
     #[inline]
     fn cast(&self, from: Scalar, to: Scalar, a: Cell) -> Cell {
-        let bits = match self.row.op {
-            Op::PtrToInt | Op::IntToPtr | Op::AddrSpaceCast => Some(a.bits & to.mask()),
-            op @ (Op::FpToUi | Op::FpToSi) if self.invalid != Taint::Poison => {
-                Some(semantics::saturating_cast(from, to, op == Op::FpToSi, a.bits))
-            }
-            op if semantics::cast_breaks_promise(op, self.row.flags, from, to, a.bits) => None,
-            op => semantics::cast(op, from, to, a.bits),
-        };
+        let bits = cast(self.row.op, self.row.flags, from, to, self.invalid, a.bits);
         Cell { object: a.object, ..self.checked(to, bits, a.taint, a.bits) }
     }
 
@@ -144,11 +127,12 @@ impl Expression<'_> {
         for start in (0..cells.len() * from / to).map(|element| element * to) {
             let bits =
                 (start..start + to).rev().fold(0, |bits, at| bits << 1 | cells[at / from].bits >> (at % from) & 1);
-            out.push(Cell::new(bits).tainted(worst(&cells[start / from..(start + to).div_ceil(from)])));
+            out.push(Cell::new(bits).tainted(worst(cells[start / from..(start + to).div_ceil(from)].iter().copied())));
         }
     }
 
-    fn address(&self, width: Scalar, mut at: Cell, indices: impl Iterator<Item = (Scalar, Cell)>) -> Option<Cell> {
+    /// Where a `getelementptr` leads from `at`.
+    pub fn address(&self, width: Scalar, mut at: Cell, indices: impl Iterator<Item = (Scalar, Cell)>) -> Option<Cell> {
         let mut ty = self.row.detail.ty();
         for (position, (index_type, index)) in indices.enumerate() {
             let (number, offset);
@@ -160,5 +144,30 @@ impl Expression<'_> {
             at = at.offset(offset).tainted(index.taint);
         }
         Some(Cell { bits: at.bits & width.mask(), ..at })
+    }
+}
+
+/// Fast-math flags are not taken at their word: the passes promise the same bits even with them.
+#[inline(always)]
+pub fn breaks_promise(op: Op, flags: Flags, ty: Scalar, a: u64, b: u64) -> bool {
+    matches!(ty, Scalar::Int(_)) && !flags.is_empty() && semantics::breaks_promise(op, flags, ty, a, b)
+}
+
+/// Modern LLVM leaves open which NaN arithmetic gives, and `fneg` can tell them apart.
+#[inline(always)]
+pub fn is_any_nan(ty: Scalar, result: u64, invalid: Taint) -> bool {
+    invalid == Taint::POISON && semantics::is_nan(ty, result)
+}
+
+/// The bits that a cast gives, if it has a result.
+#[inline(always)]
+pub fn cast(op: Op, flags: Flags, from: Scalar, to: Scalar, invalid: Taint, a: u64) -> Option<u64> {
+    match op {
+        Op::PtrToInt | Op::IntToPtr | Op::AddrSpaceCast => Some(a & to.mask()),
+        Op::FpToUi | Op::FpToSi if invalid != Taint::POISON => {
+            Some(semantics::saturating_cast(from, to, op == Op::FpToSi, a))
+        }
+        _ if semantics::cast_breaks_promise(op, flags, from, to, a) => None,
+        _ => semantics::cast(op, from, to, a),
     }
 }

@@ -53,18 +53,22 @@ pub struct Inputs<'l> {
 }
 
 impl<'l> Inputs<'l> {
-    pub fn new(seed: u64, landmarks: &'l Landmarks) -> Self {
+    /// Inputs that wait for their first [`restart`](Self::restart).
+    pub fn new(landmarks: &'l Landmarks) -> Self {
+        let drawn = HashMap::default();
+        Self { seed: 0, landmarks, wildness: 0, boldness: 0, least: 0, span: 1, floats: (0.0, 1.0), drawn }
+    }
+
+    /// Forgets the last run, and draws the manner of the next.
+    pub fn restart(&mut self, seed: u64) {
         let pick = |salt, choices: &[u64]| choices[(mix(seed, salt) % choices.len() as u64) as usize];
-        Self {
-            seed,
-            landmarks,
-            wildness: pick(1, &[0, 0, 1, 4, 24]),
-            boldness: pick(2, &[0, 8, 24]),
-            least: pick(3, &[0, 0, 1]),
-            span: pick(4, &[2, 4, 4, 8, 16, 64]),
-            floats: [(0.0, 1.0), (-1.0, 2.0), (0.0, 0.4), (-0.3, 0.7)][pick(5, &[0, 0, 1, 2, 3]) as usize],
-            drawn: HashMap::with_capacity_and_hasher(1024, Default::default()),
-        }
+        self.seed = seed;
+        self.wildness = pick(1, &[0, 0, 1, 4, 24]);
+        self.boldness = pick(2, &[0, 8, 24]);
+        self.least = pick(3, &[0, 0, 1]);
+        self.span = pick(4, &[2, 4, 4, 8, 16, 64]);
+        self.floats = [(0.0, 1.0), (-1.0, 2.0), (0.0, 0.4), (-0.3, 0.7)][pick(5, &[0, 0, 1, 2, 3]) as usize];
+        self.drawn.clear();
     }
 
     /// A number below `count` that depends only on the seed and `key`.
@@ -73,6 +77,7 @@ impl<'l> Inputs<'l> {
     }
 
     /// The input called `key`, which is used as a `ty`.
+    #[inline]
     pub fn scalar(&mut self, key: u64, ty: Scalar) -> u64 {
         self.remembered(key, |inputs| inputs.draw(key, ty)) & ty.mask()
     }
@@ -92,6 +97,7 @@ impl<'l> Inputs<'l> {
         self.drawn.insert(key, bits);
     }
 
+    #[inline]
     fn remembered(&mut self, key: u64, draw: impl FnOnce(&Self) -> u64) -> u64 {
         self.drawn.get(&key).copied().unwrap_or_else(|| {
             let bits = draw(self);

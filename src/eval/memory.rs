@@ -110,7 +110,7 @@ impl Memory {
         let Private { size, content, filing } = self.private(program, object)?;
         let offset = address.checked_sub(object.base()).filter(|offset| offset.saturating_add(len) <= size)? & !3;
         Some(self.private_words.entry((filing, offset)).or_insert_with(|| match content {
-            Content::Undefined => Word::holding(Cell::junk(Taint::Undefined, Scalar::Float, offset), None),
+            Content::Undefined => Word::holding(Cell::junk(Taint::UNDEFINED, Scalar::Float, offset), None),
             Content::Drawn(key) => Word::holding(Cell::new(drawn(key).into()), None),
             Content::Constant(constant) => {
                 let bytes = [0, 1, 2, 3].map(|at| program.constant_byte(constant, offset + at).unwrap_or_default());
@@ -165,7 +165,7 @@ impl Memory {
     pub fn release(&mut self, tolerated: Taint) -> Vec<Change> {
         self.epoch += 1;
         let changed = self.shared_words.drain().filter_map(|(place, word)| match (word.cell(), word.original) {
-            (cell, None) => Some(Change { place, cell: cell.tainted(Taint::Undefined) }),
+            (cell, None) => Some(Change { place, cell: cell.tainted(Taint::UNDEFINED) }),
             (cell, Some(bits)) => (bits != word.bits || cell.taint > tolerated).then_some(Change { place, cell }),
         });
         let mut changes: Vec<Change> = changed.collect();
@@ -176,7 +176,7 @@ impl Memory {
     /// Takes in what some lanes changed before a barrier. Of two writes to one word, the later stays.
     pub fn acquire(&mut self, changes: &[Change], tolerated: Taint) {
         for &Change { place, cell } in changes {
-            let cell = cell.tainted(self.shared_words.get(&place).map_or(Taint::Defined, |word| word.cell().taint));
+            let cell = cell.tainted(self.shared_words.get(&place).map_or(Taint::DEFINED, |word| word.cell().taint));
             self.shared_words.insert(place, Word::holding(cell, (cell.taint <= tolerated).then_some(cell.bits as u32)));
         }
     }

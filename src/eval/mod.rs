@@ -3,9 +3,13 @@
 //! Both modules run on eight lanes with the same made-up inputs, and each lane's effects are compared. Values that
 //! are undefined in the first module may be anything in the second.
 
+mod callee;
 mod cell;
+mod code;
+mod constants;
 mod expression;
 mod inputs;
+mod kernels;
 mod machine;
 mod memory;
 mod program;
@@ -115,6 +119,7 @@ impl<'m> Pair<'m> {
         let budget = work + effort.runs * size;
         let mut allowance = budget / 16;
         let (mut verdict, mut work) = (Comparison::NotJudged(Stop::TooLong.reason()), 0);
+        let mut inputs = Inputs::new(self.landmarks);
         for number in 0..effort.most_runs {
             let is_covered = || !self.reached[own_blocks.clone()].contains(&false);
             let is_done = match verdict {
@@ -124,8 +129,8 @@ impl<'m> Pair<'m> {
             if is_done {
                 break;
             }
-            let mut inputs = Inputs::new(mix(seed, number), self.landmarks);
-            let first = Machine::new(self.before, &mut inputs, Taint::Defined, allowance).run(old);
+            inputs.restart(mix(seed, number));
+            let first = Machine::new(self.before, &mut inputs, Taint::DEFINED, allowance).run(old);
             first.reached.iter().for_each(|&block| self.reached[block] = true);
             work += first.steps;
             match (first.end, &verdict) {
@@ -142,7 +147,7 @@ impl<'m> Pair<'m> {
                 continue;
             }
             let allowance = if first.end.is_ok() { 16 * (first.steps + new_size) } else { first.steps };
-            let second = Machine::new(self.after, &mut inputs, Taint::Undefined, allowance + 1000).run(new);
+            let second = Machine::new(self.after, &mut inputs, Taint::UNDEFINED, allowance + 1000).run(new);
             if let Some(how) = self.difference(&first, &second) {
                 return Comparison::Differs(format!("run {number}: {how}"));
             }

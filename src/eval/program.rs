@@ -1,63 +1,20 @@
-//! A module, prepared for running: where each value is kept, what the constants are, and where runs start.
-
-use std::ops::Range;
+//! A module, prepared for running: its functions, its memory, and where runs start.
 
 use foldhash::HashMap;
 
-use super::cell::{Cell, LANES, Lanes, Object, Taint, mix, mix_name};
-use super::expression::Expression;
-use super::inputs::Usage;
-use super::machine::Callee;
-use super::schedule::Schedule;
+use super::callee::Callee;
+use super::cell::{Cell, Object, Taint, mix, mix_name};
+use super::code::Code;
+use super::constants::Constants;
 use super::shapes::Shapes;
 use crate::dxil::{Description, Entry, Properties, ResourceClass, Resources};
 use crate::ir::{Body, GlobalId, GlobalKind, Module, Op, Table, Value, Values};
 
-/// A function whose values take more cells than this, in one lane, is not interpreted.
-const MAX_CELLS: usize = 1 << 21;
+const TOO_LARGE: &str = "a function has more values than the interpreter holds";
 /// The address space of OpenCL's constant memory.
 const CONSTANT_SPACE: u32 = 2;
 /// A constant zero that keeps a `break` inside its loop, as long as no pass looks at it. So it is an input here.
 pub const BREAK_CONDITION: &[u8] = b"dx.break.cond";
-
-/// The cells of every row of a value table: each row's lanes one after another. Constants are filled in.
-pub struct Cells {
-    spans: Vec<(u32, u32)>,
-    pub initial: Vec<Cell>,
-}
-
-impl Cells {
-    /// Where `lane` keeps `value`.
-    #[inline]
-    pub fn span(&self, value: Value, lane: usize) -> Range<usize> {
-        let (start, width) = self.spans[value.0 as usize];
-        let start = start as usize + lane * width as usize;
-        start..start + width as usize
-    }
-
-    /// Where `value` is kept, from the first of `lanes` to the last.
-    #[inline]
-    pub fn across(&self, value: Value, lanes: Lanes) -> Range<usize> {
-        let (first, past) = (lanes.first().unwrap_or(0), LANES - lanes.0.leading_zeros() as usize);
-        self.span(value, first).start..self.span(value, past).start
-    }
-
-    /// How many cells `value` has in one lane.
-    #[inline]
-    pub fn width(&self, value: Value) -> usize {
-        self.spans[value.0 as usize].1 as usize
-    }
-}
-
-/// A function that has code.
-pub struct Function<'m> {
-    pub body: &'m Body<'m>,
-    pub cells: Cells,
-    pub schedule: Schedule<'m>,
-    pub usages: Table<'m, Value, Usage>,
-    /// How many blocks the functions before it have.
-    pub first_block: usize,
-}
 
 /// A function that the world outside may call.
 #[derive(Clone, Copy)]
@@ -72,7 +29,7 @@ pub struct Program<'m> {
     pub description: Option<Description<'m>>,
     pub declared: Resources<'m>,
     /// In the order of the module's bodies.
-    pub functions: Vec<Function<'m>>,
+    pub functions: Vec<Code<'m>>,
     /// What calling each global does.
     pub callees: Table<'m, GlobalId, Callee>,
     /// What each global is known by in both modules: its name, or its number among those that have none.
@@ -81,7 +38,7 @@ pub struct Program<'m> {
     pub resources: HashMap<Object, Properties>,
     /// What an operation gives that has no result.
     pub invalid: Taint,
-    constants: Cells,
+    constants: Constants,
     rows: usize,
 }
 
@@ -101,22 +58,26 @@ impl<'m> Program<'m> {
             callees: module.arena.collect(module.globals.ids().map(|global| Callee::of(module, global))).into(),
             keys: module.arena.collect(keys).into(),
             resources: HashMap::default(),
-            invalid: if module.is_dxil() { Taint::Undefined } else { Taint::Poison },
+            invalid: if module.is_dxil() { Taint::UNDEFINED } else { Taint::POISON },
             rows: module.bodies.iter().map(|body| body.count()).sum(),
-            constants: Cells { spans: Vec::new(), initial: Vec::new() },
+            constants: Constants::default(),
         };
         program.resources = program.resource_globals();
-        program.constants = program.cells(&module.constants, 1)?;
+        program.constants = program.constants_of(&module.constants)?;
         let mut first_block = 0;
         for body in &module.bodies {
             if !body.all_insts().all(|inst| program.can_run(body, inst)) {
                 return Err("it has a value that is wider than the interpreter holds");
             }
-            let (cells, usages) = (program.cells(body, LANES)?, Usage::of(&module.types, body));
-            program.functions.push(Function { body, cells, schedule: Schedule::of(body), usages, first_block });
+            let code = Code::of(&program.shapes, body, &program.constants_of(body)?, program.invalid, first_block);
+            program.functions.push(code.ok_or(TOO_LARGE)?);
             first_block += body.block_count();
         }
         Ok(program)
+    }
+
+    fn constants_of(&self, values: &Values<'_>) -> Result<Constants, &'static str> {
+        Constants::of(&self.shapes, values, self.invalid, |global| self.object(global)).ok_or(TOO_LARGE)
     }
 
     fn resource_globals(&self) -> HashMap<Object, Properties> {
@@ -155,7 +116,7 @@ impl<'m> Program<'m> {
     }
 
     /// The code of a function that has some.
-    pub fn function(&self, id: GlobalId) -> &Function<'m> {
+    pub fn function(&self, id: GlobalId) -> &Code<'m> {
         &self.functions[self.module.body_index(id).expect("the function is defined")]
     }
 
@@ -195,51 +156,6 @@ impl<'m> Program<'m> {
         }
     }
 
-    fn cells(&self, values: &Values<'_>, lanes: usize) -> Result<Cells, &'static str> {
-        let mut cells = Cells { spans: Vec::with_capacity(values.count()), initial: Vec::new() };
-        let mut constant = Vec::new();
-        for value in values.ids() {
-            let width = if values.op(value).is_gone() { 0 } else { self.shapes.leaves(values.ty(value)).len() };
-            constant.clear();
-            if values.is_constant(value) && width > 0 {
-                self.constant(values, value, &cells, &mut constant);
-            }
-            constant.resize(width, Cell::default());
-            cells.spans.push((cells.initial.len() as u32, width as u32));
-            (0..lanes).for_each(|_| cells.initial.extend_from_slice(&constant));
-            if cells.initial.len() > MAX_CELLS * lanes {
-                return Err("a function has more values than the interpreter holds");
-            }
-        }
-        Ok(cells)
-    }
-
-    /// Appends the leaves of a constant, but for trailing zeros. Its operands are earlier rows.
-    fn constant(&self, values: &Values<'_>, value: Value, known: &Cells, out: &mut Vec<Cell>) -> Option<()> {
-        let (row, operands) = (values.row(value), values.operands(value));
-        let operand = |index: usize| (values.ty(operands[index]), &known.initial[known.span(operands[index], 0)]);
-        match row.op {
-            Op::Scalar => out.push(Cell::new(row.detail.0)),
-            Op::Undef | Op::Poison => {
-                let taint = if row.op == Op::Undef { Taint::Undefined } else { Taint::Poison };
-                let leaves = (0..).zip(self.shapes.leaves(row.ty));
-                out.extend(leaves.map(|(index, leaf)| Cell::junk(taint, leaf.ty, mix(value.0.into(), index))));
-            }
-            Op::Global => out.push(Cell::start_of(self.object(values.as_global(value)?))),
-            _ if !self.shapes.is_held(row.ty) => {}
-            op if (op.is_expression() || op == Op::Aggregate) && !operands.is_empty() => {
-                let path = if matches!(op, Op::ExtractValue | Op::InsertValue) { values.path(value) } else { &[] };
-                Expression { shapes: &self.shapes, row, path, invalid: self.invalid }.evaluate(
-                    operands.len(),
-                    operand,
-                    out,
-                )?;
-            }
-            _ => {}
-        }
-        Some(())
-    }
-
     /// The byte at `offset` of one of the module's constants. Padding is zero.
     pub fn constant_byte(&self, mut constant: Value, mut offset: u64) -> Option<Cell> {
         let values = &self.module.constants;
@@ -248,7 +164,7 @@ impl<'m> Program<'m> {
             offset -= self.shapes.member(values.ty(constant), index)?.1;
             constant = *values.operands(constant).get(index as usize)?;
         }
-        let cell = *self.constants.initial[self.constants.span(constant, 0)].first()?;
+        let cell = *self.constants.leaves(constant).first()?;
         let bits =
             if values.is_undefined(constant) { mix(cell.bits, offset) } else { cell.bits >> (offset.min(7) * 8) };
         Some(Cell { bits: bits & 0xff, ..cell })

@@ -13,9 +13,8 @@ pub struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn of(body: &Body<'a>) -> Self {
-        let cfg = Cfg::of(body);
-        let loops = Loops::of(body, &cfg, &Dominators::of(body, &cfg));
+    pub fn of(body: &Body<'a>, cfg: &Cfg<'a>) -> Self {
+        let loops = Loops::of(body, cfg, &Dominators::of(body, cfg));
         // Each block goes with the header of the innermost loop that it is in and does not head, or with the entry.
         let header_around = |block| {
             let inner = loops.innermost(block)?;

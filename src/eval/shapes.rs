@@ -89,9 +89,7 @@ impl<'m> Shapes<'m> {
     /// The member of `id` that the byte at `offset` belongs to, or is padding of.
     pub fn member_around(&self, id: TypeId, offset: u64) -> Option<u64> {
         match self.types[id] {
-            Type::Struct { fields, .. } => {
-                (0..fields.len()).rfind(|&field| self.layout.field_offset(id, field) <= offset).map(|it| it as u64)
-            }
+            Type::Struct { fields, .. } => self.layout.field_at(id, fields.len(), offset).map(|it| it as u64),
             _ => offset.checked_div(self.layout.size(self.types.member(id, 0)?)),
         }
     }

@@ -296,3 +296,43 @@ fn a_spirv_gep_steps_by_the_assigned_pointee() {
         "was the word left at byte 8 of a buffer and is now the word left at byte 0",
     );
 }
+
+#[test]
+fn a_lane_that_has_left_a_loop_keeps_its_values_while_others_go_on() {
+    let source = "define i32 @f(ptr %p) {
+        entry:
+          %id = call i64 @_Z12get_local_idj(i32 0)
+          %wide = and i64 %id, 7
+          %n = trunc i64 %wide to i32
+          %slot = alloca i32
+          br label %loop
+        loop:
+          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+          store i32 %i, ptr %slot
+          %loaded = load i32, ptr %slot
+          %triple = mul i32 %loaded, 3
+          %next = add i32 %i, 1
+          %more = icmp ult i32 %i, %n
+          br i1 %more, label %loop, label %exit
+        exit:
+        - ret i32 %triple
+        + %closed = mul i32 %n, 3
+        + ret i32 %closed
+        }
+        declare i64 @_Z12get_local_idj(i32)";
+    assert_same(source);
+    assert_differs(&source.replace("mul i32 %n, 3", "mul i32 7, 3"), "the returned value");
+}
+
+#[test]
+fn an_address_is_the_same_with_one_index_that_varies_and_with_two() {
+    let source = "define i32 @f(ptr %p, i8 %i, i32 %any) {
+          %zero = and i32 %any, 0
+        - %q = getelementptr { i64, [4 x i32] }, ptr %p, i8 %i, i32 1, i32 0
+        + %q = getelementptr { i64, [4 x i32] }, ptr %p, i8 %i, i32 1, i32 %zero
+          store i32 7, ptr %q
+          ret i32 0
+        }";
+    assert_same(source);
+    assert_differs(&source.replace("and i32 %any, 0", "and i32 %any, 1"), "the word left");
+}

@@ -41,11 +41,11 @@ pub struct Observation<'m> {
 impl Observation<'_> {
     /// Leaving an undefined value somewhere is as good as leaving what was there.
     fn is_optional(&self) -> bool {
-        self.cell.taint != Taint::Defined && matches!(self.action, Action::Memory(..) | Action::Output(..))
+        self.cell.taint != Taint::DEFINED && matches!(self.action, Action::Memory(..) | Action::Output(..))
     }
 
     fn is_refined_by(&self, after: Cell) -> bool {
-        self.cell.taint != Taint::Defined || self.cell.bits == after.bits && after.taint != Taint::Poison
+        self.cell.taint != Taint::DEFINED || self.cell.bits == after.bits && after.taint != Taint::POISON
     }
 }
 
@@ -126,9 +126,9 @@ struct Shown(Cell);
 impl fmt::Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0.taint {
-            Taint::Defined => write!(f, "{:#x}", self.0.bits),
-            Taint::Undefined => f.write_str("undef"),
-            Taint::Poison => f.write_str("poison"),
+            Taint::DEFINED => write!(f, "{:#x}", self.0.bits),
+            Taint::UNDEFINED => f.write_str("undef"),
+            _ => f.write_str("poison"),
         }
     }
 }

@@ -12,7 +12,6 @@ const ALL_ONES: u64 = u32::MAX as u64;
 
 /// The result of an arithmetic operation: one value, or the members of a struct. `None` for any other operation.
 /// `args` follow the opcode, and `overload` is the type in the declaration's name, if there is one.
-#[inline]
 pub fn dx(op: DxOp, overload: Scalar, args: &[u64]) -> Option<[u64; 4]> {
     let pair = |first: u64, second: u64| Some([first & ALL_ONES, second & ALL_ONES, 0, 0]);
     let halves = |product: u64| pair(product >> 32, product);
@@ -35,7 +34,7 @@ fn bytes(packed: u64) -> [u64; 4] {
 }
 
 /// The intrinsic that means the same as `op`.
-#[inline]
+#[inline(always)]
 fn intrinsic(op: DxOp) -> Option<Intrinsic> {
     Some(match op {
         DxOp::FABS => Intrinsic::FAbs,
@@ -69,10 +68,15 @@ fn intrinsic(op: DxOp) -> Option<Intrinsic> {
     })
 }
 
-#[inline]
 fn single(op: DxOp, ty: Scalar, args: &[u64]) -> Option<u64> {
+    dx_scalar_inline(op, ty, args)
+}
+
+/// [`dx`], for an operation that gives one value. Where `op` and `ty` are constants, only their arithmetic is left.
+#[inline(always)]
+pub fn dx_scalar_inline(op: DxOp, ty: Scalar, args: &[u64]) -> Option<u64> {
     if let Some(intrinsic) = intrinsic(op) {
-        return Some(intrinsic.apply(ty, args)?[0]);
+        return Some(intrinsic.apply_inline(ty, args)?[0]);
     }
     let from_top = |bits: u64| if bits == 0 { ALL_ONES } else { (bits.leading_zeros() - (64 - ty.bits())).into() };
     let byte_pairs = |a, b| bytes(a).into_iter().zip(bytes(b));
@@ -108,9 +112,11 @@ fn single(op: DxOp, ty: Scalar, args: &[u64]) -> Option<u64> {
         }
         (DxOp::DOT2 | DxOp::DOT3 | DxOp::DOT4 | DxOp::FDOT, _) => {
             let (left, right) = args.split_at(args.len() / 2);
-            let mut products = left.iter().zip(right).map(|(&a, &b)| binary(Op::FMul, ty, a, b));
-            let first = products.next()??;
-            products.try_fold(first, |sum, product| binary(Op::FAdd, ty, sum, product?))?
+            let mut sum = binary(Op::FMul, ty, *left.first()?, right[0])?;
+            for index in 1..left.len() {
+                sum = binary(Op::FAdd, ty, sum, binary(Op::FMul, ty, left[index], right[index])?)?;
+            }
+            sum
         }
         (DxOp::DOT2_ADD_HALF, &[sum, ax, ay, bx, by]) => {
             let widened = [ax, ay, bx, by].map(|half| from_f64(Float, to_f64(Half, half)));

@@ -6,24 +6,32 @@ use half::f16;
 use crate::ir::Scalar;
 
 /// The number that the bits of a float stand for.
-#[inline]
+#[inline(always)]
 pub fn to_f64(ty: Scalar, bits: u64) -> f64 {
     match ty.bits() {
-        16 => f16::from_bits(bits as u16).to_f64(),
+        16 => half_to_f64(bits as u16),
         32 => f32::from_bits(bits as u32).into(),
         _ => f64::from_bits(bits),
     }
 }
 
 /// The bits of the float that is closest to `number`. Every NaN becomes the same one, on every host.
-#[inline]
+#[inline(always)]
 pub fn from_f64(ty: Scalar, number: f64) -> u64 {
     match ty.bits() {
         _ if number.is_nan() => infinity(ty) | infinity(ty) >> 1,
-        16 => f16::from_f32(round_to_odd(number)).to_bits().into(),
+        16 => half_from_f64(number).into(),
         32 => (number as f32).to_bits().into(),
         _ => number.to_bits(),
     }
+}
+
+fn half_to_f64(bits: u16) -> f64 {
+    f16::from_bits(bits).to_f64()
+}
+
+fn half_from_f64(number: f64) -> u16 {
+    f16::from_f32(round_to_odd(number)).to_bits()
 }
 
 /// Narrows so that a second rounding gives what a single one would have.
@@ -72,19 +80,25 @@ pub fn is_portable(ty: Scalar, bits: u64) -> bool {
 
 /// Computes `function` of `operands`. A NaN among them is handed on unchanged; of several, whichever has the
 /// greater bits, so that the order of operands does not show.
-#[inline]
+#[inline(always)]
 pub(super) fn apply<const N: usize>(ty: Scalar, operands: [u64; N], function: impl Fn([f64; N]) -> f64) -> u64 {
-    let number = function(operands.map(|bits| to_f64(ty, bits)));
-    if number.is_nan()
-        && let Some(nan) = operands.into_iter().filter(|&bits| is_nan(ty, bits)).max()
-    {
-        return nan;
+    let mut numbers = [0.0; N];
+    for index in 0..N {
+        numbers[index] = to_f64(ty, operands[index]);
     }
-    from_f64(ty, number)
+    let number = function(numbers);
+    if !number.is_nan() {
+        return from_f64(ty, number);
+    }
+    let mut nan = 0;
+    for bits in operands {
+        nan = nan.max(if is_nan(ty, bits) { bits } else { 0 });
+    }
+    if nan == 0 { from_f64(ty, number) } else { nan }
 }
 
 /// The greater or lesser of two floats, with -0 below +0. A NaN loses.
-#[inline]
+#[inline(always)]
 pub(super) fn extreme(ty: Scalar, is_max: bool, a: u64, b: u64) -> u64 {
     match (is_nan(ty, a), is_nan(ty, b)) {
         (true, true) => a.max(b),

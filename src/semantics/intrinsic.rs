@@ -51,6 +51,11 @@ impl Intrinsic {
     /// The result for `args`, of which the first has the type `ty`; and for `*.with.overflow`, the flag. `None` if the
     /// result is poison, or an argument is missing.
     pub fn apply(self, ty: Scalar, args: &[u64]) -> Option<[u64; 2]> {
+        self.apply_inline(ty, args)
+    }
+
+    #[inline(always)]
+    pub(super) fn apply_inline(self, ty: Scalar, args: &[u64]) -> Option<[u64; 2]> {
         let (a, b, c) = (*args.first()?, args.get(1).copied(), args.get(2).copied());
         let (width, spare) = (u64::from(ty.bits()), 64 - ty.bits());
         let unary = |function: fn(f64) -> f64| apply(ty, [a], |[a]| function(a));

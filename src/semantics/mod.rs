@@ -10,14 +10,14 @@ mod tests;
 
 use std::cmp::Ordering;
 
-pub use dx::{dx, dx_fold, dx_is_exact};
+pub use dx::{dx, dx_fold, dx_is_exact, dx_scalar_inline};
 pub use float::{from_f64, is_nan, is_portable, to_f64};
 pub use intrinsic::Intrinsic;
 
 use crate::ir::{Flags, Op, Predicate, RmwOp, Scalar};
 
 /// The result of `add` to `frem`. `None` if it has none: division by zero or with overflow, or an oversized shift.
-#[inline]
+#[inline(always)]
 pub fn binary(op: Op, ty: Scalar, a: u64, b: u64) -> Option<u64> {
     let shift = || (b < u64::from(ty.bits())).then_some(b);
     let signed_divisor = || (b != 0 && (a, b) != (ty.sign_bit(), ty.mask())).then(|| ty.signed(b));
@@ -52,7 +52,7 @@ pub fn negate(ty: Scalar, a: u64) -> u64 {
 }
 
 /// The result of `icmp` or `fcmp`.
-#[inline]
+#[inline(always)]
 pub fn compare(predicate: Predicate, ty: Scalar, a: u64, b: u64) -> bool {
     if predicate.is_float() {
         let outcome = match to_f64(ty, a).partial_cmp(&to_f64(ty, b)) {
@@ -75,7 +75,7 @@ pub fn compare(predicate: Predicate, ty: Scalar, a: u64, b: u64) -> bool {
 }
 
 /// The result of a cast between scalars. `None` for a float that the integer cannot hold, and for pointer casts.
-#[inline]
+#[inline(always)]
 pub fn cast(op: Op, from: Scalar, to: Scalar, a: u64) -> Option<u64> {
     let bits = match op {
         Op::Trunc | Op::ZExt | Op::Bitcast => a,

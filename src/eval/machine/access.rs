@@ -1,7 +1,8 @@
 //! Stack slots, loads, stores, atomics and barriers.
 
+use super::dx::{handle, property_bits};
 use super::{Frame, Machine, Outcome, Site, Stop};
-use crate::eval::cell::{Cell, Lanes, Object, Taint, mix, mix_name};
+use crate::eval::cell::{Cell, Column, Lanes, Object, Taint, mix, mix_name};
 use crate::eval::memory::{Change, Content, Source};
 use crate::eval::program::BREAK_CONDITION;
 use crate::eval::trace::{Action, Aspect};
@@ -44,6 +45,19 @@ impl<'m> Machine<'m, '_> {
         Ok(())
     }
 
+    /// Runs a load once for all lanes, if it names one place in a table that never changes.
+    pub(super) fn load_constant(&mut self, frame: &mut Frame<'m>, site: Site<'m>) -> Option<()> {
+        let (first, address) = (site.lanes.first()?, site.operands[0]);
+        let pointer = frame.one(address, first);
+        let is_plain = frame.code.body.is_constant(address) && !site.row.flags.contains(Flags::VOLATILE);
+        (is_plain && self.program.is_constant_global(pointer.object)).then_some(())?;
+        self.load_value(frame, site.inst, first, pointer);
+        for column in frame.of_mut(site.inst) {
+            column.take(&Column::filled(column.get(first)), site.lanes);
+        }
+        Some(())
+    }
+
     /// A new stack slot.
     pub(super) fn allocate(&mut self, lane: usize, size: u64) -> Cell {
         self.objects += 1;
@@ -57,7 +71,7 @@ impl<'m> Machine<'m, '_> {
         let loaded = self.lanes[lane].memory.load(&mut source, pointer, ty).filter(|_| pointer.taint <= self.tolerated);
         loaded.unwrap_or_else(|| {
             self.note(Stop::OutOfBounds);
-            Cell::junk(Taint::Undefined, ty, pointer.bits)
+            Cell::junk(Taint::UNDEFINED, ty, pointer.bits)
         })
     }
 
@@ -73,25 +87,24 @@ impl<'m> Machine<'m, '_> {
     /// Gives `value` what `pointer` points to.
     pub(super) fn load_value(&mut self, frame: &mut Frame<'m>, value: Value, lane: usize, pointer: Cell) {
         if let Some(&properties) = self.program.resources.get(&pointer.object) {
-            let handle = super::dx::handle(Cell::new(pointer.object.0.into()).mixed(pointer), Some(properties));
+            let handle = handle(Cell::new(pointer.object.0.into()).mixed(pointer), property_bits(Some(properties)));
             return frame.set(value, lane, std::iter::repeat(handle));
         }
-        let usage = frame.function.usages[value];
-        let leaves = self.program.shapes.leaves(frame.function.body.ty(value)).iter().enumerate();
+        let usage = frame.code.usages[value];
+        let leaves = self.program.shapes.leaves(frame.code.body.ty(value)).iter().enumerate();
         let cells =
             leaves.map(|(at, leaf)| self.load(lane, pointer.offset(leaf.offset), leaf.ty, usage.suit(at, leaf.ty)));
         frame.set(value, lane, cells);
     }
 
     pub(super) fn store_value(&mut self, frame: &Frame<'m>, value: Value, lane: usize, pointer: Cell) -> Outcome {
-        let (ty, cells) = frame.typed(value, lane);
-        let mut leaves = self.program.shapes.leaves(ty).iter().zip(cells);
-        leaves.try_for_each(|(leaf, &cell)| self.store(lane, pointer.offset(leaf.offset), leaf.ty, leaf.ty, cell))
+        let mut leaves = self.program.shapes.leaves(frame.code.body.ty(value)).iter().zip(frame.all(value, lane));
+        leaves.try_for_each(|(leaf, cell)| self.store(lane, pointer.offset(leaf.offset), leaf.ty, leaf.ty, cell))
     }
 
     /// An `atomicrmw` or `cmpxchg`. In shared memory, other threads have just had their turn.
     fn update(&mut self, frame: &mut Frame<'m>, site: Site<'m>, lane: usize, pointer: Cell) -> Outcome {
-        let ty = self.scalar(frame.function.body.ty(site.operands[1]));
+        let ty = self.scalar(frame.code.body.ty(site.operands[1]));
         let operand = frame.one(site.operands[1], lane);
         let mut old = self.load(lane, pointer, ty, ty);
         let new = if site.row.op == Op::CmpXchg {
@@ -156,7 +169,7 @@ impl<'m> Machine<'m, '_> {
         let mut is_given_shared = false;
         for (index, &operand) in (0..).zip(site.operands) {
             let pointer = frame.one(operand, lane);
-            if program.module.types.space(frame.function.body.ty(operand)).is_none() {
+            if program.module.types.space(frame.code.body.ty(operand)).is_none() {
                 continue;
             }
             let Some(size) = self.lanes[lane].memory.size(program, pointer.object) else {
@@ -170,7 +183,7 @@ impl<'m> Machine<'m, '_> {
                 self.lanes[lane].memory.reset(program, pointer.object, size, Content::Drawn(mix(key, index.into())));
             }
         }
-        self.draw(frame, site.inst, lane, Cell::new(key));
+        self.draw(frame, site.inst, Lanes::only(lane), &Column::filled(Cell::new(key)));
         Ok(is_given_shared)
     }
 }

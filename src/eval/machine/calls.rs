@@ -1,89 +1,14 @@
 //! Calls of the module's own functions, of LLVM's intrinsics, of OpenCL's builtins, and of what is not known.
 
 use super::{Frame, Machine, Outcome, Site, Stop};
-use crate::eval::cell::{Cell, mix, mix_name, worst};
+use crate::eval::callee::{Callee, Query};
+use crate::eval::cell::{Cell, Column, Lanes, mix, mix_name, worst};
 use crate::eval::memory::Content;
 use crate::eval::trace::Action;
-use crate::ir::{
-    Attribute, AttributeKind, AttributeList, FUNCTION_SLOT, GlobalId, GlobalKind, Module, Name, RmwOp, Scalar, Type,
-};
-use crate::semantics::{Intrinsic, read_modify_write};
+use crate::ir::{Attribute, AttributeKind, AttributeList, FUNCTION_SLOT, GlobalId, Module, Scalar};
+use crate::semantics::read_modify_write;
 
 const BYTE: Scalar = Scalar::Int(8);
-
-/// What calling a function does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Callee {
-    Defined,
-    Ignored,
-    Arithmetic(Intrinsic),
-    /// `llvm.vector.reduce.*`, of integers.
-    Reduce(RmwOp),
-    Assume,
-    Lifetime,
-    Copy,
-    Fill,
-    WorkItem(Query),
-    Barrier,
-    /// An atomic builtin that returns the old value, and whose second argument is the expected one.
-    CompareExchange,
-    Unknown,
-}
-
-/// What a work-item function asks for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Query {
-    GlobalId,
-    LocalId,
-    GroupId,
-    LocalSize,
-    GlobalSize,
-    GroupCount,
-}
-
-/// The name of a function without C++'s mangling, which OpenCL's builtins have.
-fn unmangled(name: Name<'_>) -> Option<&str> {
-    let rest = std::str::from_utf8(name).ok()?.strip_prefix("_Z")?;
-    let (length, rest) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit())?);
-    rest.get(..length.parse().ok()?)
-}
-
-/// The step of a reduction, which `atomicrmw` has under nearly the same name.
-fn reduction(name: Name<'_>) -> Option<RmwOp> {
-    let kind = std::str::from_utf8(name).ok()?.strip_prefix("llvm.vector.reduce.")?.split('.').next()?;
-    RmwOp::ALL.iter().copied().find(|operation| operation.name() == kind.strip_prefix('s').unwrap_or(kind))
-}
-
-impl Callee {
-    pub fn of(module: &Module<'_>, id: GlobalId) -> Self {
-        let global = &module.globals[id];
-        let (Type::Function { result, parameters, .. }, name) = (module.types[global.ty], global.name) else {
-            return Self::Unknown;
-        };
-        let is = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix.as_bytes()));
-        let is_on_floats = module.types.has_float_lanes(result) && parameters.iter().all(|&ty| ty == result);
-        let builtin = unmangled(name).unwrap_or_default();
-        let math = || Intrinsic::from_name(format!("llvm.{builtin}.f32").as_bytes()).filter(|_| is_on_floats);
-        match (builtin, parameters.len()) {
-            _ if matches!(global.kind, GlobalKind::Function { is_defined: true, .. }) => Self::Defined,
-            _ if is(&["llvm.dbg.", "llvm.donothing", "llvm.experimental.noalias."]) => Self::Ignored,
-            (_, 1) if let Some(operation) = reduction(name) => Self::Reduce(operation),
-            (_, 1) if is(&["llvm.assume"]) => Self::Assume,
-            (_, 1..) if is(&["llvm.lifetime."]) => Self::Lifetime,
-            (_, 3..) if is(&["llvm.memcpy.", "llvm.memmove."]) => Self::Copy,
-            (_, 3..) if is(&["llvm.memset."]) => Self::Fill,
-            ("get_global_id", 1) => Self::WorkItem(Query::GlobalId),
-            ("get_local_id", 1) => Self::WorkItem(Query::LocalId),
-            ("get_group_id", 1) => Self::WorkItem(Query::GroupId),
-            ("get_local_size", 1) => Self::WorkItem(Query::LocalSize),
-            ("get_global_size", 1) => Self::WorkItem(Query::GlobalSize),
-            ("get_num_groups", 1) => Self::WorkItem(Query::GroupCount),
-            ("barrier" | "work_group_barrier" | "sub_group_barrier", _) => Self::Barrier,
-            ("atomic_cmpxchg" | "atom_cmpxchg", 3) => Self::CompareExchange,
-            _ => Intrinsic::from_name(name).or_else(math).map_or(Self::Unknown, Self::Arithmetic),
-        }
-    }
-}
 
 /// What the attributes of a call and of its callee allow an unknown function to do.
 struct Licence {
@@ -117,7 +42,7 @@ impl Licence {
 impl<'m> Machine<'m, '_> {
     pub(super) fn call_site(&mut self, frame: &mut Frame<'m>, site: Site<'m>) -> Outcome {
         let program = self.program;
-        let id = frame.function.body.callee(site.inst).ok_or(Stop::Unsupported)?;
+        let id = frame.code.body.callee(site.inst).ok_or(Stop::Unsupported)?;
         if program.module.globals[id].ty != site.row.detail.call().signature {
             return Err(Stop::Unsupported);
         }
@@ -132,11 +57,11 @@ impl<'m> Machine<'m, '_> {
 
     fn call_defined(&mut self, frame: &mut Frame<'m>, site: Site<'m>, id: GlobalId) -> Outcome {
         let (module, mut inner) = (self.program.module, Frame::new(self.program.function(id)));
-        for (parameter, &argument) in inner.function.body.arguments().zip(site.operands) {
+        for (parameter, &argument) in inner.code.body.arguments().zip(site.operands) {
             let by_value =
                 module.attributes.find(module.globals[id].attributes(), parameter.0 + 1, AttributeKind::BY_VAL);
             for lane in site.lanes {
-                inner.set(parameter, lane, frame.all(argument, lane).iter().copied());
+                inner.set(parameter, lane, frame.all(argument, lane));
                 if let Some(Attribute::Type(_, Some(ty))) = by_value {
                     let size = self.program.shapes.layout.size(ty);
                     let copy = self.allocate(lane, size);
@@ -157,20 +82,21 @@ impl<'m> Machine<'m, '_> {
     }
 
     fn call_declared(&mut self, frame: &mut Frame<'m>, site: Site<'m>, lane: usize, id: GlobalId) -> Outcome {
-        let (program, body) = (self.program, frame.function.body);
+        let (program, body) = (self.program, frame.code.body);
         let operand = |index: usize| frame.one(site.operands[index], lane);
         match program.callees[id] {
             Callee::Arithmetic(intrinsic) => {
                 let ty = self.scalar(body.ty(*site.operands.first().ok_or(Stop::Unsupported)?));
-                if self.elementwise(frame, site, lane, |args| intrinsic.apply(ty, args)).is_none() {
+                if frame.elementwise(site, lane, |args| intrinsic.apply(ty, args)).is_none() {
                     frame.set(site.inst, lane, std::iter::repeat(Cell::junk(program.invalid, ty, 0)));
                 }
             }
             Callee::Reduce(operation) => {
                 let (ty, cells) = (self.scalar(site.row.ty), frame.all(site.operands[0], lane));
                 let step = |a, b| read_modify_write(operation, ty, a, b).unwrap_or(0);
-                let bits = cells.iter().map(|cell| cell.bits).reduce(step).unwrap_or(0);
-                frame.set(site.inst, lane, [Cell::new(bits).tainted(worst(cells))]);
+                let bits = cells.clone().map(|cell| cell.bits).reduce(step).unwrap_or(0);
+                let result = Cell::new(bits).tainted(worst(cells));
+                frame.set(site.inst, lane, [result]);
             }
             Callee::Assume if self.decisive(operand(0), Stop::UndefinedBranch)? == 0 => return Err(Stop::Unreachable),
             Callee::Assume => {}
@@ -230,7 +156,7 @@ impl<'m> Machine<'m, '_> {
 
     /// A function that writes is an effect. One that does not is an input, known by all that it may read.
     fn call_unknown(&mut self, frame: &mut Frame<'m>, site: Site<'m>, lane: usize, id: GlobalId) -> Outcome {
-        let (module, body) = (self.program.module, frame.function.body);
+        let (module, body) = (self.program.module, frame.code.body);
         let (name, declared) = (module.globals[id].name, module.globals[id].attributes());
         // What a `dx.op` declares is never believed.
         let lists = if name.starts_with(b"dx.op.") {
@@ -246,7 +172,7 @@ impl<'m> Machine<'m, '_> {
             }
             return Ok(());
         }
-        let mut key = self.key(frame, site.operands, lane, mix(mix_name(name), lane as u64));
+        let mut key = self.keys(frame, site.operands, mix(mix_name(name), lane as u64)).get(lane);
         let pointers = site.operands.iter().filter(|&&it| licence.reads && module.types.space(body.ty(it)).is_some());
         for pointer in pointers.map(|&operand| frame.one(operand, lane)) {
             key = match pointer.object.is_private() {
@@ -257,7 +183,7 @@ impl<'m> Machine<'m, '_> {
         if licence.reads && licence.reaches_further {
             key = key.mixed(Cell::new(self.lanes[lane].memory.epoch));
         }
-        self.draw(frame, site.inst, lane, key);
+        self.draw(frame, site.inst, Lanes::only(lane), &Column::filled(key));
         Ok(())
     }
 }

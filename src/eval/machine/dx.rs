@@ -3,9 +3,9 @@
 
 use super::{Frame, Machine, Outcome, Site, Stop};
 use crate::dxil::{Properties, ResourceClass};
-use crate::eval::cell::{Cell, LANES, Object, Taint, mix, worst};
+use crate::eval::cell::{Cell, Column, LANES, Object, Taint, mix, worst};
 use crate::eval::trace::{Action, Aspect};
-use crate::ir::{DxOp, Effect, Op, Scalar, TypeId, Value};
+use crate::ir::{DxOp, Effect, Scalar, TypeId};
 use crate::semantics;
 
 /// The low bits of a handle say that its resource never changes, and that its loads and stores convert.
@@ -14,21 +14,39 @@ const IS_TYPED: u64 = 2;
 /// The bits of a handle that its properties take. The others say which resource it is.
 const PROPERTY_BITS: u64 = 0xffff;
 
-/// The handle of the resource that is known by `identity`.
-pub(super) fn handle(identity: Cell, properties: Option<Properties>) -> Cell {
-    let flags = properties.map_or(0, |Properties { class, shape, size }| {
+/// The bits that a handle has for `properties`.
+pub(super) fn property_bits(properties: Option<Properties>) -> u64 {
+    properties.map_or(0, |Properties { class, shape, size }| {
         let flag = |holds, bit| if holds { bit } else { 0 };
         let rest = mix(shape.0.into(), size.into()) << 2 & PROPERTY_BITS;
         rest | flag(class != ResourceClass::Uav, IS_READ_ONLY) | flag(shape.is_typed(), IS_TYPED)
-    });
-    Cell { bits: identity.bits & !PROPERTY_BITS | flags, ..identity }
+    })
+}
+
+/// The handle of the resource that is known by `identity`.
+pub(super) fn handle(identity: Cell, property_bits: u64) -> Cell {
+    Cell { bits: identity.bits & !PROPERTY_BITS | property_bits, ..identity }
+}
+
+/// A number for the operation and, unless its bits are the same through every overload, for that too.
+fn flavour(op: DxOp, overload: Scalar, handle: u64) -> u64 {
+    let is_untyped = match op {
+        DxOp::CBUFFER_LOAD | DxOp::CBUFFER_LOAD_LEGACY | DxOp::RAW_BUFFER_LOAD | DxOp::RAW_BUFFER_STORE => true,
+        DxOp::RAW_BUFFER_VECTOR_LOAD | DxOp::RAW_BUFFER_VECTOR_STORE => true,
+        DxOp::BUFFER_LOAD | DxOp::BUFFER_STORE => handle & IS_TYPED == 0,
+        _ => false,
+    };
+    let is_float = !is_untyped && !matches!(overload, Scalar::Int(_));
+    u64::from(op.code() << 8 | overload.bits() << 1 | u32::from(is_float))
+}
+
+fn reads_resource(op: DxOp) -> bool {
+    op.info().letters().nth(1) == Some(b'H')
 }
 
 impl<'m> Machine<'m, '_> {
-    pub(super) fn dx(&mut self, frame: &mut Frame<'m>, site: Site<'m>) -> Outcome {
-        let (body, op) = (frame.function.body, site.row.detail.dx().op);
-        let types = std::iter::once(site.inst).chain(site.operands.iter().copied()).map(|value| body.ty(value));
-        let overload = self.scalar(op.info().overload(&self.program.module.types, types));
+    pub(super) fn dx(&mut self, frame: &mut Frame<'m>, site: Site<'m>, overload: Scalar) -> Outcome {
+        let op = site.row.detail.dx().op;
         match op.effect() {
             _ if matches!(op, DxOp::TEMP_REG_LOAD | DxOp::TEMP_REG_STORE) => self.register(frame, site, overload),
             Effect::Gradient => self.gradient(frame, site, op, overload),
@@ -46,102 +64,76 @@ impl<'m> Machine<'m, '_> {
 
     fn register(&mut self, frame: &mut Frame<'m>, site: Site<'m>, ty: Scalar) {
         let number = frame.one(site.operands[0], site.lanes.first().unwrap_or(0)).bits;
-        let unwritten = || [Cell::junk(Taint::Undefined, ty, number); LANES];
+        let unwritten = || Column::filled(Cell::junk(Taint::UNDEFINED, ty, number));
         let register = self.registers.entry((number, ty.bits() == 16)).or_insert_with(unwritten);
-        for lane in site.lanes {
-            match site.operands.get(1) {
-                Some(&value) => register[lane] = frame.one(value, lane),
-                None => frame.set(site.inst, lane, [register[lane]]),
-            }
+        match site.operands.get(1) {
+            Some(&value) => register.take(&frame.of(value)[0], site.lanes),
+            None => frame.of_mut(site.inst)[0].take(register, site.lanes),
         }
-    }
-
-    /// A hash of `operands`. A literal `undef` is a slot that is not used, and taints nothing.
-    pub(super) fn key(&self, frame: &Frame<'m>, operands: &[Value], lane: usize, salt: u64) -> Cell {
-        operands.iter().fold(Cell::new(salt), |key, &operand| match frame.function.body.op(operand) {
-            Op::Undef if self.program.module.is_dxil() => key.mixed(Cell::new(u64::MAX)),
-            _ => frame.all(operand, lane).iter().fold(key, |key, &cell| key.mixed(cell)),
-        })
-    }
-
-    /// A number for the operation and, unless its bits are the same through every overload, for that too.
-    fn flavour(&self, frame: &Frame<'m>, site: Site<'m>, lane: usize, op: DxOp, overload: Scalar) -> u64 {
-        let is_untyped = match op {
-            DxOp::CBUFFER_LOAD | DxOp::CBUFFER_LOAD_LEGACY | DxOp::RAW_BUFFER_LOAD | DxOp::RAW_BUFFER_STORE => true,
-            DxOp::RAW_BUFFER_VECTOR_LOAD | DxOp::RAW_BUFFER_VECTOR_STORE => true,
-            DxOp::BUFFER_LOAD | DxOp::BUFFER_STORE => frame.one(site.operands[0], lane).bits & IS_TYPED == 0,
-            _ => false,
-        };
-        let is_float = !is_untyped && !matches!(overload, Scalar::Int(_));
-        u64::from(op.code() << 8 | overload.bits() << 1 | u32::from(is_float))
     }
 
     /// The element of a minimum-precision array that the first three operands name.
     fn indexed_register(&self, frame: &Frame<'m>, site: Site<'m>, lane: usize) -> Cell {
         let [pointer, index, component] = [0, 1, 2].map(|position| frame.one(site.operands[position], lane));
-        let (body, shapes) = (frame.function.body, &self.program.shapes);
+        let (body, shapes) = (frame.code.body, &self.program.shapes);
         let element = shapes.types.pointee(body.ty(site.operands[0])).unwrap_or(TypeId::F32);
         let offset = (4 * index.bits + component.bits) * shapes.layout.size(element);
         Cell { bits: pointer.offset(offset).bits & u64::from(u32::MAX), ..pointer.tainted(index.taint) }
     }
 
     fn dx_reads(&mut self, frame: &mut Frame<'m>, site: Site<'m>, op: DxOp, overload: Scalar) {
-        let mut arithmetic = |lane| self.elementwise(frame, site, lane, |args| semantics::dx(op, overload, args));
-        if op != DxOp::FDOT && site.lanes.into_iter().all(|lane| arithmetic(lane).is_some()) {
-            return;
-        }
-        // Handles and constants are mostly the same in every lane, and need be worked out only once.
-        let is_shared = op.effect() == Effect::Pure && op.info().letters().take(2).any(|letter| letter == b'H');
-        let Some(first) = site.lanes.first() else { return };
-        for lane in site.lanes {
-            if is_shared && lane != first && site.operands.iter().all(|&it| frame.all(it, lane) == frame.all(it, first))
-            {
-                let cells = &frame.function.cells;
-                frame.cells.copy_within(cells.span(site.inst, first), cells.span(site.inst, lane).start);
-            } else {
-                self.dx_read(frame, site, lane, op, overload);
-            }
-        }
-    }
-
-    fn dx_read(&mut self, frame: &mut Frame<'m>, site: Site<'m>, lane: usize, op: DxOp, overload: Scalar) {
-        let Site { inst, operands, .. } = site;
-        let operand = |index: usize| frame.one(operands[index], lane);
-        let (threads, axis) = (&self.threads, || operand(0).bits as usize % 3);
-        let properties = || self.program.declared.behind(frame.function.body, inst);
-        let cell = match op {
+        let Site { inst, operands, lanes, .. } = site;
+        let (threads, properties) = (&self.threads, || self.program.declared.behind(frame.code.body, inst));
+        let operand = |index: usize, lane| frame.one(operands[index], lane);
+        let axis = |lane| operand(0, lane).bits as usize % 3;
+        let mut result = Column::default();
+        let mut each = |cell: &dyn Fn(usize) -> Cell| lanes.into_iter().for_each(|lane| result.set(lane, cell(lane)));
+        match op {
             DxOp::MIN_PREC_X_REG_LOAD => {
-                let pointer = self.indexed_register(frame, site, lane);
-                return self.load_value(frame, inst, lane, pointer);
+                for lane in lanes {
+                    self.load_value(frame, inst, lane, self.indexed_register(frame, site, lane));
+                }
+                return;
             }
-            DxOp::FDOT => {
-                let cells = [frame.all(operands[0], lane), frame.all(operands[1], lane)].concat();
-                let args: Vec<u64> = cells.iter().map(|cell| cell.bits).collect();
-                Cell::new(semantics::dx(op, overload, &args).unwrap_or_default()[0]).tainted(worst(&cells))
-            }
-            DxOp::THREAD_ID => Cell::new(threads.global_id(lane, axis())),
-            DxOp::GROUP_ID => Cell::new(threads.group[axis()]),
-            DxOp::THREAD_ID_IN_GROUP => Cell::new(threads.id_in_group(lane, axis())),
-            DxOp::FLATTENED_THREAD_ID_IN_GROUP => Cell::new(threads.flattened_id(lane)),
-            DxOp::WAVE_GET_LANE_INDEX => Cell::new(lane as u64),
-            DxOp::WAVE_GET_LANE_COUNT => Cell::new(threads.wave_size),
-            DxOp::IS_HELPER_LANE => Cell::new(self.lanes[lane].is_helper.into()),
+            DxOp::FDOT => each(&|lane| {
+                let cells = frame.all(operands[0], lane).chain(frame.all(operands[1], lane));
+                let args: Vec<u64> = cells.clone().map(|cell| cell.bits).collect();
+                Cell::new(semantics::dx(op, overload, &args).unwrap_or_default()[0]).tainted(worst(cells))
+            }),
+            DxOp::THREAD_ID => each(&|lane| Cell::new(threads.global_id(lane, axis(lane)))),
+            DxOp::GROUP_ID => each(&|lane| Cell::new(threads.group[axis(lane)])),
+            DxOp::THREAD_ID_IN_GROUP => each(&|lane| Cell::new(threads.id_in_group(lane, axis(lane)))),
+            DxOp::FLATTENED_THREAD_ID_IN_GROUP => each(&|lane| Cell::new(threads.flattened_id(lane))),
+            DxOp::WAVE_GET_LANE_INDEX => each(&|lane| Cell::new(lane as u64)),
+            DxOp::WAVE_GET_LANE_COUNT => each(&|_| Cell::new(threads.wave_size)),
+            DxOp::IS_HELPER_LANE => each(&|lane| Cell::new(self.lanes[lane].is_helper.into())),
             DxOp::CREATE_HANDLE | DxOp::CREATE_HANDLE_FROM_BINDING | DxOp::CREATE_HANDLE_FROM_HEAP => {
-                // Without metadata, the class in a `createHandle` still says whether the resource can change.
-                let is_read_only = op == DxOp::CREATE_HANDLE && operand(0).bits != ResourceClass::Uav as u64;
-                let made = handle(self.key(frame, operands, lane, op.code().into()), properties());
-                Cell { bits: made.bits | u64::from(is_read_only), ..made }
+                let (keys, flags) = (self.keys(frame, operands, op.code().into()), property_bits(properties()));
+                each(&|lane| {
+                    // Without metadata, the class in a `createHandle` still says whether the resource can change.
+                    let is_read_only = op == DxOp::CREATE_HANDLE && operand(0, lane).bits != ResourceClass::Uav as u64;
+                    handle(keys.get(lane), flags | u64::from(is_read_only))
+                });
             }
-            DxOp::CREATE_HANDLE_FOR_LIB => operand(0),
-            DxOp::ANNOTATE_HANDLE => handle(operand(0), properties()),
+            DxOp::CREATE_HANDLE_FOR_LIB => each(&|lane| operand(0, lane)),
+            DxOp::ANNOTATE_HANDLE => {
+                let flags = property_bits(properties());
+                each(&|lane| handle(operand(0, lane), flags));
+            }
             DxOp::GET_MESH_PAYLOAD | DxOp::GET_NODE_RECORD_PTR => {
-                let key = self.key(frame, operands, lane, op.code().into());
-                Cell::start_of(Object::shared(key.bits, op == DxOp::GET_MESH_PAYLOAD)).tainted(key.taint)
+                let keys = self.keys(frame, operands, op.code().into());
+                let object = |lane: usize| Object::shared(mix(keys.bits[lane], 0), op == DxOp::GET_MESH_PAYLOAD);
+                each(&|lane| Cell::start_of(object(lane)).tainted(keys.get(lane).taint));
             }
-            DxOp::LOAD_PATCH_CONSTANT if let Some(&stored) = self.stored_patch_constant(frame, site, lane) => stored,
-            _ => return self.dx_input(frame, site, lane, op, overload),
-        };
-        frame.set(inst, lane, [cell]);
+            _ => {
+                let mut arithmetic = |lane| frame.elementwise(site, lane, |args| semantics::dx(op, overload, args));
+                if reads_resource(op) || !lanes.into_iter().all(|lane| arithmetic(lane).is_some()) {
+                    self.dx_input(frame, site, op, overload);
+                }
+                return;
+            }
+        }
+        frame.of_mut(inst).iter_mut().take(1).for_each(|column| column.take(&result, lanes));
     }
 
     fn stored_patch_constant(&self, frame: &Frame<'m>, site: Site<'m>, lane: usize) -> Option<&Cell> {
@@ -149,26 +141,37 @@ impl<'m> Machine<'m, '_> {
         self.lanes[lane].outputs.get(&(DxOp::STORE_PATCH_CONSTANT, place))
     }
 
-    /// What `lane` reads is known by: the operands, and whatever else the result may depend on.
-    pub(super) fn input_key(&self, frame: &Frame<'m>, site: Site<'m>, lane: usize, op: DxOp, overload: Scalar) -> Cell {
+    /// What each lane reads is known by: the operands, and whatever else the result may depend on.
+    pub(super) fn input_keys(&self, frame: &Frame<'m>, site: Site<'m>, op: DxOp, overload: Scalar) -> Column {
         let operands = if op == DxOp::RAW_BUFFER_LOAD { &site.operands[..3] } else { site.operands };
-        let key = self.key(frame, operands, lane, self.flavour(frame, site, lane, op, overload));
-        let reads_resource = op.info().letters().nth(1) == Some(b'H');
-        let is_changing = match op.effect() {
-            Effect::Resource => frame.one(operands[0], lane).bits & IS_READ_ONLY == 0,
-            effect => effect == Effect::Reads && op != DxOp::LOAD_PATCH_CONSTANT,
-        };
-        let moment = if is_changing { self.lanes[lane].writes } else { 0 };
-        key.mixed(Cell::new(mix(moment, if reads_resource { 0 } else { lane as u64 })))
+        let (mut keys, mut rest) = (self.keys(frame, operands, 0), Column::default());
+        let (effect, is_same_for_all) = (op.effect(), reads_resource(op));
+        let handles = operands.first().and_then(|&handle| frame.of(handle).first()).map_or([0; LANES], |it| it.bits);
+        let flavours = [0, IS_TYPED].map(|handle| flavour(op, overload, handle));
+        for (lane, handle) in handles.into_iter().enumerate() {
+            let is_changing = match effect {
+                Effect::Resource => handle & IS_READ_ONLY == 0,
+                _ => effect == Effect::Reads && op != DxOp::LOAD_PATCH_CONSTANT,
+            };
+            let moment = if is_changing { self.lanes[lane].writes } else { 0 };
+            let reader = moment * LANES as u64 + if is_same_for_all { 0 } else { lane as u64 };
+            rest.bits[lane] = reader << 24 | flavours[usize::from(handle & IS_TYPED != 0)];
+        }
+        keys.absorb(&rest);
+        keys
     }
 
-    fn dx_input(&mut self, frame: &mut Frame<'m>, site: Site<'m>, lane: usize, op: DxOp, overload: Scalar) {
-        self.draw(frame, site.inst, lane, self.input_key(frame, site, lane, op, overload));
+    fn dx_input(&mut self, frame: &mut Frame<'m>, site: Site<'m>, op: DxOp, overload: Scalar) {
+        self.draw(frame, site.inst, site.lanes, &self.input_keys(frame, site, op, overload));
         if op == DxOp::RAW_BUFFER_LOAD {
-            let mask = frame.one(site.operands[3], lane).bits;
-            let members = frame.function.cells.span(site.inst, lane).take(4).enumerate();
-            for (member, at) in members.filter(|(member, _)| mask >> member & 1 == 0) {
-                frame.cells[at] = Cell::junk(Taint::Undefined, overload, member as u64);
+            for lane in site.lanes {
+                let mask = frame.one(site.operands[3], lane).bits;
+                let members = (0..4).zip(frame.of_mut(site.inst)).filter(|(member, _)| mask >> member & 1 == 0);
+                members.for_each(|(member, column)| column.set(lane, Cell::junk(Taint::UNDEFINED, overload, member)));
+            }
+        } else if op == DxOp::LOAD_PATCH_CONSTANT {
+            for lane in site.lanes {
+                frame.set(site.inst, lane, self.stored_patch_constant(frame, site, lane).copied());
             }
         }
     }
@@ -202,11 +205,13 @@ impl<'m> Machine<'m, '_> {
                 return Ok(());
             }
             DxOp::EMIT_STREAM | DxOp::EMIT_THEN_CUT_STREAM => self.flush_outputs(lane),
-            _ => self.lanes[lane].has_exited = op.effect() == Effect::Exit,
+            _ if op.effect() == Effect::Exit => self.exited.0 |= 1 << lane,
+            _ => {}
         }
         let expected = (op == DxOp::ATOMIC_COMPARE_EXCHANGE).then(|| operand(4));
         let together = if op.effect().is_convergent() { site.lanes.0 } else { 0 };
-        let manner = self.flavour(frame, site, lane, op, overload) << 8 | u64::from(together);
+        let handle = site.operands.first().map_or(0, |_| operand(0).bits);
+        let manner = flavour(op, overload, handle) << 8 | u64::from(together);
         if self.opaque_effect(frame, site, lane, Action::Dx(op), manner)? {
             self.release(lane);
         }

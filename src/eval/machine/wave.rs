@@ -1,7 +1,7 @@
 //! The operations that cross lanes: derivatives, and wave and quad operations.
 
 use super::{Frame, Machine, Site};
-use crate::eval::cell::{Cell, LANES, Lanes, Taint};
+use crate::eval::cell::{Cell, Column, Lanes, worst};
 use crate::eval::trace::Action;
 use crate::ir::{DxOp, Op, Scalar};
 use crate::semantics::{self, from_f64};
@@ -64,31 +64,35 @@ impl<'m> Machine<'m, '_> {
     /// A derivative, or a sample that takes some. A neighbour that is elsewhere gives a fixed stand-in rather than an
     /// undefined value, so moving the operation shows in either direction.
     pub(super) fn gradient(&mut self, frame: &mut Frame<'m>, site: Site<'m>, op: DxOp, ty: Scalar) {
-        let mut keys = [Cell::default(); LANES];
-        site.lanes.into_iter().for_each(|lane| keys[lane] = self.input_key(frame, site, lane, op, ty));
-        for lane in site.lanes {
-            let (from, step) = match op {
-                DxOp::DERIV_COARSE_X => (lane & !3, 1),
-                DxOp::DERIV_COARSE_Y => (lane & !3, 2),
-                DxOp::DERIV_FINE_X => (lane & !1, 1),
-                DxOp::DERIV_FINE_Y => (lane & !2, 2),
-                _ => {
-                    let present = quad_of(lane).filter(|other| site.lanes.contains(other));
-                    let key = present.into_iter().map(|other| keys[other]).fold(keys[lane], Cell::mixed);
-                    let key = key.mixed(Cell::new(present.0.into()));
-                    self.draw(frame, site.inst, lane, key);
-                    continue;
-                }
-            };
-            for (element, at) in frame.function.cells.span(site.inst, lane).enumerate() {
-                let [near, far] = [from, from + step].map(|other| match site.lanes.contains(other) {
-                    true => frame.all(site.operands[0], other)[element],
+        let (mask, step) = match op {
+            DxOp::DERIV_COARSE_X => (3, 1),
+            DxOp::DERIV_COARSE_Y => (3, 2),
+            DxOp::DERIV_FINE_X => (1, 1),
+            DxOp::DERIV_FINE_Y => (2, 2),
+            _ => return self.sample(frame, site, op, ty),
+        };
+        for element in 0..frame.of(site.inst).len() {
+            let source = frame.of(site.operands[0])[element];
+            for lane in site.lanes {
+                let [near, far] = [lane & !mask, (lane & !mask) + step].map(|other| match site.lanes.contains(other) {
+                    true => source.get(other),
                     false => Cell::new(from_f64(ty, 0.3 + 0.1 * other as f64)),
                 });
                 let slope = semantics::binary(Op::FSub, ty, far.bits, near.bits).unwrap_or(0);
-                frame.cells[at] = Cell::new(slope).tainted(near.taint.max(far.taint));
+                frame.of_mut(site.inst)[element].set(lane, Cell::new(slope).tainted(near.taint.max(far.taint)));
             }
         }
+    }
+
+    /// What a lane samples depends on which lanes of its quad are there, and on what they ask for.
+    fn sample(&mut self, frame: &mut Frame<'m>, site: Site<'m>, op: DxOp, ty: Scalar) {
+        let (mut keys, mut quads) = (self.input_keys(frame, site, op, ty), Column::default());
+        for present in [0, 4].map(|first| quad_of(first).filter(|lane| site.lanes.contains(lane))) {
+            let key = present.into_iter().map(|lane| keys.get(lane)).fold(Cell::new(present.0.into()), Cell::mixed);
+            present.into_iter().for_each(|lane| quads.set(lane, key));
+        }
+        keys.absorb(&quads);
+        self.draw(frame, site.inst, site.lanes, &keys);
     }
 
     /// A wave or quad operation. It is an effect, since it must stay with the lanes that it had.
@@ -97,8 +101,9 @@ impl<'m> Machine<'m, '_> {
         for lane in site.lanes {
             self.observe_site(frame, site, lane, Action::Dx(op), site.lanes.0.into());
             let partners = site.lanes.filter(|other| is_quad || other == lane || !self.lanes[other].is_helper);
-            for (element, at) in frame.function.cells.span(site.inst, lane).enumerate() {
-                frame.cells[at] = exchange(frame, Site { lanes: partners, ..site }, op, ty, lane, element);
+            for element in 0..frame.of(site.inst).len() {
+                let cell = exchange(frame, Site { lanes: partners, ..site }, op, ty, lane, element);
+                frame.of_mut(site.inst)[element].set(lane, cell);
             }
         }
     }
@@ -107,12 +112,12 @@ impl<'m> Machine<'m, '_> {
 /// One element of the result that `lane` gets.
 fn exchange(frame: &Frame<'_>, site: Site<'_>, op: DxOp, ty: Scalar, lane: usize, element: usize) -> Cell {
     let (all, cells_of) = (site.lanes, |other| frame.all(site.operands[0], other));
-    let value = |other| cells_of(other).get(element).copied().unwrap_or_default();
+    let value = |other| cells_of(other).nth(element).unwrap_or_default();
     let values = |lanes: Lanes| lanes.into_iter().map(value);
     let operand = |index: usize| frame.one(site.operands[index], lane);
     // Asking for a lane that is elsewhere is undefined, but with so few lanes it is too common to give up on.
     let read = |other: usize| if all.contains(other) { value(other) } else { Cell::new(0) };
-    let taint = || all.into_iter().flat_map(cells_of).map(|cell| cell.taint).max().unwrap_or(Taint::Defined);
+    let taint = || worst(all.into_iter().flat_map(cells_of));
     let mask = |lanes: Lanes| Cell::new(if element == 0 { lanes.0.into() } else { 0 }).tainted(taint());
     let earlier = all.filter(|other| other < lane);
     let grouped = || earlier.filter(|other| operand(1).bits >> other & 1 != 0);
@@ -127,7 +132,7 @@ fn exchange(frame: &Frame<'_>, site: Site<'_>, op: DxOp, ty: Scalar, lane: usize
         }
         DxOp::WAVE_ACTIVE_BALLOT => mask(all.filter(|other| value(other).bits != 0)),
         DxOp::WAVE_MATCH => {
-            let bits_of = |other| cells_of(other).iter().map(|cell| cell.bits);
+            let bits_of = |other| cells_of(other).map(|cell| cell.bits);
             mask(all.filter(|other| bits_of(other).eq(bits_of(lane))))
         }
         DxOp::WAVE_READ_LANE_AT => read(operand(1).bits as usize & 7).tainted(operand(1).taint),

@@ -1,0 +1,98 @@
+//! A cooker on the Rust interface, on one thread: `cargo run --release --example cooker -- opt corpora/dxbc out`.
+
+use std::error::Error;
+use std::fs;
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+use shaderkiln::batch::{CacheFolder, Cook, Destination, Report, ReportFormat, Schedule, Sources};
+use shaderkiln::{Emit, Optimizer, Options, Passes, Strip};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Job {
+    Opt,
+    Check,
+    Stats,
+    Dis,
+}
+
+/// The options mean what they do to the command.
+#[derive(Parser)]
+struct Args {
+    job: Job,
+    /// A folder that holds only files.
+    input: PathBuf,
+    /// The folder that `opt` writes to.
+    output: PathBuf,
+    #[arg(long, default_value = "default")]
+    passes: Passes,
+    #[arg(long, value_parser = ["bc", "ll"])]
+    emit: Option<String>,
+    #[arg(long)]
+    strip: Option<Strip>,
+    #[arg(long)]
+    verify: bool,
+    #[arg(long)]
+    sign: bool,
+    #[arg(long)]
+    convert_dxbc: bool,
+    #[arg(long)]
+    cache: Option<PathBuf>,
+    #[arg(long)]
+    report: Option<PathBuf>,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let options = Options {
+        passes: args.passes.clone(),
+        emit: args.emit.as_ref().map_or(Emit::Same, |form| if form == "bc" { Emit::Bitcode } else { Emit::Text }),
+        strip: args.strip.unwrap_or_default(),
+        verify: args.verify,
+        sign: args.sign,
+        convert_dxbc: args.convert_dxbc,
+    };
+    if args.cache.is_some() || args.report.is_some() { with_batch(args, options) } else { in_memory(&args, &options) }
+}
+
+/// With the files in our own hands, which needs no feature of the crate.
+fn in_memory(args: &Args, options: &Options) -> Result<()> {
+    let names = fs::read_dir(&args.input)?.map(|entry| Ok(entry?.file_name())).collect::<Result<Vec<_>>>()?;
+    let mut optimizer = Optimizer::new();
+    optimizer.set_parallel(false);
+    fs::create_dir_all(&args.output)?;
+    for names in names.chunks(Optimizer::GROUP) {
+        let shaders = names.iter().map(|name| Ok(fs::read(args.input.join(name))?)).collect::<Result<Vec<_>>>()?;
+        let mut each = names.iter().zip(&shaders);
+        match args.job {
+            Job::Opt => names.iter().zip(optimizer.optimize_many(&shaders, options)).try_for_each(
+                |(name, optimized)| -> Result<()> { Ok(fs::write(args.output.join(name), optimized?.bytes)?) },
+            )?,
+            Job::Check => each.try_for_each(|(name, it)| optimizer.check(it).map(|it| println!("{name:?}: {it:?}")))?,
+            Job::Stats => {
+                each.try_for_each(|(name, it)| optimizer.inspect(it).map(|it| println!("{name:?}: {it:?}")))?
+            }
+            Job::Dis => print!("{}", each.map(|(_, it)| Ok(optimizer.disassemble(it)?)).collect::<Result<String>>()?),
+        }
+    }
+    Ok(())
+}
+
+/// With the `batch` feature, which has the cache and the reports.
+fn with_batch(args: Args, options: Options) -> Result<()> {
+    let is_page = args.report.as_ref().is_some_and(|path| path.extension().is_some_and(|it| it == "html"));
+    let format = if is_page { ReportFormat::Html } else { ReportFormat::Json };
+    let mut report = args.report.map(|path| Report::new(&path, format));
+    let mut cook = Cook::new(Destination::Folder(args.output));
+    cook.cache = args.cache.map(|path| CacheFolder { path, max_bytes: 2 << 30 });
+    (cook.options, cook.timed, cook.inspect, cook.deduplicate) = (options, report.is_some(), is_page, false);
+    let schedule = Schedule { threads: NonZero::new(1), ..Schedule::default() };
+    let summary = cook.run(&Sources::new([args.input]), &schedule, |record| {
+        report.iter_mut().for_each(|report| report.add(record));
+    })?;
+    report.map(|report| report.finish(&cook.options, &summary)).transpose()?;
+    if summary.files.failed == 0 { Ok(()) } else { Err(format!("{} files failed", summary.files.failed).into()) }
+}

@@ -31,7 +31,7 @@ pub enum Command {
     /// Optimize shaders. What is no shader, or cannot be rewritten safely, is copied
     #[command(after_help = OPT_EXAMPLES)]
     Opt(Box<Opt>),
-    /// Print a shader as LLVM text
+    /// Print a shader as LLVM text, and DXBC as its own assembly
     Dis {
         /// The shader, or - for standard input
         file: PathBuf,
@@ -141,7 +141,7 @@ pub struct Shader {
     /// Run each shader before and after, and fail on a difference
     #[arg(long)]
     verify: bool,
-    /// Drop parts: debug, reflection, private, root-signature, with commas between
+    /// Drop parts of a container: debug, reflection, private, root-signature, with commas between
     #[arg(long, value_name = "PARTS")]
     strip: Vec<Strip>,
     /// Sign every container, not only those that came in signed

@@ -238,6 +238,26 @@ fn an_empty_module_is_still_known_for_one() {
 }
 
 #[test]
+fn constants_and_variables_of_impossible_types_are_refused() {
+    type Damage = for<'a> fn(&mut Module<'a>);
+    let cases: [(Damage, &str); 3] = [
+        (|module| _ = module.constants.constant(Row::new(Op::Aggregate, TypeId::I32), &[]), "a constant <aggregate>"),
+        (|module| _ = module.constants.undef(TypeId::LABEL), "a constant undef"),
+        (|module| module.globals[GlobalId(0)].ty = TypeId::VOID, "@g has a type that no value can have"),
+    ];
+    for (damage, cause) in cases {
+        let arena = Arena::default();
+        let mut module = text::read(b"@g = external global i8", &arena).unwrap();
+        damage(&mut module);
+        let error = shaderkiln::analysis::verify(&module).unwrap_err();
+        assert!(error.cause().starts_with(cause), "{error}");
+    }
+    let nested =
+        "define void @f([1 x i32]* %p) {\n store [1 x i32] [i32 trunc (i8 1 to i32)], [1 x i32]* %p\n ret void\n}";
+    assert_eq!(error_of(nested).cause(), "in @f: its operands or result have the wrong types");
+}
+
+#[test]
 fn bitcode_that_llvm_would_refuse_is_refused() {
     type Damage = for<'a> fn(&mut Module<'a>);
     let cases: [(Damage, &str); 6] = [

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::{Cfg, Dominators};
 use crate::error::{Error, Result};
-use crate::ir::{Block, Body, GlobalKind, Module, Op, Table, Value};
+use crate::ir::{Block, Body, GlobalKind, Module, Op, Table, Value, Values};
 
 /// Checks every function and constant of `module`. The error, of kind `Damaged`, names the function, the
 /// instruction and the rule.
@@ -24,11 +24,12 @@ pub fn verify(module: &Module<'_>) -> Result<()> {
 /// [`verify`]. With `parallel`, the functions of a large module are shared out among threads.
 pub fn verify_with(module: &Module<'_>, parallel: bool) -> Result<()> {
     let constants = &module.constants;
-    for constant in constants.ids().filter(|&constant| !constants.operands(constant).is_empty()) {
-        typing::check_expression(module, constants, constant)
-            .map_err(|rule| Error::damaged(format!("a constant {}: {rule}", constants.op(constant).name())))?;
-    }
+    check_constants(module, constants)
+        .map_err(|(culprit, rule)| Error::damaged(format!("a constant {}: {rule}", constants.op(culprit).name())))?;
     for global in module.globals.items() {
+        if global.is_variable() && !typing::can_be_stored(&module.types, global.ty) {
+            return Err(Error::damaged(format!("@{} has a type that no value can have", global.name.escape_ascii())));
+        }
         if global.initializer().is_some_and(|initializer| constants.ty(initializer) != global.ty) {
             return Err(Error::damaged(format!("@{} has an initializer of another type", global.name.escape_ascii())));
         }
@@ -107,7 +108,14 @@ fn check(module: &Module<'_>, body: &Body<'_>) -> Checked {
             typing::check_instruction(module, body, inst).map_err(|rule| (inst, rule))?;
         }
     }
-    Ok(())
+    check_constants(module, body)
+}
+
+/// Checks them all, since one may be used only by another.
+fn check_constants(module: &Module<'_>, values: &Values<'_>) -> Checked {
+    let needs_check = |op: Op| op != Op::Scalar && !op.is_gone();
+    let mut constants = values.constants().iter().filter(|&&constant| needs_check(values.op(constant)));
+    constants.try_for_each(|&it| typing::check_expression(module, values, it).map_err(|rule| (it, rule)))
 }
 
 /// Numbers the reachable instructions along the dominator tree, so that those which may use a value are one run.

@@ -72,9 +72,8 @@ pub fn check_expression(module: &Module<'_>, values: &Values<'_>, value: Value) 
     let of = |value: &Value| values.ty(*value);
     let is_test_of = |test, ty| types.lane(test) == TypeId::I1 && lane_count(types, test) == lane_count(types, ty);
     require(match (op, values.operands(value)) {
-        (Op::Scalar | Op::Zero | Op::Undef | Op::Poison | Op::Global | Op::Metadata, []) | (Op::BlockAddress, [_]) => {
-            true
-        }
+        (Op::Scalar | Op::Global | Op::Metadata, []) | (Op::BlockAddress, [_]) => true,
+        (Op::Zero | Op::Undef | Op::Poison, []) => ty > TypeId::METADATA,
         (Op::Aggregate, members) => {
             types.member_count(ty) == Some(members.len() as u64)
                 && members.iter().zip(0..).all(|(member, index)| types.member(ty, index) == Some(of(member)))
@@ -138,8 +137,13 @@ fn is_integer(types: &Types<'_>, ty: TypeId) -> bool {
     matches!(types[ty], Type::Int(_))
 }
 
+/// Whether a variable can have this type. One that is only declared need not have a size.
+pub fn can_be_stored(types: &Types<'_>, ty: TypeId) -> bool {
+    !matches!(types[ty], Type::Void | Type::Label | Type::Metadata | Type::Function { .. })
+}
+
 fn is_value_type(types: &Types<'_>, ty: TypeId) -> bool {
-    !matches!(types[ty], Type::Void | Type::Label | Type::Metadata | Type::Function { .. } | Type::Opaque { .. })
+    can_be_stored(types, ty) && !matches!(types[ty], Type::Opaque { .. })
 }
 
 fn lane_count(types: &Types<'_>, ty: TypeId) -> Option<u32> {

@@ -1,7 +1,9 @@
 //! `dce`: deletes the instructions that no effect depends on, cycles of phis included.
 
 use super::function::Function;
-use crate::ir::Effect;
+use crate::analysis::is_plain_access;
+use crate::dxil::ShaderFlags;
+use crate::ir::{Effect, Op};
 
 pub fn run(function: &mut Function<'_, '_>) -> bool {
     let (module, effects, body) = (function.context.module, function.target.effects, &mut *function.body);
@@ -36,4 +38,20 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
     is_live.grow(body.count(), false);
     body.note_used_rows(is_live);
     has_changed
+}
+
+/// A fifth of what `-Od` gives is unused loads, which keep blocks from being empty so that a debugger can stop there.
+/// Dropping them first is cheap, and lets the other steps do their work in one round.
+pub fn remove_placeholders(function: &mut Function<'_, '_>) -> bool {
+    let (description, body) = (function.context.description, &mut *function.body);
+    if !description.is_some_and(|description| description.flags.contains(ShaderFlags::DISABLE_OPTIMIZATIONS)) {
+        return false;
+    }
+    let mut is_used = body.side_table(false);
+    for (user, index) in body.uses_where(|operand| body.op(operand) == Op::Load) {
+        is_used[body.operand(user, index)] = true;
+    }
+    let unused = body.rows_of(Op::Load).filter(|&load| !is_used[load] && is_plain_access(body, load));
+    body.arena.collect(unused).iter().for_each(|&load| body.remove(load));
+    body.commit()
 }

@@ -13,7 +13,6 @@ use super::{
     simplifycfg, sroa, tables,
 };
 use crate::analysis::{verify, verify_body};
-use crate::dxil::ShaderFlags;
 use crate::error::{Error, Result};
 use crate::ir::{AttributeKind, Body, Module};
 
@@ -33,25 +32,15 @@ pub struct Settings<'t> {
 /// One sweep over a function.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Step {
-    /// Dead-code removal for what `-Od` gave, a fifth of which is placeholders that keep blocks from being empty.
-    Weed,
+    Placeholders,
     Registers,
-    Promote {
-        splits: bool,
-    },
+    Promote { splits: bool },
     Phis,
-    Simplify {
-        rules: Rules,
-        merges: bool,
-    },
+    Simplify { rules: Rules, merges: bool },
     Dce,
     Cfg,
-    Correlated {
-        bounds_ids: bool,
-    },
-    DeleteLoops {
-        follows_dce: bool,
-    },
+    Correlated { bounds_ids: bool },
+    DeleteLoops { follows_dce: bool },
     Retype,
 }
 
@@ -62,7 +51,7 @@ const COMBINE: Step = Step::Simplify { rules: Rules::All, merges: false };
 
 /// Simplifying is the dearest step, so what can give it work comes before it.
 const DEFAULT: &[Step] = &[
-    Step::Weed,
+    Step::Placeholders,
     Step::Retype,
     Step::Registers,
     Step::Promote { splits: true },
@@ -79,10 +68,7 @@ const DEFAULT: &[Step] = &[
 impl Step {
     fn run(self, function: &mut Function<'_, '_>) -> bool {
         match self {
-            Self::Weed => {
-                let flags = function.context.description.map(|description| description.flags).unwrap_or_default();
-                flags.contains(ShaderFlags::DISABLE_OPTIMIZATIONS) && dce::run(function)
-            }
+            Self::Placeholders => dce::remove_placeholders(function),
             Self::Registers => cleanup::promote_registers(function),
             Self::Promote { splits } => sroa::run(function, splits),
             Self::Phis => simplify::remove_redundant_phis(function),
@@ -98,7 +84,7 @@ impl Step {
     /// Whether a change by this step can give `other` something to do.
     fn feeds(self, other: Self) -> bool {
         match (self, other) {
-            (_, Self::Registers | Self::Weed)
+            (_, Self::Registers | Self::Placeholders)
             | (Self::Dce, Self::Phis | Self::Simplify { .. } | Self::Correlated { .. }) => false,
             (Self::Retype, Self::DeleteLoops { .. } | Self::Promote { .. }) => false,
             (Self::DeleteLoops { .. } | Self::Correlated { .. } | Self::Phis | Self::Promote { .. }, _) => true,
@@ -113,7 +99,7 @@ impl Step {
             Self::Promote { .. } => (Kind::Sroa, "promote"),
             Self::Phis => (Kind::InstCombine, "phis"),
             Self::Simplify { .. } => (Kind::InstCombine, "simplify"),
-            Self::Dce | Self::Weed => (Kind::Dce, "dce"),
+            Self::Dce | Self::Placeholders => (Kind::Dce, "dce"),
             Self::Cfg => (Kind::SimplifyCfg, "cfg"),
             Self::Correlated { bounds_ids } => (Kind::CorrelatedPropagation { bounds_ids }, "correlated"),
             Self::DeleteLoops { .. } => (Kind::LoopDeletion, "loops"),

@@ -176,15 +176,19 @@ impl<'a> Body<'a> {
             let (insts, mut others) = (self.take_insts(block), self.arena.list());
             let mut phis = self.arena.list_for(insts.len() + 8);
             others.reserve(insts.len() + 8);
+            let mut put = |inst| if self.op(inst) == Op::Phi { phis.push(inst) } else { others.push(inst) };
             for &inst in &insts {
-                waiting.push((inst, last[inst] == u32::MAX));
+                if last[inst] == u32::MAX {
+                    put(inst);
+                    continue;
+                }
+                waiting.push((inst, false));
                 while let Some((inst, is_due)) = waiting.pop() {
-                    match is_due {
-                        true if self.op(inst) == Op::Phi => phis.push(inst),
-                        true => others.push(inst),
-                        false => waiting.extend(
-                            neighbours(inst, Side::After).chain([(inst, true)]).chain(neighbours(inst, Side::Before)),
-                        ),
+                    if is_due || last[inst] == u32::MAX {
+                        put(inst);
+                    } else {
+                        let (after, before) = (neighbours(inst, Side::After), neighbours(inst, Side::Before));
+                        waiting.extend(after.chain([(inst, true)]).chain(before));
                     }
                 }
             }

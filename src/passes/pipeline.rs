@@ -49,7 +49,7 @@ const CLEANUP: &[Step] =
 const TIDY_PHIS: Step = Step::Simplify { rules: Rules::Phis, merges: false };
 const COMBINE: Step = Step::Simplify { rules: Rules::All, merges: false };
 
-/// Simplifying is the dearest step, so what can give it work comes before it.
+/// Simplifying is the dearest step, so what can give it work comes before it. Most shaders then need it once.
 const DEFAULT: &[Step] = &[
     Step::Placeholders,
     Step::Retype,
@@ -122,6 +122,15 @@ struct Plan {
 impl Plan {
     fn new(steps: &'static [Step], eager: usize, pass: Option<Pass>) -> Self {
         Self { steps, eager, pass, is_repeat: false }
+    }
+
+    /// The first of the `pending` steps from `position` on, going round. The default pipeline holds back those that
+    /// seldom find anything until the others are done.
+    fn next_step(&self, pending: u32, position: usize) -> Option<usize> {
+        let is_late = |step| self.pass.is_none() && matches!(step, Step::Correlated { .. } | Step::DeleteLoops { .. });
+        let early = pending & !self.steps_where(is_late);
+        let due = if early == 0 { pending } else { early };
+        (position..self.steps.len()).chain(0..position).find(|index| due >> index & 1 != 0)
     }
 
     /// A bit for each step that `is_wanted` accepts.
@@ -253,20 +262,14 @@ fn run_steps<'a>(context: &Context<'_, 'a>, body: &mut Body<'a>, plan: Plan, tim
         return Ok(false);
     }
     let mut function = Function::new(context, body);
-    // These seldom find anything, so in the default pipeline they wait until the others are done.
-    let is_late = |step| plan.pass.is_none() && matches!(step, Step::Correlated { .. } | Step::DeleteLoops { .. });
-    let late = plan.steps_where(is_late);
     let mut pending = (1u32 << plan.eager) - 1;
     // The last round's guards would hide constants from this one.
     let mut changed = plan.is_repeat && guard::reveal_constants(&mut function);
-    for (index, &step) in plan.steps.iter().enumerate().cycle().take(MAX_ROUNDS * plan.steps.len()) {
-        if pending == 0 {
-            break;
-        }
-        let due = if pending & !late == 0 { pending } else { pending & !late };
-        if due & 1 << index == 0 {
-            continue;
-        }
+    let mut position = 0;
+    for _ in 0..MAX_ROUNDS * plan.steps.len() {
+        let Some(index) = plan.next_step(pending, position) else { break };
+        let step = plan.steps[index];
+        position = index + 1;
         pending &= !plan.steps_where(|other| other == step);
         let (own_pass, name) = step.identity();
         let pass = plan.pass.unwrap_or(Pass(own_pass));

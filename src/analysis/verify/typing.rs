@@ -102,6 +102,7 @@ pub fn check_expression(module: &Module<'_>, values: &Values<'_>, value: Value) 
             let (source, base, result) = (values.detail(value).ty(), types.lane(of(base)), types.lane(ty));
             let element = values.indexed_type(types, source, indices).ok_or("its indices leave its type")?;
             indices.iter().all(|index| is_integer(types, types.lane(of(index))))
+                && can_be_stored(types, source)
                 && types.space(base).is_some()
                 && types.space(base) == types.space(result)
                 && types.pointee(base).is_none_or(|pointee| pointee == source)

@@ -132,7 +132,7 @@ pub fn benchmark(benchmark: &Benchmark) -> String {
 pub fn passes() -> String {
     let width = Pass::ALL.iter().map(|pass| pass.name().len()).max().unwrap_or(0);
     let rows: String = Pass::ALL.iter().map(|pass| format!("{:width$}  {}\n", pass.name(), pass.summary())).collect();
-    let pipeline: Vec<_> = Pass::DEFAULT.iter().map(|pass| pass.name()).collect();
+    let pipeline: Vec<_> = Pass::DEFAULT.iter().map(Pass::to_string).collect();
     format!("{rows}\nThe default pipeline: {}\n", pipeline.join(","))
 }
 
@@ -158,4 +158,11 @@ fn plural(n: u64, noun: &str) -> String {
 
 fn duration(seconds: f64) -> String {
     if seconds < 1.0 { format!("{:.1} ms", seconds * 1e3) } else { format!("{seconds:.2} s") }
+}
+
+#[test]
+fn the_default_pipeline_is_printed_with_its_options() {
+    let listing = passes();
+    let printed = listing.trim_end().rsplit_once(' ').unwrap().1;
+    assert_eq!(printed.parse(), Ok(shaderkiln::Passes::List(Pass::DEFAULT.to_vec())));
 }

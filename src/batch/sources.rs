@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::walk::{Entry, Walk};
 use super::{Error, fingerprint};
 
 /// Which files a run takes.
@@ -29,11 +28,6 @@ impl Sources {
     /// All that is in these files and folders.
     pub fn new(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
-    }
-
-    /// How many records a run will give. Reads the folders, but no file.
-    pub fn count(&self) -> usize {
-        Walk::new(self).filter(|found| !matches!(found.entry, Entry::Folder | Entry::Leftover)).count()
     }
 
     pub(super) fn takes_everything(&self) -> bool {

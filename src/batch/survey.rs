@@ -45,6 +45,13 @@ pub fn stats(sources: &Sources, schedule: &Schedule, mut observe: impl FnMut(&Re
     Ok(census)
 }
 
+impl Sources {
+    /// How many records a run will give. Reads the folders, but no file.
+    pub fn count(&self) -> usize {
+        Walk::new(self).filter(|found| !matches!(found.entry, Entry::Folder | Entry::Leftover)).count()
+    }
+}
+
 /// Reads one shader into memory, within the size limit.
 pub fn read_shader(path: &Path) -> Result<Vec<u8>, Failure> {
     let (sources, mut group) = (Sources::new([path]), Group::default());

@@ -1,4 +1,4 @@
-//! The stages around the passes: reading, writing, upkeep, checking, signing, and the text form.
+//! The stages around the passes: reading, writing, upkeep, checking, interpreting, signing, and the text form.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -10,7 +10,7 @@ use shaderkiln::formats::container::{Variant, finish_all};
 use shaderkiln::formats::{bitcode, text};
 use shaderkiln::ir::Module;
 use shaderkiln::synth::Recipe;
-use shaderkiln::{Optimizer, analysis, passes};
+use shaderkiln::{Optimizer, analysis, eval, passes};
 
 /// Times `work` on a fresh copy of the module in `code`, which is read outside the timing.
 fn on_module<T>(code: &[u8], mut work: impl FnMut(&mut Module<'_>) -> T) -> impl FnMut(&mut Bencher<'_>) {
@@ -54,10 +54,15 @@ fn modules(criterion: &mut Criterion) {
         bitcode::write(module, false, &mut out).unwrap();
     };
     group.bench_function("write", on_module(&code, write));
-    group.bench_function("print text", on_module(&code, |module| text::write(module, &mut out).unwrap()));
+    let print = |module: &mut Module<'_>| {
+        out.clear();
+        text::write(module, &mut out).unwrap();
+    };
+    group.bench_function("print text", on_module(&code, print));
     group.bench_function("upkeep", on_module(&code, |module| dxil::sweep(module).unwrap().flags(module)));
     group.bench_function("verify the IR", on_module(&code, |module| analysis::verify(module).unwrap()));
     group.bench_function("check the rules", on_module(&code, |module| rules::faults(module).len()));
+    group.bench_function("interpret", on_module(&code, |module| eval::compare(module, module, 0)));
 }
 
 fn signing(criterion: &mut Criterion) {

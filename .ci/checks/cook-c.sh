@@ -1,5 +1,5 @@
 #!/bin/bash
-# The header is up to date and is C, and a C++ cooker on either library gives the bytes that the command gives.
+# The header is up to date and is C, and the cookers in C++ and Rust give the bytes that the command gives.
 set -euo pipefail
 . .ci/tools.sh
 debian cbindgen cbindgen-web
@@ -13,3 +13,18 @@ for cooker in cooker cooker-shared; do
     "$SCRATCH/build/$cooker" "$SHARED/corpus/cache/mesa" "$SCRATCH/$cooker" reflection
     diff -r "$SCRATCH/command" "$SCRATCH/$cooker"
 done
+
+same_as_command() {
+    local folder=$1
+    shift
+    rm -rf "$SCRATCH"/{command,cpp,rust}
+    "$SHADERKILN" opt "$folder" -o "$SCRATCH/command" --quiet "$@"
+    "$SCRATCH/build/cooker" "$folder" "$SCRATCH/cpp" "$@"
+    cargo run --quiet --example cooker -- opt "$folder" "$SCRATCH/rust" "$@"
+    # Only the command changes extensions.
+    cmp <(cat "$SCRATCH"/command/*) <(cat "$SCRATCH"/cpp/*)
+    diff -r "$SCRATCH/cpp" "$SCRATCH/rust"
+}
+same_as_command corpora/samples/converted --passes dce --emit ll --verify
+mkdir "$SCRATCH/dxbc" && cp corpora/dxbc/*.dxbc "$SCRATCH/dxbc"
+same_as_command "$SCRATCH/dxbc" --convert-dxbc --strip reflection --sign

@@ -111,7 +111,7 @@ const char *shaderkiln_set_options(ShaderkilnContext *context, const ShaderkilnO
 // `data` points to `size` bytes. They are not an output of this context: copy such an output first.
 ShaderkilnResult shaderkiln_optimize(ShaderkilnContext *context, const uint8_t *data, size_t size);
 
-// Optimizes `count` shaders, and writes a result for each. Groups of about 32 are faster than single shaders,
+// Optimizes `count` shaders, and writes a result for each. Groups of about 64 are faster than single shaders,
 // because their digests are computed side by side.
 //
 // # Safety

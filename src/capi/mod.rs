@@ -177,7 +177,7 @@ pub unsafe extern "C" fn shaderkiln_optimize(
     result
 }
 
-/// Optimizes `count` shaders, and writes a result for each. Groups of about 32 are faster than single shaders,
+/// Optimizes `count` shaders, and writes a result for each. Groups of about 64 are faster than single shaders,
 /// because their digests are computed side by side.
 ///
 /// # Safety

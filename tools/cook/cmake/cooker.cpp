@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 using Context = std::unique_ptr<ShaderkilnContext, decltype(&shaderkiln_context_free)>;
 
 // The library is fastest with this many shaders at once.
-constexpr size_t GROUP = 32;
+constexpr size_t GROUP = 64;
 
 static void complain(const fs::path &file, const char *cause) {
     std::fprintf(stderr, "%s: %s\n", file.string().c_str(), cause);

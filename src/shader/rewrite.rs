@@ -93,7 +93,7 @@ impl<'a> Rewrite<'_, 'a> {
         self.slot.statistics.before = Counts::of(&module);
         self.slot.statistics.after = self.slot.statistics.before;
         let is_plain_copy = options.passes == Passes::List(Vec::new());
-        let is_repack = self.kept_container().is_some() && (options.sign || !options.strip.is_empty());
+        let is_repack = !changes_form && (options.sign || !options.strip.is_empty());
         self.slot.clock.lap(Step::Read);
 
         match pinned.or(self.would_lose_debug_info(&module).then_some(DEBUG_INFO)) {

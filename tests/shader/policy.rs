@@ -95,6 +95,14 @@ fn a_digest_that_matches_nothing_is_damage_unless_signing_is_asked_for() {
 }
 
 #[test]
+fn signing_or_stripping_alone_leaves_a_bare_module_as_it_is() {
+    let commented = format!("; A comment.\n{}", wasteful());
+    for options in [Options { sign: true, ..with_passes("none") }, stripping(Strip::DEBUG, "none")] {
+        assert_eq!(optimize(commented.as_bytes(), &options).unwrap().0, Outcome::Unchanged);
+    }
+}
+
+#[test]
 fn each_choice_strips_its_own_part_and_touches_no_code() {
     let tags = [*b"ILDB", *b"STAT", tag::PRIVATE, tag::ROOT_SIGNATURE];
     let input = container(&wasteful(), &tags.map(|tag| (tag, &b"data"[..])));

@@ -1,6 +1,6 @@
 //! What makes a module acceptable as DXIL: its description, its rules, and the upkeep of what repeats its code.
 //!
-//! After the passes, [`sweep`] drops what is unused and gives a [`Survey`], from which a [`Summary`] is updated.
+//! After the passes, [`sweep()`] drops what is unused and gives a [`Survey`], from which a [`Summary`] is updated.
 
 mod description;
 mod flags;

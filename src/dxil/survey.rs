@@ -19,10 +19,10 @@ impl<'a> Survey<'a> {
         module.declare_dx_ops()?;
         let description = Description::of(module);
         let type_count = module.types.count();
-        let censuses = module.arena.collect(module.bodies.iter_mut().map(|body| body.census(type_count)));
+        let in_use = module.arena.collect(module.bodies.iter_mut().map(|body| body.in_use(type_count)));
         let mut surveyor = Surveyor::new(module, description.as_ref());
         let usages =
-            module.arena.slice(module.bodies.iter().zip(censuses).map(|(body, census)| surveyor.survey(body, census)));
+            module.arena.slice(module.bodies.iter().zip(in_use).map(|(body, used)| surveyor.survey(body, used)));
         Ok(Self { description, usages })
     }
 

@@ -3,7 +3,7 @@
 use super::resources::{Properties, ResourceClass};
 use super::{Description, GROUPSHARED, ShaderFlags};
 use crate::arena::List;
-use crate::ir::{Body, Census, DxOp, Effect, GlobalId, Module, Op, Table, TypeId, Value};
+use crate::ir::{Body, DxOp, Effect, GlobalId, InUse, Module, Op, Table, TypeId, Value};
 
 /// What the code of one function uses.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,7 @@ impl<'m, 'a> Surveyor<'m, 'a> {
         Self { module, description, type_flags: type_flags.into(), listed_by }
     }
 
-    pub fn survey(&mut self, body: &Body<'a>, census: Census<'a>) -> Usage<'a> {
+    pub fn survey(&mut self, body: &Body<'a>, in_use: InUse<'a>) -> Usage<'a> {
         let mut globals = self.module.arena.list_for(32);
         let mut flags = ShaderFlags::empty();
         debug_assert_eq!(body.rows_of(Op::Dx).count(), body.all_insts().filter_map(|inst| body.dx_op(inst)).count());
@@ -46,9 +46,9 @@ impl<'m, 'a> Surveyor<'m, 'a> {
                 flags |= operation_flags(description, body, call, dx.op);
             }
         }
-        flags |= self.flags_of_types(body, census.types);
+        flags |= self.flags_of_types(body, in_use.types);
         if body.rows_of(Op::Global).next().is_some() {
-            let mut marks = census.marks(body);
+            let mut marks = in_use.marks(body);
             mark_within_constants(body, &mut marks);
             let used = body.rows_of(Op::Global).filter(|&address| marks[address]);
             used.filter_map(|address| body.as_global(address)).for_each(|global| self.list(global, body, &mut globals));

@@ -2,8 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::census::Known;
 use super::edit::Edits;
+use super::in_use::Known;
 use super::notes::NoteTable;
 use super::values::Span;
 use super::{Attachment, Detail, GlobalId, Name, Notes, Op, Row, Table, TypeId, Value, Values, define_id};

@@ -6,7 +6,6 @@
 
 mod attributes;
 mod body;
-mod census;
 mod columns;
 mod constants;
 mod derive;
@@ -14,6 +13,7 @@ mod detail;
 mod dxop;
 mod edit;
 mod graph;
+mod in_use;
 mod layout;
 mod metadata;
 mod module;
@@ -26,10 +26,10 @@ mod values;
 
 pub use attributes::{Attribute, AttributeGroup, AttributeKind, AttributeList, Attributes, FUNCTION_SLOT};
 pub use body::{Block, Body};
-pub use census::Census;
 pub use detail::{Access, Align, Allocation, CallInfo, Detail, DxCall, Ordering, Predicate, RmwOp, TailCall};
 pub use dxop::{Declared, DxInfo, DxOp, DxRecognizer, Effect, Stages};
 pub use graph::PostOrder;
+pub use in_use::InUse;
 pub use layout::Layout;
 pub use metadata::{Attachment, Field, MdId, MdKind, Metadata, NamedMetadata, Node};
 pub use module::{Comdat, Dialect, Global, GlobalId, GlobalKind, Linkage, Module, UnnamedAddr};

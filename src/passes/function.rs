@@ -1,7 +1,5 @@
 //! What a function pass works on: one body, and a module that it only reads.
 
-use std::sync::OnceLock;
-
 use super::twins::Twins;
 use crate::analysis::{Cfg, Dominators, Effects, Loops, Target};
 use crate::dxil::rules::Limits;
@@ -17,7 +15,6 @@ pub struct Context<'m, 'a> {
     pub limits: Limits<'m, 'a>,
     has_min_precision: bool,
     threads: Table<'a, GlobalId, Option<[u32; 3]>>,
-    layout: OnceLock<Layout<'a>>,
 }
 
 impl<'m, 'a> Context<'m, 'a> {
@@ -29,11 +26,11 @@ impl<'m, 'a> Context<'m, 'a> {
         }
         let limits = Limits::new(module, description.as_ref());
         let (effects, has_min_precision) = (Effects::of(module), module.has_min_precision());
-        Self { module, effects, description, twins, has_min_precision, threads, layout: OnceLock::new(), limits }
+        Self { module, effects, description, twins, has_min_precision, threads, limits }
     }
 
     pub fn layout(&self) -> &Layout<'a> {
-        self.layout.get_or_init(|| Layout::of(self.module))
+        self.limits.layout()
     }
 
     /// `value`, in a form that any instruction may use. DXIL allows `undef` in few places, and in some it means that

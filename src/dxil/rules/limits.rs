@@ -39,7 +39,8 @@ impl<'m, 'a> Limits<'m, 'a> {
         Self { module, resources, ports, layout: OnceLock::new() }
     }
 
-    pub(super) fn layout(&self) -> &Layout<'a> {
+    /// The module's layout, which is worked out when it is first needed.
+    pub fn layout(&self) -> &Layout<'a> {
         self.layout.get_or_init(|| Layout::of(self.module))
     }
 

@@ -5,17 +5,14 @@
 //! defined already. Whatever else comes, damage included, is left to the general reader.
 
 use super::Fields;
+use super::forms::{Form, Forms, MAX_ID_WIDTH};
 use super::function::FunctionReader;
 use super::instruction::binary_row;
 use crate::cpu::Processor;
 use crate::formats::bitcode::codes::{call, inst};
-use crate::formats::bitstream::Encoding::{Fixed, Vbr};
-use crate::formats::bitstream::{Cursor, Entries, PEEK_BITS, STRIDE, UNABBREVIATED, low_bits, split_vbr6, vbr6};
+use crate::formats::bitstream::{Cursor, Entries, PEEK_BITS, STRIDE, low_bits, split_vbr6, vbr6};
 use crate::formats::limits;
 use crate::ir::{Access, Align, Op, Row, TypeId, Value};
-
-/// Entries begin with at most this many bits in any LLVM.
-const MAX_ID_WIDTH: u32 = 5;
 
 /// The code and count of an `extractvalue` with one index.
 const EXTRACT_HEAD: u64 = vbr6(inst::EXTRACT_VALUE as u64).0 | 2 << 6;
@@ -25,42 +22,8 @@ const CALL_HEAD: u64 = vbr6(inst::CALL as u64).0 | vbr6(call::EXPLICIT_TYPE).0 <
 const CALL_HEAD_BITS: u32 = 48;
 const CALL_HEAD_MASK: u64 = low_bits(CALL_HEAD_BITS) & !(31 << 12 | 31 << 18);
 
-/// What the bits that begin an entry say of it.
-#[derive(Clone, Copy)]
-enum Form {
-    Other,
-    Unabbreviated,
-    /// With the width of its flags.
-    Binary(u8),
-    /// With the width of its type.
-    Load(u8),
-}
-
 /// Room for the fields of a call whose count takes one chunk.
 type CallFields = [u64; 32 + STRIDE];
-
-/// The short cut through one function's block.
-pub(super) struct ShortCut {
-    forms: [Form; 1 << MAX_ID_WIDTH],
-    buffer: CallFields,
-}
-
-impl ShortCut {
-    /// Nothing, if the block is unlike those that LLVM writes.
-    pub fn of(entries: &Entries<'_>) -> Option<Self> {
-        let mut forms = [Form::Other; _];
-        forms[UNABBREVIATED as usize] = Form::Unabbreviated;
-        for (id, code, encodings) in entries.flat_layouts().take_while(|layout| layout.0 < 1 << MAX_ID_WIDTH) {
-            forms[id] = match (code, encodings) {
-                (inst::BINARY, [Vbr(6), Vbr(6), Fixed(4)]) => Form::Binary(0),
-                (inst::BINARY, &[Vbr(6), Vbr(6), Fixed(4), Fixed(flags @ ..=8)]) => Form::Binary(flags),
-                (inst::LOAD, &[Vbr(6), Fixed(ty @ ..=20), Vbr(4), Fixed(1)]) => Form::Load(ty),
-                _ => Form::Other,
-            };
-        }
-        (entries.id_width() <= MAX_ID_WIDTH).then_some(Self { forms, buffer: [0; _] })
-    }
-}
 
 /// The bits that are left of a word after the start of its entry.
 const ROOM: u32 = PEEK_BITS - MAX_ID_WIDTH;
@@ -68,14 +31,19 @@ const ROOM: u32 = PEEK_BITS - MAX_ID_WIDTH;
 impl FunctionReader<'_, '_> {
     /// Reads records for as long as they are common ones.
     #[inline(always)]
-    pub(super) fn read_common(&mut self, processor: Processor, short_cut: &mut ShortCut, entries: &mut Entries<'_>) {
-        let ShortCut { forms, buffer } = short_cut;
+    pub(super) fn read_common(
+        &mut self,
+        processor: Processor,
+        forms: &Forms,
+        buffer: &mut CallFields,
+        entries: &mut Entries<'_>,
+    ) {
         // A record takes more than a byte, so the general reader is the one to meet the limit.
         let most_bytes = limits::VALUES.most.saturating_sub(self.earlier_values + self.body.count());
         let (mut cursor, id_width) = (entries.ahead(most_bytes), entries.id_width());
         while let Some(word) = cursor.peek_whole() {
             let (rest, start) = (word >> id_width, cursor.position + id_width as usize);
-            let taken = match forms[(word & low_bits(id_width)) as usize % forms.len()] {
+            let taken = match forms.of_id(word & low_bits(id_width)) {
                 Form::Binary(flags_width) => self.take_binary(processor, rest, flags_width.into()),
                 Form::Unabbreviated if rest & CALL_HEAD_MASK == CALL_HEAD => {
                     self.take_operation(processor, rest, Cursor { position: start, ..cursor }, buffer)

@@ -1,8 +1,8 @@
 //! Reads the body of a function: its blocks, value numbers, names and attachments.
 
-use super::common::ShortCut;
 use super::constants::{ConstantReader, foreign_block};
-use super::instruction::Operation;
+use super::forms::Forms;
+use super::memo::Memo;
 use super::{Fields, Reader, malformed, missing, numbered, unknown};
 use crate::arena::List;
 use crate::cpu::with_bit_instructions;
@@ -38,8 +38,7 @@ pub(super) struct FunctionReader<'r, 'a> {
     /// The address space of a stack slot that states none.
     pub stack_space: u32,
     pub recognizer: DxRecognizer,
-    /// The operations that were called lately, by a hash of their key.
-    pub operations: [Operation<'a>; 64],
+    pub memo: Memo<'a>,
     /// Room for the operands and targets of one instruction.
     pub operands: List<'a, Value>,
     pub targets: List<'a, Block>,
@@ -63,7 +62,7 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
             location: None,
             stack_space: data_layout::stack_space(file.module.data_layout),
             recognizer: DxRecognizer::default(),
-            operations: [Operation::default(); 64],
+            memo: Memo::default(),
             operands: arena.list_for(32),
             targets: arena.list_for(8),
             file,
@@ -85,12 +84,12 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         self.numbers.extend(self.body.arguments());
 
         let mut entries = block.entries(info);
-        let mut short_cut = ShortCut::of(&entries);
+        let (forms, mut call_fields) = (Forms::of(&entries), [0; _]);
         with_bit_instructions(
             #[inline(always)]
             |processor| loop {
-                if let Some(short_cut) = &mut short_cut {
-                    self.read_common(processor, short_cut, &mut entries);
+                if let Some(forms) = &forms {
+                    self.read_common(processor, forms, &mut call_fields, &mut entries);
                 }
                 let has_more = entries.visit_next(processor, |entry| match entry {
                     Entry::Record(record) => self.read_record(record),

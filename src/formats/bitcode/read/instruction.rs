@@ -2,25 +2,11 @@
 
 use super::constants::comparison;
 use super::function::FunctionReader;
+use super::memo::{Key, Operation};
 use super::{Fields, malformed, numbered};
 use crate::error::Result;
 use crate::formats::bitcode::codes::{CASTS, binary_op, call, decode_flags, decode_gep_flags, decode_signed, inst};
-use crate::ir::{AttributeList, CallInfo, Detail, DxCall, GlobalId, Op, Row, TailCall, Type, TypeId, Value};
-
-/// What a call of a DXIL operation has in common with all others that name the same callee and opcode.
-#[derive(Clone, Copy)]
-pub(super) struct Operation<'a> {
-    /// The value numbers of those two, and the function in which they mean this.
-    key: (u32, u32, GlobalId),
-    row: Row,
-    parameters: &'a [TypeId],
-}
-
-impl Default for Operation<'_> {
-    fn default() -> Self {
-        Self { key: (0, 0, GlobalId::NONE), row: Row::new(Op::Removed, TypeId::VOID), parameters: &[] }
-    }
-}
+use crate::ir::{AttributeList, CallInfo, Detail, DxCall, Op, Row, TailCall, Type, TypeId, Value};
 
 /// The row of the binary operation with this number and flags field, if there is one.
 #[inline(always)]
@@ -137,12 +123,8 @@ impl<'a> FunctionReader<'_, 'a> {
     #[inline(always)]
     pub(super) fn read_dx_call(&mut self, fields: Fields<'_>, attributes: AttributeList) -> Option<Value> {
         let &[callee, opcode, ref arguments @ ..] = fields.0 else { return None };
-        let (callee, opcode) = (self.number_at(callee), self.number_at(opcode));
-        let slot = (callee.wrapping_mul(13).wrapping_add(opcode) as usize) % self.operations.len();
-        if self.operations[slot].key != (callee, opcode, self.body.function) {
-            self.operations[slot] = self.find_operation(callee, opcode)?;
-        }
-        let Operation { mut row, parameters, .. } = self.operations[slot];
+        let key = (self.number_at(callee), self.number_at(opcode), self.body.function);
+        let Operation { mut row, parameters } = self.memo.get(key).or_else(|| self.find_operation(key))?;
         if arguments.len() != parameters.len() {
             return None;
         }
@@ -163,9 +145,9 @@ impl<'a> FunctionReader<'_, 'a> {
         Some(call)
     }
 
-    /// The operation that a call is, if the values with these numbers are its callee and first argument.
+    /// Works out which operation a call is, if any, and notes it.
     #[inline(never)]
-    fn find_operation(&mut self, callee_number: u32, opcode_number: u32) -> Option<Operation<'a>> {
+    fn find_operation(&mut self, key @ (callee_number, opcode_number, _): Key) -> Option<Operation<'a>> {
         let module = &self.file.module;
         let callee = module.constants.as_global(*self.file.values.get(callee_number as usize)?)?;
         let Type::Function { result, parameters: [TypeId::I32, parameters @ ..], .. } =
@@ -176,7 +158,7 @@ impl<'a> FunctionReader<'_, 'a> {
         let opcode = self.absolute(opcode_number, TypeId::I32);
         let row =
             self.recognizer.row(&self.file.module, callee, self.body.bits(opcode)?, result, AttributeList::EMPTY)?;
-        Some(Operation { key: (callee_number, opcode_number, self.body.function), row, parameters })
+        Some(self.memo.insert(key, Operation { row, parameters }))
     }
 
     #[inline(never)]

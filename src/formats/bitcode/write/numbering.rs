@@ -47,10 +47,10 @@ impl<'a> LocalNumbering<'a> {
             nodes: arena.list(),
             attachments: arena.list(),
         };
-        let census = body.census(module.types.count());
-        let mut is_used = census.marks(body);
+        let used = body.in_use(module.types.count());
+        let mut is_used = used.marks(body);
         let mut has_type = Table::filled(arena, false, module.types.count());
-        census.types.iter().for_each(|&ty| has_type[ty] = true);
+        used.types.iter().for_each(|&ty| has_type[ty] = true);
         let mut called = arena.list_for(32);
         let mut is_called = Table::filled(arena, false, local.opcodes.len());
         for call in body.rows_of(Op::Dx) {

@@ -4,22 +4,22 @@ use super::{Body, Table, TypeId, Value};
 
 /// The instructions in blocks, their operands, and the types of both.
 #[derive(Clone, Copy)]
-pub struct Census<'a> {
+pub struct InUse<'a> {
     is_used: &'a [bool],
     /// Their types, in rising order.
     pub types: &'a [TypeId],
 }
 
-/// What is known of the census of a body, until its values are edited.
+/// What is known to be in use in a body, until its values are edited.
 #[derive(Clone, Default)]
 pub(super) enum Known<'a> {
     #[default]
     Nothing,
     Rows(Table<'a, Value, bool>),
-    All(Census<'a>),
+    All(InUse<'a>),
 }
 
-impl<'a> Census<'a> {
+impl<'a> InUse<'a> {
     fn of(body: &Body<'a>, type_count: usize) -> Self {
         let mut is_used = body.side_table(false);
         for block in body.blocks() {
@@ -54,15 +54,15 @@ impl<'a> Body<'a> {
         (self.known, self.is_edited) = (Known::Rows(is_used), false);
     }
 
-    /// The census of all instructions. It is taken only if the body has been edited since the last.
-    pub fn census(&mut self, type_count: usize) -> Census<'a> {
-        let census = match (std::mem::take(&mut self.known), self.is_edited) {
-            (Known::All(census), false) => census,
-            (Known::Rows(is_used), false) => Census::of_rows(self, type_count, is_used),
-            _ => Census::of(self, type_count),
+    /// What is in use. It is worked out only if the body has been edited since the last.
+    pub fn in_use(&mut self, type_count: usize) -> InUse<'a> {
+        let used = match (std::mem::take(&mut self.known), self.is_edited) {
+            (Known::All(used), false) => used,
+            (Known::Rows(is_used), false) => InUse::of_rows(self, type_count, is_used),
+            _ => InUse::of(self, type_count),
         };
-        debug_assert_eq!(census.is_used, Census::of(self, type_count).is_used);
-        (self.known, self.is_edited) = (Known::All(census), false);
-        census
+        debug_assert_eq!(used.is_used, InUse::of(self, type_count).is_used);
+        (self.known, self.is_edited) = (Known::All(used), false);
+        used
     }
 }

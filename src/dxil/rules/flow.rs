@@ -1,7 +1,7 @@
 //! The rules for control flow.
 
 use super::{Checker, Rule};
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::{Cfg, Dominators, Loops};
 use crate::dxil::Stage;
 use crate::ir::{Block, DxOp, IdSet, Op, Value};
 
@@ -21,30 +21,22 @@ impl<'a> Checker<'_, 'a> {
 
     fn check_loops(&mut self, cfg: &Cfg<'a>, dominators: &Dominators<'a>) {
         let body = self.body;
-        let reachable_predecessors =
-            |block| cfg.predecessors(block).iter().copied().filter(|&from| cfg.is_reachable(from));
-        let latches = |header| reachable_predecessors(header).filter(move |&from| cfg.is_back_edge(from, header));
+        let latches = |header| {
+            let sources = cfg.predecessors(header).iter().copied();
+            sources.filter(move |&from| cfg.is_reachable(from) && cfg.is_back_edge(from, header))
+        };
         let has_side_entry = |&header: &Block| latches(header).any(|latch| !dominators.dominates(header, latch));
         if let Some(header) = cfg.order().iter().copied().find(has_side_entry) {
             return self.require(Rule::Irreducible, body.insts(header)[0], false);
         }
-        // Outer headers come first, and claim the blocks of their inner loops.
-        let mut outermost = body.block_table(Block::NONE);
-        for &header in cfg.order() {
-            if outermost[header] != Block::NONE || latches(header).next().is_none() {
-                continue;
-            }
-            outermost[header] = header;
-            let mut members = body.arena.collect([header]);
-            let mut waiting = body.arena.collect(latches(header));
-            while let Some(block) = waiting.pop() {
-                if std::mem::replace(&mut outermost[block], header) != header {
-                    members.push(block);
-                    waiting.extend(reachable_predecessors(block));
-                }
-            }
-            let exits = members.iter().flat_map(|&block| body.successors(block)).any(|&to| outermost[to] != header);
-            self.require(Rule::EndlessLoop, body.insts(header)[0], exits);
+        let loops = Loops::of(body, cfg, dominators);
+        for id in loops.ids().rev().filter(|&id| loops[id].depth == 1) {
+            let mut targets = loops.members(id).iter().flat_map(|&block| body.successors(block));
+            self.require(
+                Rule::EndlessLoop,
+                body.insts(loops[id].header)[0],
+                targets.any(|&to| !loops.contains(id, to)),
+            );
         }
     }
 

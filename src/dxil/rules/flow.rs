@@ -9,6 +9,9 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn check_flow(&mut self, is_entry: bool) {
         let body = self.body;
         body.blocks().for_each(|block| self.check_block_end(body.insts(block)));
+        if body.block_count() == 1 && !matches!(self.stage, Stage::Mesh | Stage::Amplification) {
+            return;
+        }
         let cfg = Cfg::of(body);
         let dominators = Dominators::of(body, &cfg);
         self.check_loops(&cfg, &dominators);
@@ -32,11 +35,8 @@ impl<'a> Checker<'_, 'a> {
         let loops = Loops::of(body, cfg, dominators);
         for id in loops.ids().rev().filter(|&id| loops[id].depth == 1) {
             let mut targets = loops.members(id).iter().flat_map(|&block| body.successors(block));
-            self.require(
-                Rule::EndlessLoop,
-                body.insts(loops[id].header)[0],
-                targets.any(|&to| !loops.contains(id, to)),
-            );
+            let has_exit = targets.any(|&to| !loops.contains(id, to));
+            self.require(Rule::EndlessLoop, body.insts(loops[id].header)[0], has_exit);
         }
     }
 

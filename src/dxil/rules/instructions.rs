@@ -3,12 +3,23 @@
 use super::{Checker, Rule};
 use crate::dxil::record::Record;
 use crate::dxil::{GROUPSHARED, Stage};
-use crate::ir::{Effect, Op, Type, TypeId, Value};
+use crate::ir::{Body, Effect, Op, Type, TypeId, Value};
 
 const HINTS: &[u8] = b"dx.controlflow.hints";
 const FORCE_CASE_HINT: u32 = 5;
 const ATTACHMENTS: [&[u8]; 8] =
     [HINTS, b"dx.precise", b"dx.nonuniform", b"llvm.loop", b"tbaa", b"range", b"noalias", b"alias.scope"];
+
+#[inline]
+fn is_legal_scalar(ty: TypeId) -> bool {
+    ty.scalar().is_some() && ty != TypeId::I8
+}
+
+/// Whether no rule can object to `value` as an operand. Nearly all are such.
+#[inline]
+fn is_ordinary(body: &Body<'_>, value: Value) -> bool {
+    is_legal_scalar(body.ty(value)) && (!body.is_constant(value) || body.op(value) == Op::Scalar)
+}
 
 impl Checker<'_, '_> {
     pub(super) fn check_instruction(&mut self, inst: Value) {
@@ -35,8 +46,12 @@ impl Checker<'_, '_> {
             Op::Bitcast => self.check_pointer_cast(inst),
             _ => {}
         }
-        self.check_operands(inst);
-        self.check_result(inst);
+        if !body.operands(inst).iter().all(|&operand| is_ordinary(body, operand)) {
+            self.check_operands(inst);
+        }
+        if !is_legal_scalar(body.ty(inst)) {
+            self.check_result(inst);
+        }
     }
 
     /// Whether the profile is one that may hold vectors, and may end a block without going on.

@@ -38,8 +38,15 @@ impl Checker<'_, '_> {
         let is_listed = |letter| DxInfo::type_of_letter(letter) == Some(overload);
         self.require(Rule::Overload, call, overload.scalar().is_none() || info.overloads.bytes().any(is_listed));
 
-        for (index, (&argument, letter)) in arguments.iter().zip(info.letters().skip(1)).enumerate() {
-            self.require(Rule::Immediate, call, info.immediates >> index & 1 == 0 || body.is_constant(argument));
+        if info.immediates != 0 {
+            let mut immediates = (0..).zip(arguments).filter(|(index, _)| info.immediates >> index & 1 != 0);
+            self.require(Rule::Immediate, call, immediates.all(|(_, &argument)| body.is_constant(argument)));
+        }
+        // A handle is no scalar, and looking at types is faster than at letters.
+        if arguments.iter().all(|&argument| body.ty(argument).scalar().is_some()) {
+            return;
+        }
+        for (&argument, letter) in arguments.iter().zip(info.letters().skip(1)) {
             let is_from_call = match body.op(argument) {
                 Op::Dx | Op::Call => true,
                 Op::Phi | Op::Select => false,

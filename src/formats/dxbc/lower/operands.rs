@@ -146,7 +146,14 @@ impl<'a> Lowering<'_, 'a> {
                     .for_each(|lane| values[lane] = self.registers.read(&mut self.code, register, lane, ty));
             }
             File::Immediate | File::ImmediateDouble => {
-                lanes(components).for_each(|lane| values[lane] = self.code.scalar(ty, operand.words[lane].into()));
+                // The lanes are often equal, and looking a constant up costs more than comparing.
+                let mut last = None;
+                for lane in lanes(components) {
+                    let word = operand.words[lane];
+                    let known = last.filter(|&(before, _)| before == word).map(|(_, value)| value);
+                    values[lane] = known.unwrap_or_else(|| self.code.scalar(ty, word.into()));
+                    last = Some((word, values[lane]));
+                }
             }
             File::ConstantBuffer => match self.constant_row(operand, ty)? {
                 Some(row) => lanes(components).for_each(|lane| values[lane] = self.code.member(row, lane)),

@@ -232,6 +232,17 @@ fn what_only_bitcode_can_hold_is_not_printed() {
 }
 
 #[test]
+fn a_constant_where_a_debug_record_needs_a_node_is_not_printed() {
+    let arena = Arena::default();
+    let source = b"define void @f() {\n #dbg_value(i8 0, !0, !0, !0)\n ret void\n}\n!0 = !{}";
+    let mut module = text::read(source, &arena).unwrap();
+    text::write(&mut module, &mut Vec::new()).unwrap();
+    module.metadata.nodes[MdId(0)] = Node::Constant(module.constants.int32(7));
+    let error = text::write(&mut module, &mut Vec::new()).unwrap_err();
+    assert_eq!(error.cause(), "a debug record with the wrong operands, as text");
+}
+
+#[test]
 fn an_empty_module_is_still_known_for_one() {
     let printed = listing(b"!0 = !{}").unwrap();
     assert_eq!(listing(printed.as_bytes()).unwrap(), printed);

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use crate::ir::{Flags, Op, Value, Values};
+use crate::ir::{Flags, Metadata, Op, Value, Values};
 
 /// Words with their numbers. A number is printed as the first word that has it.
 pub type Words = &'static [(&'static str, u64)];
@@ -55,8 +55,16 @@ pub const CONVENTIONS: Words = &[
 ];
 
 /// Each kind of debug record, by its record code.
-pub const DEBUG_RECORDS: Words =
-    &[("dbg_value", 61), ("dbg_declare", 62), ("dbg_assign", 63), ("dbg_label", 65), ("dbg_declare_value", 66)];
+pub const DEBUG_RECORDS: Words = &[
+    ("dbg_value", 61),
+    ("dbg_declare", 62),
+    ("dbg_assign", DEBUG_ASSIGN),
+    ("dbg_label", DEBUG_LABEL),
+    ("dbg_declare_value", DEBUG_DECLARE_VALUE),
+];
+const DEBUG_ASSIGN: u64 = 63;
+const DEBUG_LABEL: u64 = 65;
+pub const DEBUG_DECLARE_VALUE: u64 = 66;
 
 /// The instruction called `word`.
 #[inline]
@@ -147,15 +155,14 @@ pub fn is_name_byte(byte: u8) -> bool {
     TABLE[usize::from(byte)]
 }
 
-/// Whether a debug record with this code can have `operands`. Only some may be values of the function.
-pub fn fits_debug_record(code: u64, values: &Values<'_>, operands: &[Value]) -> bool {
-    const ASSIGN: u64 = 63;
-    const LABEL: u64 = 65;
+/// Whether a debug record with this code can have `operands`. Only some may be values, constants included.
+pub fn fits_debug_record(code: u64, metadata: &Metadata<'_>, values: &Values<'_>, operands: &[Value]) -> bool {
     let may_be_values: &[bool] = match code {
-        ASSIGN => &[true, false, false, false, true, false, false],
-        LABEL => &[false, false],
+        DEBUG_ASSIGN => &[true, false, false, false, true, false, false],
+        DEBUG_LABEL => &[false, false],
         _ => &[true, false, false, false],
     };
-    let fits = |(&operand, &may_be_value): (&Value, &bool)| may_be_value || values.op(operand) == Op::Metadata;
+    let is_node = |operand| values.as_metadata(operand).is_some_and(|node| metadata.constant(node).is_none());
+    let fits = |(&operand, &may_be_value): (&Value, &bool)| may_be_value || is_node(operand);
     operands.len() == may_be_values.len() && operands.iter().zip(may_be_values).all(fits)
 }

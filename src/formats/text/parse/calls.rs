@@ -122,10 +122,10 @@ impl<'a> Parser<'a> {
         let code = self.one_of(words::DEBUG_RECORDS, "debug record")?;
         self.cursor.expect(b'(')?;
         self.list(b')', Self::push_metadata_operand)?;
-        if !words::fits_debug_record(code, &self.body, &self.operands) {
+        if !words::fits_debug_record(code, &self.module.metadata, &self.body, &self.operands) {
             return Err(self.cursor.blame(start, "has the wrong operands"));
         }
-        self.needs(if code == 66 { 22 } else { 19 }, start)?;
+        self.needs(if code == words::DEBUG_DECLARE_VALUE { 22 } else { 19 }, start)?;
         Ok(Row::new(Op::DebugRecord, TypeId::VOID).with(Detail(code)))
     }
 

@@ -73,6 +73,7 @@ impl<'a> Cursor<'a> {
         loop {
             let rest = self.rest();
             self.at += match rest {
+                [b'\n', b' ', b' ', ..] => 3,
                 [b' ' | b'\n' | b'\r' | b'\t' | 0, ..] => 1,
                 [b';', ..] => memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
                 [b'/', b'*', inside @ ..] if let Some(len) = memmem::find(inside, b"*/") => len + 4,

@@ -49,10 +49,16 @@ impl<'a> Parser<'a> {
     pub(super) fn ty(&mut self) -> Result<TypeId> {
         let (ty, len) = match self.cursor.rest() {
             [b'i', b'3', b'2', b' ' | b',', ..] => (TypeId::I32, 3),
+            [b'i', b'6', b'4', b' ' | b',', ..] => (TypeId::I64, 3),
+            [b'i', b'8', b' ' | b',', ..] => (TypeId::I8, 2),
+            [b'i', b'1', b' ' | b',', ..] => (TypeId::I1, 2),
             [b'f', b'l', b'o', b'a', b't', b' ' | b',', ..] => (TypeId::F32, 5),
-            _ => return self.base_type().and_then(|base| self.suffixes(base)),
+            [b'p', b't', b'r', b' ' | b',', ..] => (self.opaque_pointer()?, 0),
+            _ => (self.base_type()?, 0),
         };
-        self.cursor.advance(len);
+        if len > 0 {
+            self.cursor.advance(len);
+        }
         if matches!(self.cursor.peek(), b'*' | b'(' | b'a') { self.suffixes(ty) } else { Ok(ty) }
     }
 

@@ -58,7 +58,7 @@ impl<'a> Printer<'_, 'a> {
     }
 
     fn debug_record(&mut self, scope: Scope<'_, 'a>, code: u64, operands: &[Value]) {
-        if !words::fits_debug_record(code, scope.values, operands) {
+        if !words::fits_debug_record(code, &self.module.metadata, scope.values, operands) {
             self.cannot_spell("a debug record with the wrong operands");
         }
         self.out.text("  #").text(word_of(words::DEBUG_RECORDS, code).unwrap_or("dbg_value")).text("(");

@@ -19,7 +19,7 @@ mod signatures;
 mod tests;
 
 use self::emit::Emitter;
-use self::intrinsics::Declarations;
+use self::intrinsics::{Declarations, Intrinsic};
 use super::simplify_pointer_bitcast::make_pointers_opaque;
 use crate::analysis::pointee::{Pointees, callees_first};
 use crate::error::Result;
@@ -28,7 +28,10 @@ use crate::ir::{Dialect, GlobalId, Module, Table};
 /// Runs the pass, and says whether it changed anything. After an error, `module` is of no use.
 pub fn run(module: &mut Module<'_>) -> Result<bool> {
     make_pointers_opaque(module, "spirv-emit-intrinsics")?;
-    refusals::check_module(module)?;
+    refusals::check_target(module)?;
+    if module.globals.items().iter().any(|global| Intrinsic::is_name_of_any(global.name)) {
+        return Err(refusals::refuse("a module that it has been run on"));
+    }
     module.dialect = Dialect::Llvm(22);
     let arena = module.arena;
     let mut bodies = std::mem::replace(&mut module.bodies, arena.list());

@@ -1,6 +1,5 @@
 //! What cannot be said to the back end.
 
-use super::intrinsics::Intrinsic;
 use crate::error::{Error, Result};
 use crate::ir::{Body, Module, Op, Type, TypeId, Types, Value};
 
@@ -8,17 +7,13 @@ pub fn refuse(what: impl std::fmt::Display) -> Error {
     Error::refused(format!("spirv-emit-intrinsics cannot take {what}"))
 }
 
-pub fn check_module(module: &Module<'_>) -> Result<()> {
+pub fn check_target(module: &Module<'_>) -> Result<()> {
     let mut triple = module.triple.split(|&byte| byte == b'-');
     let is_logical = |arch: &[u8]| arch == b"spirv" || arch.starts_with(b"spirv1.");
-    let what = if triple.next().is_some_and(is_logical) || triple.any(|part| part.starts_with(b"vulkan")) {
-        "a Vulkan module, which needs structured control flow"
-    } else if module.globals.items().iter().any(|global| Intrinsic::is_name_of_any(global.name)) {
-        "a module that it has been run on"
-    } else {
-        return Ok(());
-    };
-    Err(refuse(what))
+    if triple.next().is_some_and(is_logical) || triple.any(|part| part.starts_with(b"vulkan")) {
+        return Err(refuse("a Vulkan module, which needs structured control flow"));
+    }
+    Ok(())
 }
 
 pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> Result<()> {

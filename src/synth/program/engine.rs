@@ -9,8 +9,6 @@ use crate::ir::{DxOp, Op, Predicate, TypeId, Value};
 
 /// Three float registers of four components, and one of integers and masks.
 pub const REGISTERS: [TypeId; 16] = [F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, F32, I32, I32, I32, I32];
-/// The register that the shader's result gathers in.
-pub const RESULTS: Range<usize> = 0..4;
 const INTEGERS: Range<usize> = 12..16;
 
 impl Generator<'_> {

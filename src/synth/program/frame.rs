@@ -1,5 +1,7 @@
 //! What every generated program has around its code: metadata, resources, inputs and outputs.
 
+use std::ops::Range;
+
 use super::{Array, F32, Features, Form, Generator, Home, I1, I32, Recipe, Target};
 use crate::arena::Arena;
 use crate::dxil::{GROUPSHARED, ShaderFlags, set_flags};
@@ -7,6 +9,8 @@ use crate::formats::text;
 use crate::ir::{Align, DxOp, GlobalId, GlobalKind, Module, Op, Row, Type, TypeId, Value};
 
 pub const MAIN: GlobalId = GlobalId(0);
+/// The register that an engine shader's result gathers in.
+const RESULTS: Range<usize> = 0..4;
 
 /// The positions in [`Generator::handles`].
 pub const TEXTURE: usize = 0;
@@ -255,7 +259,7 @@ impl Generator<'_> {
     pub(super) fn leave(&mut self) {
         if self.body.function == MAIN {
             let shown: Vec<usize> = match self.has(Features::ENGINE) {
-                true => super::engine::RESULTS.collect(),
+                true => RESULTS.collect(),
                 false => (0..self.variables.len() - Self::MAX_DEPTH).filter(|_| !self.one_in(5)).collect(),
             };
             for (number, index) in (0..).zip(shown) {

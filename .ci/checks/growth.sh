@@ -1,0 +1,7 @@
+#!/bin/bash
+# Ten times the input takes at most 14 times the instructions and the memory, on every awkward shape.
+set -euo pipefail
+. .ci/tools.sh
+debian valgrind valgrind
+tools/growth.py "$SHADERKILN" "$SYNTH" --instructions --counts 500 5000 \
+    --passes default simplify-pointer-bitcast,spirv-emit-intrinsics

@@ -129,6 +129,18 @@ impl<'a> Body<'a> {
         self.blocks.items().iter().map(|block| block.insts.len()).sum()
     }
 
+    /// The constants that instructions use, directly or not. A constant's row stays when its last user goes.
+    pub fn used_constants(&self) -> impl Iterator<Item = Value> {
+        let mut is_used = self.side_table(false);
+        self.all_insts().flat_map(|inst| self.operands(inst)).for_each(|&operand| is_used[operand] = true);
+        for &constant in self.constants().iter().rev() {
+            if is_used[constant] {
+                self.operands(constant).iter().for_each(|&part| is_used[part] = true);
+            }
+        }
+        self.constants().iter().copied().filter(move |&constant| is_used[constant])
+    }
+
     /// The phis of `block`.
     #[inline]
     pub fn phis(&self, block: Block) -> &[Value] {

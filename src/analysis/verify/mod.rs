@@ -24,7 +24,7 @@ pub fn verify(module: &Module<'_>) -> Result<()> {
 /// [`verify`]. With `parallel`, the functions of a large module are shared out among threads.
 pub fn verify_with(module: &Module<'_>, parallel: bool) -> Result<()> {
     let constants = &module.constants;
-    check_constants(module, constants)
+    check_constants(module, constants, constants.constants().iter().copied())
         .map_err(|(culprit, rule)| Error::damaged(format!("a constant {}: {rule}", constants.op(culprit).name())))?;
     for global in module.globals.items() {
         if global.is_variable() && !typing::can_be_stored(&module.types, global.ty) {
@@ -108,14 +108,16 @@ fn check(module: &Module<'_>, body: &Body<'_>) -> Checked {
             typing::check_instruction(module, body, inst).map_err(|rule| (inst, rule))?;
         }
     }
-    check_constants(module, body)
+    // One that has lost its users may have lost its sense too, but finding those takes a sweep.
+    check_constants(module, body, body.constants().iter().copied())
+        .or_else(|_| check_constants(module, body, body.used_constants()))
 }
 
-/// Checks them all, since one may be used only by another.
-fn check_constants(module: &Module<'_>, values: &Values<'_>) -> Checked {
+/// Instructions see only their own operands, and a constant may be used by another.
+fn check_constants(module: &Module<'_>, values: &Values<'_>, constants: impl Iterator<Item = Value>) -> Checked {
     let needs_check = |op: Op| op != Op::Scalar && !op.is_gone();
-    let mut constants = values.constants().iter().filter(|&&constant| needs_check(values.op(constant)));
-    constants.try_for_each(|&it| typing::check_expression(module, values, it).map_err(|rule| (it, rule)))
+    let mut constants = constants.filter(|&constant| needs_check(values.op(constant)));
+    constants.try_for_each(|it| typing::check_expression(module, values, it).map_err(|rule| (it, rule)))
 }
 
 /// Numbers the reachable instructions along the dominator tree, so that those which may use a value are one run.

@@ -56,6 +56,26 @@ fn the_default_pipeline_keeps_behaviour_and_leaves_no_work() {
 }
 
 #[test]
+fn a_constant_that_has_lost_its_users_holds_nothing_back() {
+    let source = b"
+        @r = internal global [4 x i32] undef
+        define float @read() {
+          %element = getelementptr [4 x i32], [4 x i32]* @r, i32 0, i32 3
+          %view = bitcast i32* %element to float*
+          %dead = load float, float* %view
+          %bits = load i32, i32* getelementptr ([4 x i32], [4 x i32]* @r, i32 0, i32 2)
+          %float = bitcast i32 %bits to float
+          ret float %float
+        }
+        define void @write() {
+          store i32 1, i32* getelementptr ([4 x i32], [4 x i32]* @r, i32 0, i32 2)
+          ret void
+        }";
+    let outcome = Trial::quick(None, 0).run(&text::read(source, &Arena::default()).unwrap());
+    assert_eq!(outcome.err(), None);
+}
+
+#[test]
 fn awkward_shapes_keep_behaviour() {
     for shape in Shape::ALL {
         let (arena, source) = (Arena::default(), shape.text(5));

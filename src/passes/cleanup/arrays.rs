@@ -82,18 +82,9 @@ fn candidates<'a>(module: &Module<'a>) -> Option<Table<'a, GlobalId, bool>> {
     (!module.bodies.iter().any(holds_address)).then_some(found)
 }
 
-/// The globals that instructions use, each with its row. A constant's row stays when its last user goes.
+/// The globals that instructions use, each with its row.
 fn used_globals<'a>(body: &Body<'a>) -> List<'a, (Value, GlobalId)> {
-    let mut is_used = body.side_table(false);
-    body.all_insts().flat_map(|inst| body.operands(inst)).for_each(|&operand| is_used[operand] = true);
-    for &constant in body.constants().iter().rev() {
-        if is_used[constant] {
-            body.operands(constant).iter().for_each(|&part| is_used[part] = true);
-        }
-    }
-    body.arena.collect(
-        body.rows_of(Op::Global).filter(|&row| is_used[row]).filter_map(|row| Some((row, body.as_global(row)?))),
-    )
+    body.arena.collect(body.used_constants().filter_map(|row| Some((row, body.as_global(row)?))))
 }
 
 /// Makes a stack slot of each register that only one entry function uses.
@@ -154,7 +145,7 @@ pub fn retype_shared(module: &mut Module<'_>) -> bool {
     for body in &module.bodies {
         let mut is_cast = body.side_table(false);
         body.rows_of(Op::Bitcast).for_each(|cast| is_cast[body.operand(cast, 0)] = true);
-        for user in body.all_insts().chain(body.ids().filter(|&row| body.is_constant(row) && !body.op(row).is_gone())) {
+        for user in body.all_insts().chain(body.used_constants()) {
             for (index, &operand) in body.operands(user).iter().enumerate() {
                 let Some((global, is_element)) = register_behind(body, operand) else { continue };
                 match (body.op(user), index, is_element) {
@@ -209,8 +200,8 @@ fn retype(module: &mut Module<'_>, old: GlobalId) {
                 && register_behind(body, body.operand(inst, 0)) == Some((old, true))
         };
         let accesses = body.arena.collect(body.all_insts().filter(is_access));
-        let geps =
-            body.arena.collect(body.rows_of(Op::Gep).filter(|&gep| register_behind(body, gep) == Some((old, true))));
+        let rows = body.all_insts().chain(body.used_constants());
+        let geps = body.arena.collect(rows.filter(|&row| register_behind(body, row) == Some((old, true))));
         for gep in geps {
             let (row, [_, zero, index]) = (Row { ty: pointer, ..body.row(gep) }.with(array), body.first_operands(gep));
             let operands = [body.global(new, module.globals[new].pointer), zero, index];

@@ -16,6 +16,20 @@ define i32 @keep_swapped_difference(i32 %x, i32 %y) {
   ret i32 %r
 }
 
+define i32 @deep_member({ i32, { i32, i32 } } %whole) {
+  %a = extractvalue { i32, { i32, i32 } } %whole, 1, 0
+  %b = extractvalue { i32, { i32, i32 } } %whole, 1, 0
+  %r = mul i32 %a, %b
+  ret i32 %r
+}
+
+define i32 @keep_other_deep_member({ i32, { i32, i32 } } %whole) {
+  %a = extractvalue { i32, { i32, i32 } } %whole, 1, 0
+  %b = extractvalue { i32, { i32, i32 } } %whole, 1, 1
+  %r = mul i32 %a, %b
+  ret i32 %r
+}
+
 define i1 @swapped_comparison(i32 %x, i32 %y) {
   %a = icmp slt i32 %x, %y
   %b = icmp sgt i32 %y, %x
@@ -230,6 +244,11 @@ declare void @other() nounwind readnone
 ; expected:
 ; define i32 @commuted(i32 %x, i32 %y) {
 ;   %a = add i32 %x, %y
+;   %r = mul i32 %a, %a
+;   ret i32 %r
+; }
+; define i32 @deep_member({ i32, { i32, i32 } } %whole) {
+;   %a = extractvalue { i32, { i32, i32 } } %whole, 1, 0
 ;   %r = mul i32 %a, %a
 ;   ret i32 %r
 ; }

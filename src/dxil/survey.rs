@@ -3,7 +3,7 @@
 use super::usage::{Surveyor, Usage};
 use super::{Description, Entry, GROUPSHARED, ResourceClass, Semantic, ShaderFlags, Shape, Side, Stage};
 use crate::Result;
-use crate::ir::{GlobalId, GlobalKind, IdSet, Layout, Module};
+use crate::ir::{Body, GlobalId, GlobalKind, IdSet, Layout, Module};
 
 /// What the functions of a module use. It holds until their code changes.
 pub struct Survey<'a> {
@@ -18,8 +18,7 @@ impl<'a> Survey<'a> {
     pub fn of(module: &mut Module<'a>) -> Result<Self> {
         module.declare_dx_ops()?;
         let description = Description::of(module);
-        let type_count = module.types.count();
-        let in_use = module.arena.collect(module.bodies.iter_mut().map(|body| body.in_use(type_count)));
+        let in_use = module.arena.collect(module.bodies.iter_mut().map(Body::in_use));
         let mut surveyor = Surveyor::new(module, description.as_ref());
         let usages =
             module.arena.slice(module.bodies.iter().zip(in_use).map(|(body, used)| surveyor.survey(body, used)));

@@ -6,7 +6,7 @@ use super::{Body, Table, TypeId, Value};
 #[derive(Clone, Copy)]
 pub struct InUse<'a> {
     is_used: &'a [bool],
-    /// Their types, in rising order.
+    /// Their types. One may be listed more than once.
     pub types: &'a [TypeId],
 }
 
@@ -20,7 +20,7 @@ pub(super) enum Known<'a> {
 }
 
 impl<'a> InUse<'a> {
-    fn of(body: &Body<'a>, type_count: usize) -> Self {
+    fn of(body: &Body<'a>) -> Self {
         let mut is_used = body.side_table(false);
         for block in body.blocks() {
             for &inst in body.insts(block) {
@@ -28,7 +28,7 @@ impl<'a> InUse<'a> {
                 body.touch_operands(inst, |operand| is_used[operand] = true);
             }
         }
-        Self::of_rows(body, type_count, is_used)
+        Self::of_rows(body, is_used)
     }
 
     /// A side table that says which rows are used.
@@ -38,13 +38,18 @@ impl<'a> InUse<'a> {
         marks.into()
     }
 
-    fn of_rows(body: &Body<'a>, type_count: usize, is_used: Table<'a, Value, bool>) -> Self {
-        // A store for every row takes no branch and waits for nothing. Every function has something that is `void`.
-        let mut has_type = Table::filled(body.arena, false, type_count);
+    fn of_rows(body: &Body<'a>, is_used: Table<'a, Value, bool>) -> Self {
+        // A table of all the module's types would cost every small function of a large module dearly.
+        let (mut types, mut listed) = (body.arena.list_for(32), [TypeId::NONE; 256]);
         for (row, &is_used) in body.ids().zip(is_used.items()) {
-            has_type[std::hint::select_unpredictable(is_used, body.ty(row), TypeId::VOID)] = true;
+            // Every function has something that is `void`, so that can stand in, and no branch is needed.
+            let ty = std::hint::select_unpredictable(is_used, body.ty(row), TypeId::VOID);
+            if listed[ty.0 as usize % listed.len()] != ty {
+                listed[ty.0 as usize % listed.len()] = ty;
+                types.push(ty);
+            }
         }
-        Self { is_used: is_used.leak(), types: body.arena.collect(has_type.ids().filter(|&ty| has_type[ty])).leak() }
+        Self { is_used: is_used.leak(), types: types.leak() }
     }
 }
 
@@ -55,13 +60,13 @@ impl<'a> Body<'a> {
     }
 
     /// What is in use. It is worked out only if the body has been edited since the last.
-    pub fn in_use(&mut self, type_count: usize) -> InUse<'a> {
+    pub fn in_use(&mut self) -> InUse<'a> {
         let used = match (std::mem::take(&mut self.known), self.is_edited) {
             (Known::All(used), false) => used,
-            (Known::Rows(is_used), false) => InUse::of_rows(self, type_count, is_used),
-            _ => InUse::of(self, type_count),
+            (Known::Rows(is_used), false) => InUse::of_rows(self, is_used),
+            _ => InUse::of(self),
         };
-        debug_assert_eq!(used.is_used, InUse::of(self, type_count).is_used);
+        debug_assert_eq!(used.is_used, InUse::of(self).is_used);
         (self.known, self.is_edited) = (Known::All(used), false);
         used
     }

@@ -315,21 +315,22 @@ impl<'a> Values<'a> {
         self.columns.span_mut(value).len = self.operands_mut(value)[..len].len() as u32;
     }
 
-    /// The detail of an `extractvalue` or `insertvalue` at `path`.
+    /// The detail of an `extractvalue` or `insertvalue` at `path`. Its low half is the same for equal paths.
     #[inline]
     pub fn add_path(&mut self, path: &[u32]) -> Detail {
         match *path {
-            [index] if (index as usize) < SHORT_PATHS.len() => Detail(index.into()),
-            _ => Span::of(path, &mut self.paths).into(),
+            [index] if index < SHORT_PATHS.len() as u32 => Detail(index.into()),
+            _ => Detail::from_halves((SHORT_PATHS.len() + path.len()) as u32, Span::of(path, &mut self.paths).start),
         }
     }
 
     /// The indices of an `extractvalue` or `insertvalue`.
     #[inline]
     pub fn path(&self, value: Value) -> &[u32] {
-        match Span::from(self.detail(value)) {
-            Span { start, len: 0 } => &SHORT_PATHS[start as usize..][..1],
-            span => &self.paths[span.range()],
+        let (code, start) = self.detail(value).halves();
+        match (code as usize).checked_sub(SHORT_PATHS.len()) {
+            None => &SHORT_PATHS[code as usize..][..1],
+            Some(len) => &self.paths[start as usize..][..len],
         }
     }
 

@@ -208,3 +208,17 @@ fn a_group_gives_what_its_shaders_give_alone() {
         assert_eq!(together.collect::<Vec<_>>(), alone.collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn results_that_keep_going_stale_hide_no_other_from_cse() {
+    let products =
+        |name| (3..200).map(move |n| format!("%{name}{n} = mul i32 %a, {n}\nstore volatile i32 %{name}{n}, ptr %p\n"));
+    let loads = (0..100).flat_map(|n| {
+        (0..8).map(move |m| format!("%l{n}.{m} = load i32, ptr %q{m}\nstore volatile i32 %l{n}.{m}, ptr %p\n"))
+    });
+    let code: String = products("x").chain(loads).chain(products("y")).collect();
+    let pointers: String = (0..8).map(|m| format!(", ptr %q{m}")).collect();
+    let text = format!("define void @f(i32 %a, ptr %p{pointers}) {{\n{code}ret void\n}}");
+    let (_, _, statistics) = optimize(text.as_bytes(), &with_passes("cse")).unwrap();
+    assert_eq!(statistics.before.instructions - statistics.after.instructions, 197);
+}

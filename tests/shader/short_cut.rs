@@ -10,7 +10,7 @@ fn spelled_out(bytes: &[u8], arena: &Arena) -> Vec<u8> {
     fn copy<'a>(block: &SubBlock<'a>, info: &BlockInfo<'a>, arena: &'a Arena, out: &mut bitstream::Writer<'_>) {
         let open = out.begin_block(block.id, 6);
         let mut found = None;
-        let copied = block.read(info, |entry| {
+        let copied = block.read(info, &mut |entry| {
             match entry {
                 Entry::Record(record) => out.record(record.code, record.fields),
                 Entry::Block(inner) if inner.id == BLOCK_INFO => found.insert(BlockInfo::new(arena)).read(&inner)?,

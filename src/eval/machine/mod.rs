@@ -243,6 +243,7 @@ impl<'m, 'i> Machine<'m, 'i> {
     #[inline(never)]
     fn step(&mut self, frame: &mut Frame<'m>, site: Site<'m>, ty: Scalar) -> Outcome {
         match site.row.op {
+            // Only what stands for a SPIR-V composite is an aggregate and no constant.
             op if op.is_expression() || op == Op::Aggregate => self.evaluate(frame, site),
             Op::Dx => self.dx(frame, site, ty),
             Op::Call => self.call_site(frame, site),

@@ -106,13 +106,14 @@ impl<'a> SubBlock<'a> {
         mut visit: impl FnMut(Record<'_, 'a>) -> Result<()>,
     ) -> Result<()> {
         // The small blocks share one copy of the decoder.
-        self.read_shared(info, &mut |entry| match entry {
+        self.read(info, &mut |entry| match entry {
             Entry::Record(record) => visit(record),
             Entry::Block(_) => Ok(()),
         })
     }
 
-    fn read_shared(&self, info: &BlockInfo<'a>, visit: &mut dyn FnMut(Entry<'_, 'a>) -> Result<()>) -> Result<()> {
+    /// Hands each entry to `visit`. An error without a place gets that of the entry.
+    pub fn read(&self, info: &BlockInfo<'a>, visit: &mut dyn FnMut(Entry<'_, 'a>) -> Result<()>) -> Result<()> {
         with_bit_instructions(
             #[inline(always)]
             |processor| {
@@ -121,11 +122,6 @@ impl<'a> SubBlock<'a> {
                 Ok(())
             },
         )
-    }
-
-    /// Hands each entry to `visit`. An error without a place gets that of the entry.
-    pub fn read(&self, info: &BlockInfo<'a>, mut visit: impl FnMut(Entry<'_, 'a>) -> Result<()>) -> Result<()> {
-        self.read_shared(info, &mut visit)
     }
 
     /// The block's entries, for a loop that is worth a copy of the decoder of its own.

@@ -109,23 +109,28 @@ impl<'a> Available<'a> {
         let (index, start) = (hash as usize & (self.buckets.len() - 1), 1 << (hash >> 27));
         let Bucket { latest, starts } = self.buckets[index];
         if starts & start != 0
-            && let Some(equal) = self.search(body, inst, latest, good_since)
+            && let Some(position) = self.search(body, inst, latest)
         {
-            merge_into(context.module, body, equal, inst);
-            return Some(equal);
+            let known = &mut self.entries[position as usize];
+            if known.time >= good_since && self.dominators.dominates(known.block, self.block) {
+                merge_into(context.module, body, known.inst, inst);
+                return Some(known.inst);
+            }
+            // An equal one that is no good here is no good in any block that is still to come.
+            *known = Entry { inst, block: self.block, time: self.now, ..*known };
+            return None;
         }
         self.buckets[index] = Bucket { latest: self.entries.len() as u32, starts: starts | start };
         self.entries.push(Entry { inst, block: self.block, time: self.now, earlier: latest });
         None
     }
 
-    /// Only the latest equal counts: if an earlier one were any good here, it would have replaced that one.
+    /// The position of an entry that equals `inst`, in the bucket that ends at `latest`.
     #[inline(never)]
-    fn search(&self, body: &Body<'_>, inst: Value, latest: u32, good_since: u32) -> Option<Value> {
-        let entry = |position: u32| self.entries.get(position as usize);
-        let mut bucket = std::iter::successors(entry(latest), |known| entry(known.earlier)).take(MAX_PROBES);
-        let known = bucket.find(|known| is_same(body, known.inst, inst))?;
-        (known.time >= good_since && self.dominators.dominates(known.block, self.block)).then_some(known.inst)
+    fn search(&self, body: &Body<'_>, inst: Value, latest: u32) -> Option<u32> {
+        let earlier = |&position: &u32| Some(self.entries[position as usize].earlier).filter(|&it| it != NO_ENTRY);
+        let mut bucket = std::iter::successors(Some(latest), earlier).take(MAX_PROBES);
+        bucket.find(|&position| is_same(body, self.entries[position as usize].inst, inst))
     }
 
     #[inline(never)]
@@ -204,18 +209,17 @@ enum Reuse {
     Stored(Value),
 }
 
-/// The part of the detail that tells instructions apart: not a DXIL call's attributes or declaration.
-#[inline(always)]
-fn essence(body: &Body<'_>, inst: Value) -> u64 {
-    body.detail(inst).0 & if body.op(inst) == Op::Dx { 0xffff } else { u64::MAX }
-}
-
 fn is_same(body: &Body<'_>, one: Value, another: Value) -> bool {
     let (op, left, right) = (body.op(one), body.operands(one), body.operands(another));
     if op != body.op(another) || body.ty(one) != body.ty(another) {
         return false;
     }
-    let is_same_detail = essence(body, one) == essence(body, another);
+    let is_same_detail = match op {
+        // Attributes and declarations do not count.
+        Op::Dx => body.dx_op(one) == body.dx_op(another),
+        Op::ExtractValue | Op::InsertValue => body.path(one) == body.path(another),
+        _ => body.detail(one) == body.detail(another),
+    };
     let is_swapped =
         || matches!((left, right), ([a, b, rest @ ..], [c, d, other @ ..]) if a == d && b == c && rest == other);
     let may_swap = || match op {

@@ -14,7 +14,7 @@ fn read_everything(input: &[u8]) -> Result<()> {
             info.read(&block)?;
             continue;
         }
-        block.read(&info, |entry| {
+        block.read(&info, &mut |entry| {
             match entry {
                 Entry::Block(inner) => blocks.push_back(inner),
                 Entry::Record(record) => assert!(record.blob.len() <= block.size()),

@@ -88,7 +88,7 @@ impl<'a> Reader<'a> {
         self.module.constants.reserve(128);
         self.module.constants.reserve_constants(96);
         self.module.globals.reserve(32);
-        top.read(&BlockInfo::new(arena), |entry| match entry {
+        top.read(&BlockInfo::new(arena), &mut |entry| match entry {
             Entry::Record(record) => self.read_module_record(record),
             Entry::Block(inner) => match inner.id {
                 BLOCK_INFO => info.read(&inner),

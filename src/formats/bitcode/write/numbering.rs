@@ -47,10 +47,9 @@ impl<'a> LocalNumbering<'a> {
             nodes: arena.list(),
             attachments: arena.list(),
         };
-        let used = body.in_use(module.types.count());
+        let used = body.in_use();
         let mut is_used = used.marks(body);
-        let mut has_type = Table::filled(arena, false, module.types.count());
-        used.types.iter().for_each(|&ty| has_type[ty] = true);
+        local.types.extend_from_slice(used.types);
         let mut called = arena.list_for(32);
         let mut is_called = Table::filled(arena, false, local.opcodes.len());
         for call in body.rows_of(Op::Dx) {
@@ -66,15 +65,14 @@ impl<'a> LocalNumbering<'a> {
         }
         if !module.has_typed_pointers {
             for op in [Op::Gep, Op::Alloca, Op::Call] {
-                body.rows_of(op).for_each(|inst| has_type[body.detail(inst).ty()] = true);
+                local.types.extend(body.rows_of(op).map(|inst| body.detail(inst).ty()));
             }
         }
         local.find_metadata(body, &mut is_used);
 
         let used = body.constants().iter().copied().filter(|&constant| is_used[constant]);
         local.constants = order_constants(&module.types, body, used);
-        local.constants.iter().for_each(|&constant| mark_types(body, constant, &mut has_type));
-        local.types.extend(has_type.ids().filter(|&ty| has_type[ty]));
+        local.types.extend(local.constants.iter().flat_map(|&constant| types_of(body, constant)));
         local
     }
 
@@ -113,11 +111,9 @@ fn order_constants<'a>(types: &Types<'a>, table: &Values<'a>, roots: impl Iterat
     table.arena.collect(ranks.iter().map(|&rank| walk.order[rank as u32 as usize]))
 }
 
-fn mark_types(table: &Values<'_>, constant: Value, has_type: &mut Table<'_, TypeId, bool>) {
-    has_type[table.ty(constant)] = true;
-    if table.op(constant) == Op::Gep {
-        has_type[table.detail(constant).ty()] = true;
-    }
+/// The types that the record of `constant` needs.
+fn types_of(table: &Values<'_>, constant: Value) -> impl Iterator<Item = TypeId> {
+    [table.ty(constant)].into_iter().chain((table.op(constant) == Op::Gep).then(|| table.detail(constant).ty()))
 }
 
 impl<'a> Numbering<'a> {
@@ -169,7 +165,7 @@ impl<'a> Numbering<'a> {
         let in_globals = live_globals().flat_map(|global| [global.ty, global.pointer]);
         let in_functions = locals.iter().flat_map(|local| local.types.iter().copied());
         in_globals.chain(in_functions).chain(in_attributes).chain(expected).for_each(|ty| has_type[ty] = true);
-        constants.iter().for_each(|&constant| mark_types(table, constant, &mut has_type));
+        constants.iter().flat_map(|&constant| types_of(table, constant)).for_each(|ty| has_type[ty] = true);
         let types = order_types(module, &has_type);
 
         let global_numbers = positions(&globals, module.globals.len(), 0);

@@ -28,6 +28,13 @@ define spir_func i1 @overflows(i32 %a, <2 x i32> %v) {
   ret i1 %3
 }
 
+define spir_func i1 @reduced_booleans(<2 x i1> %v) {
+  %1 = call i1 @llvm.vector.reduce.umax.v2i1(<2 x i1> %v)
+  %2 = call i1 @llvm.vector.reduce.smax.v2i1(<2 x i1> %v)
+  %3 = icmp ne i1 %1, %2
+  ret i1 %3
+}
+
 define spir_func void @fill(i8 %byte, i64 %len) {
   %1 = alloca [8 x i8]
   %2 = and i64 %len, 7
@@ -41,6 +48,8 @@ declare <2 x i16> @llvm.fshl.v2i16(<2 x i16>, <2 x i16>, <2 x i16>)
 declare void @llvm.assume(i1)
 declare i1 @llvm.expect.i1(i1, i1)
 declare i32 @llvm.vector.reduce.smax.v2i32(<2 x i32>)
+declare i1 @llvm.vector.reduce.umax.v2i1(<2 x i1>)
+declare i1 @llvm.vector.reduce.smax.v2i1(<2 x i1>)
 declare { i32, i1 } @llvm.sadd.with.overflow.i32(i32, i32)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 
@@ -117,6 +126,23 @@ declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 ;   call void @llvm.spv.assign.type.i1(i1 %12, metadata i1 poison)
 ;   ret i1 %12
 ; }
+; define spir_func i1 @reduced_booleans(<2 x i1> %v) {
+;   %1 = call i1 @llvm.spv.extractelt.i1.v2i1.i32(<2 x i1> %v, i32 0)
+;   call void @llvm.spv.assign.type.i1(i1 %1, metadata i1 poison)
+;   %2 = call i1 @llvm.spv.extractelt.i1.v2i1.i32(<2 x i1> %v, i32 1)
+;   call void @llvm.spv.assign.type.i1(i1 %2, metadata i1 poison)
+;   %3 = or i1 %1, %2
+;   call void @llvm.spv.assign.type.i1(i1 %3, metadata i1 poison)
+;   %4 = call i1 @llvm.spv.extractelt.i1.v2i1.i32(<2 x i1> %v, i32 0)
+;   call void @llvm.spv.assign.type.i1(i1 %4, metadata i1 poison)
+;   %5 = call i1 @llvm.spv.extractelt.i1.v2i1.i32(<2 x i1> %v, i32 1)
+;   call void @llvm.spv.assign.type.i1(i1 %5, metadata i1 poison)
+;   %6 = and i1 %4, %5
+;   call void @llvm.spv.assign.type.i1(i1 %6, metadata i1 poison)
+;   %7 = icmp ne i1 %3, %6
+;   call void @llvm.spv.assign.type.i1(i1 %7, metadata i1 poison)
+;   ret i1 %7
+; }
 ; define spir_func void @fill(i8 %byte, i64 %len) {
 ;   %1 = call ptr @llvm.spv.alloca.p0(i8 1)
 ;   call void @llvm.spv.assign.ptr.type.p0(ptr %1, metadata [8 x i8] poison, i32 0)
@@ -158,6 +184,7 @@ declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 ; declare i32 @llvm.spv.insertv.i32(i32, i32, ...)
 ; declare i32 @llvm.spv.insertv.i1(i32, i1, ...)
 ; declare i1 @llvm.spv.extractv.i1(i32, ...)
+; declare i1 @llvm.spv.extractelt.i1.v2i1.i32(<2 x i1>, i32)
 ; declare ptr @llvm.spv.alloca.p0(i8)
 ; declare void @llvm.spv.assign.ptr.type.p0(ptr, metadata, i32)
 ; declare void @llvm.spv.assign.type.i64(i64, metadata)

@@ -141,6 +141,12 @@ impl<'e, 'a> Expansion<'e, 'a> {
     /// Combines the lanes one after another, which is the order that floats need.
     fn reduce(&mut self, operation: &[u8], start: Option<Value>, vector: Value) -> Option<Value> {
         let Type::Vector { element, len: len @ ..=16 } = self.types[self.body.ty(vector)] else { return None };
+        // Booleans have no order in SPIR-V. As a signed number, `true` is -1.
+        let operation: &[u8] = match (element, operation) {
+            (TypeId::I1, b"umax" | b"smin") => b"or",
+            (TypeId::I1, b"umin" | b"smax") => b"and",
+            _ => operation,
+        };
         let arithmetic = [Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor, Op::FAdd, Op::FMul];
         let op = arithmetic.into_iter().find(|op| op.name().as_bytes() == operation);
         let predicate = match operation {

@@ -1,7 +1,8 @@
 //! What cannot be said to the back end.
 
+use crate::analysis::pointee::is_aggregate;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Module, Op, Type, TypeId, Types, Value};
+use crate::ir::{Body, Module, Op, Ordering, Type, TypeId, Types, Value};
 
 pub fn refuse(what: impl std::fmt::Display) -> Error {
     Error::refused(format!("spirv-emit-intrinsics cannot take {what}"))
@@ -19,7 +20,13 @@ pub fn check_target(module: &Module<'_>) -> Result<()> {
 pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> Result<()> {
     let (types, ty) = (&module.types, body.ty(inst));
     let has_bit_lanes = |ty| ty != TypeId::I1 && types.lane(ty) == TypeId::I1;
+    let is_atomic = || body.detail(inst).access().ordering != Ordering::NOT_ATOMIC;
     let what = match (body.op(inst), body.callee(inst)) {
+        // These become intrinsics, which have no ordering.
+        (Op::Load, _) if is_atomic() && is_aggregate(types, ty) => "an atomic load of a struct or array",
+        (Op::Store, _) if is_atomic() && types.member_count(body.ty(body.operand(inst, 1))).is_some() => {
+            "an atomic store of a vector, struct or array"
+        }
         (Op::IndirectBr, _) => "indirectbr",
         (Op::Bitcast, _) if has_bit_lanes(ty) || has_bit_lanes(body.ty(body.operand(inst, 0))) => {
             "a bitcast between a vector of i1 and another type"

@@ -17,6 +17,8 @@ fn what_cannot_be_expressed_is_refused_by_name() {
         (function("indirectbr ptr %p, [label %next]\nnext:"), "indirectbr"),
         (function("store ptr @f, ptr %p"), "the address of a function"),
         (function("%x = bitcast <4 x i1> %bits to i4"), "vector of i1"),
+        (function("store atomic <2 x i32> <i32 1, i32 2>, ptr %p seq_cst, align 8"), "an atomic store of a vector"),
+        (function("%x = load atomic [2 x i32], ptr %p seq_cst, align 8"), "an atomic load of a struct or array"),
         (function("%x = load <2 x ptr>, ptr %p"), "a vector of pointers"),
         (function("%x = load { i128 }, ptr %p"), "more than 64 bits"),
         (function("%x = alloca { i32, [0 x i8] }"), "an array of no elements"),

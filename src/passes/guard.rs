@@ -70,11 +70,30 @@ pub fn needed_guards<'a>(context: &Context<'_, '_>, body: &mut Body<'a>) -> List
             let guard = body.operand(inst, index);
             if is_guard(body, guard) {
                 body.operands_mut(inst)[index] = body.operand(guard, 0);
-                needed.extend(context.limits.refused(body, inst).map(|_| guard));
+                needed.extend(context.limits.refused(body, inst).filter(|&(at, _)| at == index).map(|_| guard));
                 body.operands_mut(inst)[index] = guard;
             }
         }
     }
     needed.sort_unstable();
     needed
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::arena::Arena;
+    use crate::formats::text;
+    use crate::ir::Op;
+    use crate::passes::{Settings, run};
+
+    #[test]
+    fn only_the_refused_operand_keeps_a_guard() {
+        let source = b"define i32 @f() {\n %five = or i32 5, 0\n %x = udiv i32 %five, 0\n ret i32 %x\n}";
+        let arena = Arena::default();
+        let mut module = text::read(source, &arena).unwrap();
+        run(&mut module, None, Settings::default()).unwrap();
+        let body = &module.bodies[0];
+        let operands = body.first_operands(body.rows_of(Op::UDiv).next().unwrap());
+        assert_eq!(operands.map(|operand| body.bits(operand)), [Some(5), None]);
+    }
 }

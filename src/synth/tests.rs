@@ -76,6 +76,28 @@ fn a_constant_that_has_lost_its_users_holds_nothing_back() {
 }
 
 #[test]
+fn a_phi_sees_what_its_back_edge_becomes() {
+    let source = b"
+        define i32 @f(i32 %limit) {
+        entry:
+          br label %head
+        head:
+          %last = phi i32 [ undef, %entry ], [ %folded, %step ]
+          %count = phi i32 [ 0, %entry ], [ %next, %step ]
+          %is_done = icmp uge i32 %count, %limit
+          br i1 %is_done, label %exit, label %step
+        step:
+          %folded = add i32 2, 3
+          %next = add i32 %count, 1
+          br label %head
+        exit:
+          ret i32 %last
+        }";
+    let outcome = Trial::quick(None, 0).run(&text::read(source, &Arena::default()).unwrap());
+    assert_eq!(outcome.err(), None);
+}
+
+#[test]
 fn awkward_shapes_keep_behaviour() {
     for shape in Shape::ALL {
         let (arena, source) = (Arena::default(), shape.text(5));

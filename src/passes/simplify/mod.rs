@@ -29,6 +29,8 @@ use crate::ir::{Block, Body, Op, Row, Table, Value};
 
 /// How often one instruction may be rewritten in a row, and how deep new instructions may lead to more.
 const MAX_REWRITES: usize = 8;
+/// How often a sweep may start over for what a back edge has brought.
+const MAX_WALKS: usize = 4;
 
 /// Which rules apply.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +45,21 @@ pub enum Rules {
 
 /// With `merges`, equal instructions become one.
 pub fn run(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool {
+    let mut has_changed = false;
+    for _ in 0..MAX_WALKS {
+        let walked = walk(function, rules, merges);
+        let must_repeat = walked && rules != Rules::None && phis::has_late_news(function.body);
+        let is_whole = function.cfg().is_all_reachable();
+        has_changed |= walked | if is_whole { function.body.commit_after_walk() } else { function.body.commit() };
+        if !must_repeat {
+            break;
+        }
+    }
+    has_changed
+}
+
+/// Visits each instruction once, and says whether a rule applied. The edits are still to be committed.
+fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool {
     let (cfg, dominators) = (function.cfg(), function.dominators());
     let (context, target, body) = (function.context, function.target, &mut *function.body);
     let mut simplifier = Simplifier {
@@ -73,8 +90,7 @@ pub fn run(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool 
         insts.extend_from_slice(simplifier.body.insts(block));
         insts.iter().for_each(|&inst| simplifier.visit(inst));
     }
-    let Simplifier { body, has_changed, .. } = simplifier;
-    has_changed | if cfg.is_all_reachable() { body.commit_after_walk() } else { body.commit() }
+    simplifier.has_changed
 }
 
 /// What the rules did to an instruction.

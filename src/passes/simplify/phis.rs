@@ -33,6 +33,22 @@ impl Simplifier<'_, '_> {
     }
 }
 
+/// Whether the input of a phi was replaced after the phi's turn, by something that the rules could have used.
+pub(super) fn has_late_news(body: &mut Body<'_>) -> bool {
+    let mut replaced = body.arena.list();
+    for phi in body.rows_of(Op::Phi) {
+        let (inputs, before) = (body.operands(phi), replaced.len());
+        replaced.extend(inputs.iter().filter(|&&input| body.op(input) == Op::Forward));
+        if replaced.len() > before && inputs.iter().any(|&input| body.is_undefined(input)) {
+            return true;
+        }
+    }
+    replaced.into_iter().any(|input| {
+        let now = body.resolve(input);
+        body.is_constant(now)
+    })
+}
+
 pub fn remove_redundant_phis(function: &mut Function<'_, '_>) -> bool {
     if function.body.rows_of(Op::Phi).next().is_none() {
         return false;

@@ -39,6 +39,8 @@ pub enum Shape {
     PointerWeb,
     /// Functions that each call the next.
     CallChain,
+    /// Many functions, each with a type of its own.
+    OwnTypes,
     /// Many variables, each stored and loaded.
     Variables,
     /// Metadata nodes that each name the next, and structs that each point to the next.
@@ -89,6 +91,7 @@ impl Shape {
         Self::Folds,
         Self::PointerWeb,
         Self::CallChain,
+        Self::OwnTypes,
         Self::Variables,
         Self::References,
     ];
@@ -122,6 +125,10 @@ impl Shape {
                 repeat!(out, n, |i, next| "define internal i32 @f{i}(i32 %a) {{\n%b = call i32 @f{next}(i32 %a)\n\
                     %c = mul i32 %b, %a\nret i32 %c\n}}");
                 *out += &format!("define internal i32 @f{n}(i32 %a) {{\nret i32 %a\n}}\n");
+            }
+            Self::OwnTypes => {
+                repeat!(out, n, |i, next| "define void @f{i}([{next} x i32]* %p) {{\n\
+                    store [{next} x i32] zeroinitializer, [{next} x i32]* %p\nret void\n}}");
             }
             Self::Variables => repeat!(out, n, |i, _| "@g{i} = internal global i32 {i}"),
             Self::References => {
@@ -292,7 +299,7 @@ impl Shape {
                 );
                 format!("%result = add i32 %v{n}, 1")
             }
-            Self::References => "%result = add i32 %v0, 1".into(),
+            Self::OwnTypes | Self::References => "%result = add i32 %v0, 1".into(),
         };
         let _ = writeln!(out, "{end}");
     }

@@ -61,13 +61,14 @@ impl Trial {
         let fails = |trial: &Self, module: &Module<'_>| trial.check(module).is_err_and(|it| it.0 == property);
         let (mut trial, mut module) = (self.clone(), module.clone());
         // The passes before the guilty one only prepare its input, and those after it do not matter.
+        let mut prepared = module.clone();
         for &pass in self.passes.iter().flatten() {
             let alone = Self { passes: Some(vec![pass]), ..*self };
-            if fails(&alone, &module) {
-                trial = alone;
+            if fails(&alone, &prepared) {
+                (trial, module) = (alone, prepared);
                 break;
             }
-            if alone.optimize(&mut module).is_err() {
+            if alone.optimize(&mut prepared).is_err() {
                 break;
             }
         }
@@ -112,7 +113,9 @@ impl Trial {
         let parsed = text::read(listing.as_bytes(), &arena).map_err(failure("cannot be read back from text"))?;
         for (property, copy) in [("is changed by bitcode", &reread), ("is changed by text", &parsed)] {
             let copy = printed(copy)?;
-            if let Some((was, is)) = listing.lines().zip(copy.lines()).find(|(was, is)| was != is) {
+            if copy != listing {
+                let mut pairs = listing.lines().zip(copy.lines());
+                let (was, is) = pairs.find(|(was, is)| was != is).unwrap_or(("the end", "another end"));
                 return Err(Failure(property, format!("`{was}` became `{is}`")));
             }
         }

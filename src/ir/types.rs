@@ -1,9 +1,13 @@
 //! Types, interned so that they compare by id.
 
+use std::hash::BuildHasher;
 use std::ops::Index;
 
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+
 use super::{MAX_NESTING, Name, PostOrder, Table, define_id};
-use crate::arena::{Arena, Map};
+use crate::arena::Arena;
 use crate::error::{Error, Result};
 
 define_id! {
@@ -173,7 +177,8 @@ impl Scalar {
 pub struct Types<'a> {
     arena: &'a Arena,
     types: Table<'a, TypeId, Type<'a>>,
-    ids: Map<'a, Type<'a>, TypeId>,
+    /// Finds types by their content. It holds only ids, since a type is large and a module may have a million.
+    ids: HashTable<TypeId, &'a Arena>,
     has_late_structs: bool,
 }
 
@@ -182,9 +187,7 @@ impl<'a> Types<'a> {
     pub fn new(arena: &'a Arena) -> Self {
         let mut types = arena.list_for(64);
         types.extend(FIXED);
-        let mut ids = arena.map();
-        ids.reserve(48);
-        Self { arena, types: types.into(), ids, has_late_structs: false }
+        Self { arena, types: types.into(), ids: HashTable::with_capacity_in(48, arena), has_late_structs: false }
     }
 
     /// The number of types.
@@ -199,8 +202,7 @@ impl<'a> Types<'a> {
 
     /// The id of `ty`, which is no named struct, if the module has it.
     pub fn find(&self, ty: Type<'_>) -> Option<TypeId> {
-        let ids: &Map<'_, Type<'_>, TypeId> = &self.ids;
-        fixed_id(ty).or_else(|| ids.get(&ty).copied())
+        fixed_id(ty).or_else(|| self.ids.find(hash_of(ty), |&id| self.types[id] == ty).copied())
     }
 
     /// The id of `ty`, which is added if it is new. A named struct is always new.
@@ -208,7 +210,10 @@ impl<'a> Types<'a> {
         if matches!(ty, Type::Struct { name: Some(_), .. } | Type::Opaque { .. }) {
             return self.types.push(ty);
         }
-        fixed_id(ty).unwrap_or_else(|| *self.ids.entry(ty).or_insert_with(|| self.types.push(ty)))
+        fixed_id(ty).unwrap_or_else(|| {
+            let entry = self.ids.entry(hash_of(ty), |&id| self.types[id] == ty, |&id| hash_of(self.types[id]));
+            *entry.or_insert_with(|| self.types.push(ty)).get()
+        })
     }
 
     /// Gives a named struct, made as [`Type::Opaque`] because something had to refer to it early, its real form.
@@ -357,6 +362,11 @@ impl<'a> Types<'a> {
         }
         Ok(())
     }
+}
+
+#[inline]
+fn hash_of(ty: Type<'_>) -> u64 {
+    FixedState::default().hash_one(ty)
 }
 
 #[inline]

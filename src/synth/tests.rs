@@ -56,45 +56,17 @@ fn the_default_pipeline_keeps_behaviour_and_leaves_no_work() {
 }
 
 #[test]
-fn a_constant_that_has_lost_its_users_holds_nothing_back() {
-    let source = b"
-        @r = internal global [4 x i32] undef
-        define float @read() {
-          %element = getelementptr [4 x i32], [4 x i32]* @r, i32 0, i32 3
-          %view = bitcast i32* %element to float*
-          %dead = load float, float* %view
-          %bits = load i32, i32* getelementptr ([4 x i32], [4 x i32]* @r, i32 0, i32 2)
-          %float = bitcast i32 %bits to float
-          ret float %float
-        }
-        define void @write() {
-          store i32 1, i32* getelementptr ([4 x i32], [4 x i32]* @r, i32 0, i32 2)
-          ret void
-        }";
-    let outcome = Trial::quick(None, 0).run(&text::read(source, &Arena::default()).unwrap());
-    assert_eq!(outcome.err(), None);
-}
-
-#[test]
-fn a_phi_sees_what_its_back_edge_becomes() {
-    let source = b"
-        define i32 @f(i32 %limit) {
-        entry:
-          br label %head
-        head:
-          %last = phi i32 [ undef, %entry ], [ %folded, %step ]
-          %count = phi i32 [ 0, %entry ], [ %next, %step ]
-          %is_done = icmp uge i32 %count, %limit
-          br i1 %is_done, label %exit, label %step
-        step:
-          %folded = add i32 2, 3
-          %next = add i32 %count, 1
-          br label %head
-        exit:
-          ret i32 %last
-        }";
-    let outcome = Trial::quick(None, 0).run(&text::read(source, &Arena::default()).unwrap());
-    assert_eq!(outcome.err(), None);
+fn known_hard_cases_leave_no_work_for_a_second_run() {
+    let cases = [
+        include_str!("../../corpora/second-run/both-types.ll"),
+        include_str!("../../corpora/second-run/chain-of-casts.ll"),
+        include_str!("../../corpora/second-run/dead-constant.ll"),
+        include_str!("../../corpora/second-run/late-phi-input.ll"),
+    ];
+    for source in cases {
+        let outcome = Trial::quick(None, 0).run(&text::read(source.as_bytes(), &Arena::default()).unwrap());
+        assert_eq!(outcome.err(), None);
+    }
 }
 
 #[test]

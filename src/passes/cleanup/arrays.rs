@@ -143,14 +143,18 @@ pub fn retype_shared(module: &mut Module<'_>) -> bool {
     // For each register, how many more casts it causes than it saves.
     let mut losses = Table::filled(module.arena, 0i64, module.globals.len());
     for body in &module.bodies {
-        let mut is_cast = body.side_table(false);
-        body.rows_of(Op::Bitcast).for_each(|cast| is_cast[body.operand(cast, 0)] = true);
+        // A load that is used as both types needs a cast either way.
+        let (mut is_cast, mut is_used_as_is) = (body.side_table(false), body.side_table(false));
+        for user in body.all_insts() {
+            let marks = if body.op(user) == Op::Bitcast { &mut is_cast } else { &mut is_used_as_is };
+            body.operands(user).iter().for_each(|&operand| marks[operand] = true);
+        }
         for user in body.all_insts().chain(body.used_constants()) {
             for (index, &operand) in body.operands(user).iter().enumerate() {
                 let Some((global, is_element)) = register_behind(body, operand) else { continue };
                 match (body.op(user), index, is_element) {
                     (Op::Gep, 0, false) if body.operands(user).len() == 3 => {}
-                    (Op::Load, 0, true) => losses[global] += if is_cast[user] { 1 } else { -1 },
+                    (Op::Load, 0, true) => losses[global] += i64::from(is_cast[user]) - i64::from(is_used_as_is[user]),
                     (Op::Store, 0, true) => losses[global] += loss_of_storing(body, body.operand(user, 1)),
                     _ => can_change[global] = false,
                 }

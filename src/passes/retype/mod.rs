@@ -16,6 +16,17 @@ use super::twins::Twins;
 use crate::ir::{Allocation, Block, Body, DxCall, GlobalId, Op, Row, Value};
 
 pub fn run(function: &mut Function<'_, '_>) -> bool {
+    let has_chain =
+        |body: &Body<'_>| body.rows_of(Op::Bitcast).any(|cast| body.op(body.operand(cast, 0)) == Op::Bitcast);
+    let (had_chain, has_changed) = (has_chain(function.body), choose_types(function));
+    // The outer cast of a chain had no say. If the inner one has gone, it has now.
+    if has_changed && had_chain {
+        choose_types(function);
+    }
+    has_changed
+}
+
+fn choose_types(function: &mut Function<'_, '_>) -> bool {
     let body = &*function.body;
     let casts = body.arena.collect(body.rows_of(Op::Bitcast).filter(|&cast| is_web_cast(body, cast)));
     if casts.is_empty() {

@@ -70,9 +70,8 @@ impl Optimizer {
         signing_clock.lap(Step::Sign);
 
         recycle(&mut self.outputs);
-        // Outputs are about as large as inputs, and growing by steps would touch twice the memory.
-        let expected: usize = inputs.iter().map(|input| input.as_ref().len()).sum();
-        let _ = self.outputs.try_reserve((2 * expected).min(RETAINED_BYTES));
+        // Pages that are not reached cost nothing, and growing by steps would touch twice the memory.
+        let _ = self.outputs.try_reserve(RETAINED_BYTES);
         for (slot, input) in self.slots.iter_mut().zip(inputs) {
             slot.reset(self.is_timed, self.outputs.len());
             recycle(&mut self.scratch);

@@ -4,6 +4,8 @@
 set -euo pipefail
 . .ci/tools.sh
 cd "$SCRATCH"
+# The cap is on addresses, and glibc would set aside 64 MB of them for each thread, which nothing ever uses.
+export MALLOC_ARENA_MAX=1
 
 # capped MEGABYTES ARGUMENT...: runs `opt`, whose messages go to `log`. Any end but status 0 or 1 fails the check.
 capped() {

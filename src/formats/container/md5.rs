@@ -180,7 +180,9 @@ fn step<const I: usize, const N: usize>(
         2 => (b ^ (c ^ d), 3 * I + 5),
         _ => (c ^ (b | !d), 7 * I),
     };
-    let sum = a.wrapping_add(sines[I]).wrapping_add(words[word % 16][lane]).wrapping_add(mixed);
+    let ready = a.wrapping_add(sines[I]).wrapping_add(words[word % 16][lane]);
+    // In scalar code the compiler may start the sum from `mixed`, which is ready last. Vector code allows no barrier.
+    let sum = if N == 1 { std::hint::black_box(ready) } else { ready }.wrapping_add(mixed);
     [d, b.wrapping_add(sum.rotate_left(ROTATIONS[I / 16][I % 4])), b, c]
 }
 

@@ -1,5 +1,7 @@
 //! What a container repeats of its code, and so what goes stale when code is deleted.
 
+use std::cell::LazyCell;
+
 use super::survey::groupshared_bytes;
 use super::{Description, ShaderFlags, Stage, Survey, runtime_data};
 use crate::Result;
@@ -53,7 +55,7 @@ fn pipeline_state<'a>(module: &Module<'a>, description: &Description<'_>, old: &
         Stage::Compute | Stage::Amplification => &TOTALS[1..],
         _ => return old,
     };
-    let total = groupshared_bytes(module, &Layout::of(module), module.globals.ids());
+    let total = groupshared_bytes(module, &LazyCell::new(|| Layout::of(module)), module.globals.ids());
     let new = module.arena.collect(old.iter().copied()).leak();
     if let Some((size, rest)) = new.split_first_chunk_mut() {
         for &at in places.iter().filter(|&&at| at + 4 <= (u32::from_le_bytes(*size) as usize).min(old.len() - 4)) {

@@ -1,9 +1,11 @@
 //! What a whole module uses, and the flags that the validator derives from that.
 
+use std::cell::LazyCell;
+
 use super::usage::{Surveyor, Usage};
 use super::{Description, Entry, GROUPSHARED, ResourceClass, Semantic, ShaderFlags, Shape, Side, Stage};
 use crate::Result;
-use crate::ir::{Body, GlobalId, GlobalKind, IdSet, Layout, Module};
+use crate::ir::{GlobalId, GlobalKind, IdSet, Layout, Module, map_bodies};
 
 /// What the functions of a module use. It holds until their code changes.
 pub struct Survey<'a> {
@@ -16,12 +18,17 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     /// Surveys `module`. This declares its operations, so no pass can run afterwards.
     pub fn of(module: &mut Module<'a>) -> Result<Self> {
+        Self::with(module, false)
+    }
+
+    /// [`Self::of`]. With `parallel`, the functions of a large module are shared out among threads.
+    pub(super) fn with(module: &mut Module<'a>, parallel: bool) -> Result<Self> {
         module.declare_dx_ops()?;
-        let description = Description::of(module);
-        let in_use = module.arena.collect(module.bodies.iter_mut().map(Body::in_use));
-        let mut surveyor = Surveyor::new(module, description.as_ref());
-        let usages =
-            module.arena.slice(module.bodies.iter().zip(in_use).map(|(body, used)| surveyor.survey(body, used)));
+        let (description, parallel) = (Description::of(module), parallel && module.is_worth_threads());
+        let mut bodies = std::mem::replace(&mut module.bodies, module.arena.list());
+        let start = || Surveyor::new(module, description.as_ref());
+        let usages = map_bodies(module.arena, &mut bodies, parallel, start, Surveyor::survey).leak();
+        module.bodies = bodies;
         Ok(Self { description, usages })
     }
 
@@ -135,10 +142,10 @@ fn binding_flags(description: &Description<'_>) -> ShaderFlags {
             .when(shapes.any(|shape| matches!(shape, Shape::RAW_BUFFER | Shape::STRUCTURED_BUFFER)))
 }
 
-/// The bytes of groupshared memory among `globals`.
-pub(super) fn groupshared_bytes(
+/// The bytes of groupshared memory among `globals`. Most shaders have none, and need no layout.
+pub(super) fn groupshared_bytes<'a>(
     module: &Module<'_>,
-    layout: &Layout<'_>,
+    layout: &LazyCell<Layout<'a>, impl FnOnce() -> Layout<'a>>,
     globals: impl Iterator<Item = GlobalId>,
 ) -> u32 {
     let shared = globals

@@ -8,11 +8,12 @@ use crate::ir::{
     Type, TypeId, Types, Value,
 };
 
-/// Drops what is unused from a module whose passes have all run, and surveys what is left.
-pub fn sweep<'a>(module: &mut Module<'a>) -> Result<Survey<'a>> {
-    let mut survey = Survey::of(module)?;
+/// Drops what is unused from a module whose passes have all run, and surveys what is left. With `parallel`, the
+/// functions of a large module are shared out among threads.
+pub fn sweep<'a>(module: &mut Module<'a>, parallel: bool) -> Result<Survey<'a>> {
+    let mut survey = Survey::with(module, parallel)?;
     if keep_view_id(module, &survey) | keep_resources(module, &survey) {
-        survey = Survey::of(module)?;
+        survey = Survey::with(module, parallel)?;
     }
     let unused = unused_globals(module, &survey);
     if !unused.is_empty() {

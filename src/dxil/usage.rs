@@ -3,7 +3,7 @@
 use super::resources::{Properties, ResourceClass};
 use super::{Description, GROUPSHARED, ShaderFlags};
 use crate::arena::List;
-use crate::ir::{Body, DxOp, Effect, GlobalId, InUse, Module, Op, Table, TypeId, Value};
+use crate::ir::{Body, DxOp, Effect, GlobalId, Module, Op, Table, TypeId, Value};
 
 /// What the code of one function uses.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,8 @@ impl<'m, 'a> Surveyor<'m, 'a> {
         Self { module, description, type_flags: type_flags.into(), listed_by }
     }
 
-    pub fn survey(&mut self, body: &Body<'a>, in_use: InUse<'a>) -> Usage<'a> {
+    pub fn survey(&mut self, body: &mut Body<'a>) -> Usage<'a> {
+        let (in_use, body) = (body.in_use(), &*body);
         let mut globals = self.module.arena.list_for(32);
         let mut flags = ShaderFlags::empty();
         debug_assert_eq!(body.rows_of(Op::Dx).count(), body.all_insts().filter_map(|inst| body.dx_op(inst)).count());

@@ -20,6 +20,7 @@ mod module;
 mod notes;
 mod op;
 mod rows;
+mod spread;
 mod table;
 mod types;
 mod values;
@@ -35,6 +36,7 @@ pub use metadata::{Attachment, Field, MdId, MdKind, Metadata, NamedMetadata, Nod
 pub use module::{Comdat, Dialect, Global, GlobalId, GlobalKind, Linkage, Module, UnnamedAddr};
 pub use notes::{Location, Notes};
 pub use op::{Flags, Op};
+pub(crate) use spread::map_bodies;
 pub(crate) use table::define_id;
 pub use table::{Groups, Id, IdSet, Table};
 pub use types::{Scalar, Type, TypeId, Types};

@@ -24,7 +24,7 @@ impl<'a> Rewrite<'_, 'a> {
         if let Some(fault) = rules::faults(&module).first() {
             return Err(Error::unsupported(format!("DXBC that would give {}", fault.rule.text())));
         }
-        let survey = dxil::sweep(&mut module)?;
+        let survey = dxil::sweep(&mut module, self.parallel)?;
         let mut flags = survey.flags(&module) | survey.unchecked_flags();
         if options.passes == Passes::Default {
             flags -= ShaderFlags::DISABLE_OPTIMIZATIONS;

@@ -155,7 +155,7 @@ impl<'a> Rewrite<'_, 'a> {
         };
         let mut summary = Summary::default();
         if is_worth_it(after) && module.is_dxil() {
-            summary = keep_up(&self.input, module, cleared)?;
+            summary = keep_up(&self.input, module, cleared, self.parallel)?;
             after.instructions = Counts::of(module).instructions;
             self.slot.clock.lap(Step::Upkeep);
         }

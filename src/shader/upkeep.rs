@@ -9,8 +9,13 @@ use crate::{Error, Result};
 ///
 /// If what changes cannot be worked out for the input as it stands, it cannot be trusted for the output either. That
 /// is an error of kind `Unsupported`.
-pub(super) fn keep_up<'a>(input: &Input<'a>, module: &mut Module<'a>, cleared: ShaderFlags) -> Result<Summary<'a>> {
-    let mut survey = dxil::sweep(module)?;
+pub(super) fn keep_up<'a>(
+    input: &Input<'a>,
+    module: &mut Module<'a>,
+    cleared: ShaderFlags,
+    parallel: bool,
+) -> Result<Summary<'a>> {
+    let mut survey = dxil::sweep(module, parallel)?;
     let Some(description) = survey.description else { return Ok(Summary::default()) };
     let old = input.summary(&description);
     let mut new = old;
@@ -19,7 +24,7 @@ pub(super) fn keep_up<'a>(input: &Input<'a>, module: &mut Module<'a>, cleared: S
         new = old.updated(module, &survey)?;
     }
     if new != old {
-        let mut original = input.read(module.arena)?;
+        let mut original = input.read_with(module.arena, parallel)?;
         let original_survey = Survey::of(&mut original)?;
         match old.updated(&original, &original_survey)?.difference(&old) {
             None => {}

@@ -162,3 +162,23 @@ fn a_librarys_records_lose_the_imports_stages_and_features_of_dead_code() {
     assert_eq!(part(&output, tag::RUNTIME_DATA), Some(&after[..]));
     assert!(listing(&output).contains("!{i32 1, void (i32)* @own, "));
 }
+
+#[test]
+fn threads_find_the_one_function_of_thousands_that_keeps_a_flag() {
+    let function = |index| {
+        let wide = if index == 3333 { "double" } else { "float" };
+        format!(
+            "define float @f{index}(float %a, {wide} %b) {{\n%dead = fptoui float %a to i64\n\
+             %c = fcmp olt {wide} %b, 2.0\n%d = select i1 %c, float %a, float 1.0\nret float %d\n}}\n"
+        )
+    };
+    let flags = ShaderFlags::DOUBLES | ShaderFlags::INT64;
+    let input = container(&compute(&(0..4000).map(function).collect::<String>(), "", flags.bits()), &[]);
+    let [by_one, by_several] = [false, true].map(|parallel| {
+        let mut optimizer = Optimizer::new();
+        optimizer.set_parallel(parallel);
+        optimizer.optimize(&input, &Options::default()).unwrap().bytes.to_vec()
+    });
+    assert!(by_one == by_several);
+    assert!(listing(&by_several).contains(&format!("!{{i32 0, i64 {}, i32 4, ", ShaderFlags::DOUBLES.bits())));
+}

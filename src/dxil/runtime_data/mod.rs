@@ -6,6 +6,8 @@
 
 mod tables;
 
+use std::cell::LazyCell;
+
 use tables::{Builder, NULL, Reader, Section, numbers};
 
 use super::survey::groupshared_bytes;
@@ -98,7 +100,7 @@ impl<'a> Copier<'a> {
 
         let is_old_validator = ((1, 5)..(1, 8)).contains(&description.validator);
         let shared_flags = ShaderFlags::RAYTRACING_1_1.when(is_old_validator && self.has_tier_1_1_subobject());
-        let mut layout = None;
+        let layout = LazyCell::new(|| Layout::of(module));
         let mut old_records = self.old.records(Section::Functions);
         for ((body, usage), needs) in module.bodies.iter().zip(survey.usages).zip(survey.needs(module)) {
             let old = old_records.next().filter(|record| record.len() > function::TARGET)?;
@@ -122,8 +124,7 @@ impl<'a> Copier<'a> {
                 let old_node = self.old.records(Section::Nodes).nth(*fields.get(function::NODE)? as usize)?;
                 let mut node = self.relinked(Section::Nodes, old_node)?;
                 let reached = survey.reach(module, std::iter::once(body.function));
-                let layout = layout.get_or_insert_with(|| Layout::of(module));
-                node[NODE_GROUPSHARED] = groupshared_bytes(module, layout, reached.into_iter());
+                node[NODE_GROUPSHARED] = groupshared_bytes(module, &layout, reached.into_iter());
                 fields[function::NODE] = self.new.record(Section::Nodes, &node);
             }
             self.new.record(Section::Functions, &fields);

@@ -19,7 +19,7 @@ use super::codes::{block, module, sync_scope};
 use crate::arena::{List, append};
 use crate::error::Result;
 use crate::formats::bitstream::Writer;
-use crate::ir::Module;
+use crate::ir::{Module, map_bodies};
 
 /// Appends the bitcode of `module` to `out`. With `parallel`, the functions of a large module are shared out among
 /// threads; the bytes are the same.
@@ -27,15 +27,7 @@ pub fn write(module: &mut Module<'_>, parallel: bool, out: &mut Vec<u8>) -> Resu
     module.declare_dx_ops()?;
     let (arena, parallel) = (module.arena, parallel && module.is_worth_threads());
     let mut bodies = std::mem::replace(&mut module.bodies, arena.list());
-    let locals: Vec<_>;
-    let serial_locals;
-    let locals: &[LocalNumbering<'_>] = if parallel {
-        locals = bodies.par_iter_mut().map(|body| LocalNumbering::of(module, body)).collect();
-        &locals
-    } else {
-        serial_locals = arena.collect(bodies.iter_mut().map(|body| LocalNumbering::of(module, body)));
-        &serial_locals
-    };
+    let locals: &[_] = &map_bodies(arena, &mut bodies, parallel, || (), |(), body| LocalNumbering::of(module, body));
     module.bodies = bodies;
     let module = &*module;
     let numbering = Numbering::of(module, locals);

@@ -38,8 +38,10 @@ done
 content() {
     if [[ $1 == *.ll && $2 == 22 ]]; then sed s/DW_CC_LLVM_OpenCLKernel/DW_CC_LLVM_DeviceKernel/ "$1"; else cat "$1"; fi
 }
+# LLVM makes up a name for text that has none, and prints no empty one.
 shown() {
-    "opt-$1" -S --disable-verify 2> >(grep -v "failed to create target machine" >&2) | sed '/^;/d; s/ *; preds = .*//'
+    "opt-$1" -S --disable-verify 2> >(grep -v "failed to create target machine" >&2) |
+        sed '/^;/d; /^source_filename = "<stdin>"$/d; s/ *; preds = .*//'
 }
 # LLVM 22 upgrades old text and old bitcode in different ways. So across forms the model is LLVM's own conversion, in
 # the module's own version where we have it, and what is left of that difference is not compared.

@@ -15,7 +15,7 @@ use crate::dxil::{self, Description, ShaderFlags, Summary};
 use crate::formats::container::Container;
 use crate::formats::{bitcode, text};
 use crate::ir::Module;
-use crate::{ErrorKind, Result, analysis, passes};
+use crate::{Error, ErrorKind, Result, analysis, passes};
 
 const DXBC: &str = "DXBC, which is converted only with --convert-dxbc";
 const DEBUG_INFO: &str = "embedded debug info";
@@ -183,6 +183,10 @@ impl<'a> Rewrite<'_, 'a> {
         let settings = passes::Settings { parallel: self.parallel, timer: is_timed.then_some(&mut timer) };
         let changed = catch(|| passes::run(module, list, settings));
         self.slot.clock.split();
+        if self.kept_container().is_some() && !module.is_dxil() {
+            // A module with nothing of DXIL's in it gets past the SPIR-V passes' own refusal.
+            return Err(Error::refused("the passes for SPIR-V cannot take a DXIL container"));
+        }
         changed.map_err(|error| self.blame(error))
     }
 

@@ -197,7 +197,7 @@ fn a_module_past_a_limit_is_refused_by_name() {
 
 #[test]
 fn the_size_of_a_debug_type_may_be_a_node() {
-    let source = "!types = !{!0}\n\n\
+    let source = "source_filename = \"\"\n\n!types = !{!0}\n\n\
         !0 = !DIDerivedType(tag: DW_TAG_member, baseType: !1, size: 8, offset: !DIExpression(DW_OP_lit3))\n\
         !1 = !DIBasicType(name: \"sized\", size: !DIExpression(DW_OP_lit8))\n";
     let written = to_bitcode(source.as_bytes()).unwrap();

@@ -222,3 +222,23 @@ fn results_that_keep_going_stale_hide_no_other_from_cse() {
     let (_, _, statistics) = optimize(text.as_bytes(), &with_passes("cse")).unwrap();
     assert_eq!(statistics.before.instructions - statistics.after.instructions, 197);
 }
+
+#[test]
+fn modern_text_stays_modern_when_its_last_modern_word_goes() {
+    let input = b"define i32 @f() {\n%slot = alloca i32\n%a = load i32, ptr %slot\n%b = add i32 %a, %a\nret i32 %b\n}";
+    let options = Options { verify: true, ..with_passes("sroa") };
+    let (outcome, output, _) = optimize(input, &options).unwrap();
+    assert_eq!(outcome, Outcome::Changed);
+    // DXIL would not allow this operand.
+    assert!(listing(&output).contains("add i32 undef, undef"));
+    assert_eq!(Optimizer::new().check(&output), Ok(Outcome::Unchanged));
+}
+
+#[test]
+fn no_pass_puts_modern_ir_in_a_container() {
+    let text = "target triple = \"\"\ndefine void @f(i32* %p) {\nret void\n}";
+    let options = with_passes("simplify-pointer-bitcast");
+    assert_eq!(optimize(text.as_bytes(), &options).unwrap().0, Outcome::Changed);
+    let error = optimize(&container(text, &[]), &options).unwrap_err();
+    assert_eq!(error.cause(), "the passes for SPIR-V cannot take a DXIL container");
+}

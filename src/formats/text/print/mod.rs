@@ -83,9 +83,11 @@ impl<'m, 'a> Printer<'m, 'a> {
     fn header(&mut self) {
         let module = self.module;
         let source_name = if module.is_dxil() { b"" } else { module.source_name };
-        // DXIL's triple would make the reader refuse modern words, unless one comes before it.
-        let must_show_age = !module.is_dxil() && module.triple == DXIL_TRIPLE && source_name.is_empty();
-        self.out.when(must_show_age, "source_filename = \"\"\n");
+        // Text that does not show its age is read as DXIL. After DXIL's triple, `ptr` comes too late to show it.
+        let shows_age = !source_name.is_empty()
+            || module.triple.starts_with(b"spir")
+            || self.types.has_said_ptr && module.triple != DXIL_TRIPLE;
+        self.out.when(!module.is_dxil() && !shows_age, "source_filename = \"\"\n");
         let lines = [
             ("source_filename", source_name),
             ("target datalayout", module.data_layout),

@@ -12,6 +12,7 @@ pub struct TypeTexts<'a> {
     labeler: Labeler<'a>,
     /// The named structs that have been used.
     named: List<'a, TypeId>,
+    pub has_said_ptr: bool,
 }
 
 impl<'a> TypeTexts<'a> {
@@ -21,6 +22,7 @@ impl<'a> TypeTexts<'a> {
             spans: Table::filled(arena, (0, 0), module.types.count()),
             labeler: Labeler::new(arena, 0),
             named: arena.list(),
+            has_said_ptr: false,
         }
     }
 }
@@ -67,6 +69,7 @@ impl Printer<'_, '_> {
                 return;
             }
             Type::Pointer { pointee, space } => {
+                self.types.has_said_ptr |= pointee.is_none();
                 match pointee {
                     Some(pointee) => self.ty(pointee),
                     None => _ = self.out.text("ptr"),

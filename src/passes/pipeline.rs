@@ -115,13 +115,13 @@ struct Plan {
     eager: usize,
     /// `None` for the default pipeline.
     pass: Option<Pass>,
-    /// Whether the steps have run before, and the module has changed since.
-    is_repeat: bool,
+    /// Whether a step on the whole module has just changed it.
+    follows_edit: bool,
 }
 
 impl Plan {
     fn new(steps: &'static [Step], eager: usize, pass: Option<Pass>) -> Self {
-        Self { steps, eager, pass, is_repeat: false }
+        Self { steps, eager, pass, follows_edit: false }
     }
 
     /// The first of the `pending` steps from `position` on, going round. The default pipeline holds back those that
@@ -198,8 +198,8 @@ fn run_plan(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) ->
         if round > 0 && !has_moved && !has_tables {
             break;
         }
-        let plan = Plan { is_repeat: round > 0, ..plan };
-        changed |= run_on_functions(module, plan, settings)? | has_moved | has_tables;
+        changed |= has_moved | has_tables;
+        changed |= run_on_functions(module, Plan { follows_edit: changed, ..plan }, settings)?;
     }
     Ok(changed)
 }
@@ -264,7 +264,7 @@ fn run_steps<'a>(context: &Context<'_, 'a>, body: &mut Body<'a>, plan: Plan, tim
     let mut function = Function::new(context, body);
     let mut pending = (1u32 << plan.eager) - 1;
     // The last round's guards would hide constants from this one.
-    let mut changed = plan.is_repeat && guard::reveal_constants(&mut function);
+    let mut changed = plan.follows_edit && guard::reveal_constants(&mut function);
     let mut position = 0;
     for _ in 0..MAX_ROUNDS * plan.steps.len() {
         let Some(index) = plan.next_step(pending, position) else { break };
@@ -282,7 +282,7 @@ fn run_steps<'a>(context: &Context<'_, 'a>, body: &mut Body<'a>, plan: Plan, tim
             }
         }
     }
-    if changed {
+    if changed || plan.follows_edit {
         guard::hide_refused_constants(&mut function);
     }
     Ok(changed)

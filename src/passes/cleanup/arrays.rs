@@ -89,7 +89,8 @@ fn used_globals<'a>(body: &Body<'a>) -> List<'a, (Value, GlobalId)> {
 
 /// Makes a stack slot of each register that only one entry function uses.
 pub fn localize(module: &mut Module<'_>) -> bool {
-    let Some(mut is_local) = candidates(module) else { return false };
+    let can_expand = |body| Body::used_constants(body).all(|constant| is_legal_as_instruction(module, body, constant));
+    let Some(mut is_local) = candidates(module).filter(|_| module.bodies.iter().all(can_expand)) else { return false };
     let (called, description) = (subroutines(module), Description::of(module));
     let mut is_entry = Table::filled(module.arena, description.is_none(), module.globals.len());
     for entry in description.iter().flat_map(|description| description.entries) {
@@ -120,6 +121,22 @@ pub fn localize(module: &mut Module<'_>) -> bool {
         }
     }
     has_changed
+}
+
+/// The validator lets pass in a constant expression what it refuses in an instruction. This says whether `constant`,
+/// if it takes the address of what may be a register, is one of the forms that it accepts in both.
+fn is_legal_as_instruction(module: &Module<'_>, body: &Body<'_>, constant: Value) -> bool {
+    let (types, operands) = (&module.types, body.operands(constant));
+    let is_plain_index = |&index: &Value| body.op(index) == Op::Scalar && body.ty(index) == TypeId::I32;
+    let pointee = |value| types.pointee(body.ty(value));
+    match body.op(constant) {
+        _ if operands.iter().all(|&operand| types.space(body.ty(operand)) != Some(0)) => true,
+        Op::Gep => operands[1..].iter().all(is_plain_index),
+        Op::Bitcast => {
+            [operands[0], constant].into_iter().all(|it| matches!(pointee(it), Some(TypeId::I32 | TypeId::F32)))
+        }
+        _ => false,
+    }
 }
 
 /// Turns the constant expressions that have come to use an instruction into instructions before `first`.

@@ -89,8 +89,7 @@ fn used_globals<'a>(body: &Body<'a>) -> List<'a, (Value, GlobalId)> {
 
 /// Makes a stack slot of each register that only one entry function uses.
 pub fn localize(module: &mut Module<'_>) -> bool {
-    let can_expand = |body| Body::used_constants(body).all(|constant| is_legal_as_instruction(module, body, constant));
-    let Some(mut is_local) = candidates(module).filter(|_| module.bodies.iter().all(can_expand)) else { return false };
+    let Some(mut is_local) = candidates(module) else { return false };
     let (called, description) = (subroutines(module), Description::of(module));
     let mut is_entry = Table::filled(module.arena, description.is_none(), module.globals.len());
     for entry in description.iter().flat_map(|description| description.entries) {
@@ -99,8 +98,12 @@ pub fn localize(module: &mut Module<'_>) -> bool {
     let mut is_used = Table::filled(module.arena, false, module.globals.len());
     for body in &module.bodies {
         let runs_once = is_entry[body.function] && !called.contains(body.function);
-        for (_, global) in used_globals(body) {
-            is_local[global] &= !std::mem::replace(&mut is_used[global], true) && runs_once;
+        for constant in body.used_constants() {
+            if let Some(global) = body.as_global(constant) {
+                is_local[global] &= !std::mem::replace(&mut is_used[global], true) && runs_once;
+            } else if !is_legal_as_instruction(module, body, constant) {
+                return false;
+            }
         }
     }
     let mut has_changed = false;

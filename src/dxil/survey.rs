@@ -22,7 +22,7 @@ impl<'a> Survey<'a> {
     }
 
     /// [`Self::of`]. With `parallel`, the functions of a large module are shared out among threads.
-    pub(super) fn with(module: &mut Module<'a>, parallel: bool) -> Result<Self> {
+    pub fn with(module: &mut Module<'a>, parallel: bool) -> Result<Self> {
         module.declare_dx_ops()?;
         let (description, parallel) = (Description::of(module), parallel && module.is_worth_threads());
         let mut bodies = std::mem::replace(&mut module.bodies, module.arena.list());

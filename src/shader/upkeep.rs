@@ -25,7 +25,7 @@ pub(super) fn keep_up<'a>(
     }
     if new != old {
         let mut original = input.read_with(module.arena, parallel)?;
-        let original_survey = Survey::of(&mut original)?;
+        let original_survey = Survey::with(&mut original, parallel)?;
         match old.updated(&original, &original_survey)?.difference(&old) {
             None => {}
             Some(_) if input.container.is_none() => new = old,

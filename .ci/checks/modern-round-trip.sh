@@ -34,14 +34,16 @@ for form in bc ll; do
     done
 done
 
-# content FILE VERSION. LLVM 22 cannot read the name that older text has for the convention of kernels.
+# content FILE VERSION. LLVM 22 cannot read the name that older text has for the convention of kernels. An empty name
+# at the head only marks our text as modern, and would keep LLVM from making one up as it does for the input.
 content() {
-    if [[ $1 == *.ll && $2 == 22 ]]; then sed s/DW_CC_LLVM_OpenCLKernel/DW_CC_LLVM_DeviceKernel/ "$1"; else cat "$1"; fi
+    [[ $1 == *.ll ]] || { cat "$1"; return; }
+    local edits=(-e '1{/^source_filename = ""$/d}')
+    [ "$2" != 22 ] || edits+=(-e s/DW_CC_LLVM_OpenCLKernel/DW_CC_LLVM_DeviceKernel/)
+    sed "${edits[@]}" "$1"
 }
-# LLVM makes up a name for text that has none, and prints no empty one.
 shown() {
-    "opt-$1" -S --disable-verify 2> >(grep -v "failed to create target machine" >&2) |
-        sed '/^;/d; /^source_filename = "<stdin>"$/d; s/ *; preds = .*//'
+    "opt-$1" -S --disable-verify 2> >(grep -v "failed to create target machine" >&2) | sed '/^;/d; s/ *; preds = .*//'
 }
 # LLVM 22 upgrades old text and old bitcode in different ways. So across forms the model is LLVM's own conversion, in
 # the module's own version where we have it, and what is left of that difference is not compared.

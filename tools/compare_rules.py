@@ -1,46 +1,56 @@
 #!/usr/bin/env python3
 """Asks Microsoft's validator about the cases that test `shaderkiln check`.
 
-It must accept each shader in the folder as it stands, and refuse it after each
-of the edits that its "breaks" lines give. The folder that holds dxv is named by
-DXC_BIN. Exits with 1 if it disagrees on any.
+It must accept each shader in the folder as it stands, and refuse it after each of the edits that its "breaks" lines
+give. See `microsoft.py` for how the validator is found. Exits with 1 if it disagrees on any.
 """
 
 import re
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from compare_validation import CRASHED, validate
+from microsoft import CRASHED, validate_all
 
 
-def complaint_about(text: str) -> str | None:
-    with tempfile.TemporaryDirectory() as folder:
-        shader = Path(folder) / "case.ll"
-        shader.write_text(text)
-        return validate(shader)
+class Case(NamedTuple):
+    name: str
+    text: str
+    is_valid: bool
+
+
+def cases_of(path: Path) -> Iterator[Case]:
+    header, shader = path.read_text().split("\n\n", 1)
+    yield Case(str(path), shader, is_valid=True)
+    for claim, edits in re.findall(r"^; (breaks \w+|keeps \w+): (.*)$", header, re.MULTILINE):
+        edited = shader
+        for edit in edits.split(" && "):
+            old, new = edit.split(" => ")
+            edited = edited.replace(old, new.replace(" | ", "\n"), 1)
+        yield Case(f"{path}: {claim}: {edits}", edited, is_valid=claim.startswith("keeps"))
 
 
 def main() -> int:
-    cases = disagreements = 0
-    for path in sorted(Path(sys.argv[1]).glob("*.ll")):
-        header, shader = path.read_text().split("\n\n", 1)
-        if complaint := complaint_about(shader):
+    cases = [case for path in sorted(Path(sys.argv[1]).glob("*.ll")) for case in cases_of(path)]
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder) / f"{index}.ll" for index in range(len(cases))]
+        for file, case in zip(files, cases, strict=True):
+            file.write_text(case.text)
+        answers = validate_all(files)
+    disagreements = 0
+    for case, (error, _) in zip(cases, answers, strict=True):
+        # Any other error is the assembler's, and says nothing about the rule.
+        is_refused = error is not None and (error == CRASHED or "Validation failed" in error)
+        if error is not None if case.is_valid else not is_refused:
             disagreements += 1
-            print(f"{path}: {complaint}")
-        for rule, edits in re.findall(r"^; breaks (\w+): (.*)$", header, re.MULTILINE):
-            broken = shader
-            for edit in edits.split(" && "):
-                old, new = edit.split(" => ")
-                broken = broken.replace(old, new.replace(" | ", "\n"), 1)
-            complaint = complaint_about(broken)
-            cases += 1
-            # Any other complaint is the assembler's, and says nothing about the rule.
-            if not complaint or not (complaint == CRASHED or "Validation failed" in complaint):
-                disagreements += 1
-                print(f"{path}: {rule}: {edits}: {complaint or 'accepted'}")
-    print(f"{cases} broken cases, {disagreements} disagreements")
-    return 1 if disagreements or not cases else 0
+            print(f"{case.name}: {error or 'accepted'}")
+        elif "--verbose" in sys.argv:
+            print(f"{case.name:.60}: {error or 'accepted':.200}")
+    broken = sum(not case.is_valid for case in cases)
+    print(f"{broken} broken cases, {len(cases) - broken} valid ones, {disagreements} disagreements")
+    return 1 if disagreements or not broken else 0
 
 
 if __name__ == "__main__":

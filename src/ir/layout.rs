@@ -1,6 +1,9 @@
 //! Sizes, alignments and field offsets, as a module's data layout gives them.
+//!
+//! A module need not state a layout, and then whoever compiles it picks one. So each type has a range of alignments
+//! that it may turn out to have. Its size and offsets are *known* if both ends of that range give the same ones.
 
-use super::{Module, PostOrder, Table, Type, TypeId, Types};
+use super::{Module, Name, PostOrder, Table, Type, TypeId, Types};
 use crate::arena::List;
 
 /// What a data layout says of one kind of type at one width (or of pointers in one address space), in bytes.
@@ -8,23 +11,44 @@ use crate::arena::List;
 struct Rule {
     kind: u8,
     key: u64,
-    size: u64,
     align: u64,
+    /// For pointers: their size, and that of the offsets that are added to them.
+    size: u64,
+    index_size: u64,
 }
 
-/// LLVM's alignments where a layout is silent: kind, bits and bytes.
-const DEFAULTS: [(u8, u64, u64); 5] = [(b'i', 1, 1), (b'i', 8, 1), (b'i', 16, 2), (b'i', 32, 4), (b'i', 64, 4)];
+/// LLVM's rules where a layout is silent.
+const DEFAULTS: &[u8] = b"i8:8-i16:16-i32:32-i64:32-p:64:64-a:0";
 
 #[derive(Clone, Copy)]
 struct Shape {
     size: u64,
     align: u64,
+    /// The least and the greatest alignment that the type may have on the real target.
+    bounds: [u64; 2],
+    is_known: bool,
     first_offset: usize,
 }
 
+impl Shape {
+    const UNSIZED: Self = Self { size: 0, align: 1, bounds: [1, 1], is_known: false, first_offset: 0 };
+
+    /// A type that holds `bytes`, and is padded to its alignment.
+    fn padded(bytes: u64, align: u64, bounds: [u64; 2]) -> Self {
+        let is_known = align_up(bytes, bounds[0]) == align_up(bytes, bounds[1]);
+        Self { size: align_up(bytes, align), align, bounds, is_known, first_offset: 0 }
+    }
+}
+
 /// The memory layout of a module's types. Sizes are allocation sizes, in bytes, and saturate.
+///
+/// Every type has an answer, by LLVM's defaults if need be. A rewrite may rely on it only if [`Self::is_known`].
 pub struct Layout<'a> {
     is_dxil: bool,
+    /// Whether the rules are the target's, and not just LLVM's defaults.
+    is_stated: bool,
+    is_little_endian: bool,
+    triple: Name<'a>,
     rules: List<'a, Rule>,
     shapes: Table<'a, TypeId, Shape>,
     offsets: List<'a, u64>,
@@ -33,15 +57,26 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     /// The layout of the types that `module` has now.
     pub fn of(module: &Module<'a>) -> Self {
-        let arena = module.arena;
-        let mut rules = arena.collect(DEFAULTS.map(|(kind, key, align)| Rule { kind, key, size: 0, align }));
-        rules.extend(stated_or_implied(module).split(|&byte| byte == b'-').filter_map(parse_rule));
-        let mut layout = Self { is_dxil: module.is_dxil(), rules, shapes: Table::new(arena), offsets: arena.list() };
+        let (arena, stated) = (module.arena, stated_or_implied(module));
+        let parts = |text: &'a [u8]| text.split(|&byte| byte == b'-');
+        let is_little_endian = match stated {
+            [] => module.triple.is_empty() || module.triple.starts_with(b"dxil"),
+            _ => parts(stated).all(|part| part != b"E"),
+        };
+        let mut layout = Self {
+            is_dxil: module.is_dxil(),
+            is_stated: !stated.is_empty(),
+            is_little_endian,
+            triple: module.triple,
+            rules: arena.collect(parts(DEFAULTS).chain(parts(stated)).filter_map(parse_rule)),
+            shapes: Table::new(arena),
+            offsets: arena.list(),
+        };
 
         let types = &module.types;
         let mut walk = PostOrder::new(arena, types.count());
         types.ids().for_each(|id| walk.visit(id, |id, n| types.child(id, n).filter(|_| types.space(id).is_none())));
-        layout.shapes.grow(types.count(), Shape { size: 0, align: 1, first_offset: 0 });
+        layout.shapes.grow(types.count(), Shape::UNSIZED);
         for &id in &walk.order {
             layout.shapes[id] = layout.shape_of(types, id);
         }
@@ -54,6 +89,16 @@ impl<'a> Layout<'a> {
             let shape = self.shape_of(types, id);
             self.shapes.push(shape);
         }
+    }
+
+    /// Whether the size of `ty`, and the offsets of all that it holds, are certain to be those of the real target.
+    pub fn is_known(&self, ty: TypeId) -> bool {
+        self.shapes[ty].is_known
+    }
+
+    /// Whether a number is certain to lie in memory with its lowest byte first.
+    pub fn is_little_endian(&self) -> bool {
+        self.is_little_endian
     }
 
     /// The distance between two elements of an array of `ty`.
@@ -78,68 +123,116 @@ impl<'a> Layout<'a> {
 
     /// The size of a pointer into `space`.
     pub fn pointer_size(&self, space: u32) -> u64 {
-        self.pointer_rule(space).0
+        self.pointer_rule(space).size
+    }
+
+    /// The size of the arithmetic that `getelementptr` does in `space`.
+    pub fn index_size(&self, space: u32) -> u64 {
+        self.pointer_rule(space).index_size
     }
 
     fn rule(&self, kind: u8, key: u64) -> Option<&Rule> {
         self.rules.iter().rev().find(|rule| rule.kind == kind && rule.key == key)
     }
 
-    fn pointer_rule(&self, space: u32) -> (u64, u64) {
-        self.rule(b'p', space.into()).or(self.rule(b'p', 0)).map_or((8, 8), |rule| (rule.size, rule.align))
+    fn pointer_rule(&self, space: u32) -> &Rule {
+        self.rule(b'p', space.into()).or(self.rule(b'p', 0)).expect("the defaults have a rule for pointers")
     }
 
-    /// The size and alignment of a float or vector, which is aligned to its size unless a rule names its width.
-    fn natural(&self, kind: u8, bits: u64) -> (u64, u64) {
+    fn pointer(&self, space: u32) -> Shape {
+        let rule = self.pointer_rule(space);
+        // LLVM adds rules for these spaces as it reads bitcode, and not as it reads text.
+        let may_gain_rule = matches!(space, 270..=272) || matches!(space, 7..=9) && self.triple.starts_with(b"amdgcn");
+        let shape = self.number(rule.size * 8, rule.align, true);
+        Shape { is_known: self.is_stated && (rule.key == u64::from(space) || !may_gain_rule), ..shape }
+    }
+
+    /// A type of `bits` without members. No target aligns one to more than its size, but DXIL may pad it to four bytes.
+    fn number(&self, bits: u64, align: u64, has_rule: bool) -> Shape {
         let bytes = bits.div_ceil(8);
-        (bytes, self.rule(kind, bits).map_or(bytes.next_power_of_two(), |rule| rule.align))
+        let greatest = bytes.next_power_of_two().max(if self.is_dxil { 4 } else { 1 }).max(align);
+        Shape::padded(bytes, align, if self.is_stated && has_rule { [align; 2] } else { [1, greatest] })
     }
 
-    /// The bits of a vector's lane, which has no padding.
-    fn lane_bits(&self, types: &Types<'_>, ty: TypeId) -> u64 {
-        match types[ty] {
-            Type::Int(bits) => bits.into(),
-            Type::Half | Type::BFloat => 16,
-            _ => self.size(ty).saturating_mul(8),
+    /// An integer has the alignment of the next wider one with a rule, or else of the widest.
+    fn integer(&self, bits: u64) -> Shape {
+        let widths = self.rules.iter().filter(|rule| rule.kind == b'i').map(|rule| rule.key);
+        let wider = widths.clone().filter(|&width| width >= bits).min();
+        let rule = wider.or(widths.max()).and_then(|width| self.rule(b'i', width));
+        // LLVM adds a rule for `i128` to the older layouts of several targets.
+        self.number(bits, rule.map_or(1, |rule| rule.align), wider.is_some())
+    }
+
+    /// A float or vector, which is aligned to its size unless a rule names its width.
+    fn natural(&self, kind: u8, bits: u64) -> Shape {
+        let align = self.rule(kind, bits).map_or(bits.div_ceil(8).next_power_of_two(), |rule| rule.align);
+        self.number(bits, align, true)
+    }
+
+    fn array(&self, element: TypeId, len: u64) -> Shape {
+        Shape { size: self.size(element).saturating_mul(len), ..self.shapes[element] }
+    }
+
+    fn vector(&self, types: &Types<'_>, element: TypeId, len: u64) -> Shape {
+        // Lanes have no padding.
+        let (lane_bits, is_lane_known) = match types[element] {
+            Type::Int(bits) => (bits.into(), true),
+            Type::Half | Type::BFloat => (16, true),
+            Type::Pointer { space, .. } => (self.pointer_size(space) * 8, self.is_known(element)),
+            Type::Float | Type::Double => (self.size(element) * 8, true),
+            _ => (self.size(element).saturating_mul(8), false),
+        };
+        let packed = self.natural(b'v', lane_bits.saturating_mul(len));
+        // DXC lays a vector out as an array.
+        if self.is_dxil {
+            self.array(element, len)
+        } else {
+            Shape { is_known: packed.is_known && is_lane_known, ..packed }
         }
     }
 
+    fn structure(&mut self, fields: &[TypeId], is_packed: bool) -> Shape {
+        let least = if is_packed { 1 } else { self.rule(b'a', 0).map_or(1, |rule| rule.align) };
+        let (first_offset, mut is_known) = (self.offsets.len(), true);
+        let (mut end, mut align, mut bounds) = (0, least, [least; 2]);
+        for &field in fields {
+            let own = self.shapes[field];
+            let own = if is_packed { Shape { align: 1, bounds: [1, 1], ..own } } else { own };
+            let gap = Shape::padded(end, own.align, own.bounds);
+            self.offsets.push(gap.size);
+            is_known &= own.is_known && gap.is_known;
+            end = gap.size.saturating_add(own.size);
+            (align, bounds) = (align.max(own.align), [0, 1].map(|side| bounds[side].max(own.bounds[side])));
+        }
+        let whole = Shape::padded(end, align, bounds);
+        Shape { is_known: is_known && whole.is_known, first_offset, ..whole }
+    }
+
     fn shape_of(&mut self, types: &Types<'_>, ty: TypeId) -> Shape {
-        let first_offset = self.offsets.len();
-        let (size, align) = match types[ty] {
-            Type::Int(bits) => {
-                let widths = self.rules.iter().filter(|rule| rule.kind == b'i').map(|rule| rule.key);
-                let nearest = widths.clone().filter(|&width| width >= bits.into()).min().or(widths.max());
-                let align = nearest.and_then(|width| self.rule(b'i', width)).map_or(1, |rule| rule.align);
-                (u64::from(bits).div_ceil(8), align)
-            }
+        match types[ty] {
+            Type::Int(bits) => self.integer(bits.into()),
             Type::Half | Type::BFloat => self.natural(b'f', 16),
             Type::Float => self.natural(b'f', 32),
             Type::Double => self.natural(b'f', 64),
-            Type::WideFloat(_) => self.natural(b'f', 128),
-            Type::Pointer { space, .. } => self.pointer_rule(space),
-            Type::Target { .. } => self.pointer_rule(0),
-            // DXC lays a vector out as an array.
-            Type::Vector { element, len } if self.is_dxil => {
-                (self.size(element).saturating_mul(len.into()), self.align(element))
+            Type::WideFloat(_) => Shape { is_known: false, ..self.natural(b'f', 128) },
+            Type::Pointer { space, .. } => self.pointer(space),
+            Type::Target { name: b"spirv.Padding" | b"dx.Padding", numbers: &[bytes], .. } => {
+                Shape::padded(bytes.into(), 1, [1, 1])
             }
-            Type::Vector { element, len } => {
-                self.natural(b'v', self.lane_bits(types, element).saturating_mul(len.into()))
+            // The handles of SPIR-V and DirectX are as large as pointers. Other target types have sizes of their own.
+            Type::Target { name, .. } => {
+                let is_handle = name.starts_with(b"dx.") || name.starts_with(b"spirv.") && name != b"spirv.Type";
+                Shape { is_known: self.is_stated && is_handle, ..self.pointer(0) }
             }
-            Type::Array { element, len } => (self.size(element).saturating_mul(len), self.align(element)),
-            Type::Struct { fields, is_packed, .. } => fields.iter().fold((0, 1), |(end, widest), &field| {
-                let align = if is_packed { 1 } else { self.align(field) };
-                let offset = align_up(end, align);
-                self.offsets.push(offset);
-                (offset.saturating_add(self.size(field)), align.max(widest))
-            }),
-            _ => (0, 1),
-        };
-        Shape { size: align_up(size, align), align, first_offset }
+            Type::Vector { element, len } => self.vector(types, element, len.into()),
+            Type::Array { element, len } => self.array(element, len),
+            Type::Struct { fields, is_packed, .. } => self.structure(fields, is_packed),
+            _ => Shape::UNSIZED,
+        }
     }
 }
 
-/// The module's data layout. Without one, LLVM takes that of the triple.
+/// The module's data layout, or that of its triple if that is one of SPIR's. Empty if neither says.
 fn stated_or_implied<'a>(module: &Module<'a>) -> &'a [u8] {
     const SPIR_32: &[u8] = b"p:32:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
     match module.triple.split(|&byte| byte == b'-').next() {
@@ -154,15 +247,20 @@ fn align_up(size: u64, align: u64) -> u64 {
     size.checked_next_multiple_of(align).unwrap_or(u64::MAX)
 }
 
-/// Parses `i64:64`, `f16:32`, `v96:128` or `p1:64:64`.
+/// Parses `i64:64`, `f16:32`, `v96:128`, `a:0:64` or `p7:160:256:256:32`.
 fn parse_rule(text: &[u8]) -> Option<Rule> {
     let (&kind, rest) = text.split_first()?;
-    let mut numbers = std::str::from_utf8(rest).ok()?.split(':').map(|number| number.parse::<u32>().map(u64::from));
-    let key = numbers.next()?.unwrap_or(0);
-    let mut bytes = || Some((numbers.next()?.ok()? / 8).max(1));
+    // Letters may stand before the number of an address space, and its name after it.
+    let rest = std::str::from_utf8(rest).ok()?.trim_start_matches(char::is_alphabetic);
+    let mut fields = rest.split(':');
+    let key = fields.next()?.split('(').next()?.parse().unwrap_or(0);
+    let mut bytes = || Some(u64::from(fields.next()?.parse::<u32>().ok()?.div_ceil(8).max(1)));
     match kind {
-        b'i' | b'f' | b'v' => Some(Rule { kind, key, size: 0, align: bytes()? }),
-        b'p' => Some(Rule { kind, key, size: bytes()?, align: bytes()? }),
+        b'i' | b'f' | b'v' | b'a' => Some(Rule { kind, key, align: bytes()?, size: 0, index_size: 0 }),
+        b'p' => {
+            let (size, align, _preferred) = (bytes()?, bytes()?, bytes());
+            Some(Rule { kind, key, align, size, index_size: bytes().unwrap_or(size) })
+        }
         _ => None,
     }
 }

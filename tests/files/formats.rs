@@ -3,7 +3,7 @@
 use shaderkiln::arena::Arena;
 use shaderkiln::formats::{bitcode, text};
 use shaderkiln::ir::{
-    Access, Align, Attribute, AttributeGroup, AttributeKind, Comdat, Dialect, GlobalId, Linkage, MdId, Module, Node,
+    Access, Align, Attribute, AttributeGroup, AttributeKind, Comdat, Dialect, GlobalId, Layout, Linkage, MdId, Module, Node,
     Op, Row, Type, TypeId,
 };
 use shaderkiln::{Emit, ErrorKind, Passes, Place};
@@ -305,5 +305,39 @@ fn bitcode_that_llvm_would_refuse_is_refused() {
         damage(&mut module);
         bitcode::write(&mut module, false, &mut written).unwrap();
         assert_eq!(bitcode::read(&written, &arena).err().unwrap().cause(), cause);
+    }
+}
+
+#[test]
+fn a_size_is_known_only_if_every_possible_layout_agrees() {
+    const MODERN: &str = "source_filename = \"a\"";
+    const AMDGCN: &str = "source_filename = \"a\"\ntarget triple = \"amdgcn-amd-amdhsa\"";
+    let stated = |layout| format!("{AMDGCN}\ntarget datalayout = \"{layout}\"");
+    for (head, ty, size) in [
+        (AMDGCN, "{ i32, i64 }", None),
+        (AMDGCN, "{ i64, i32 }", None),
+        (AMDGCN, "{ i32, float, i64, [2 x double] }", Some(32)),
+        (AMDGCN, "<{ i8, i64 }>", Some(9)),
+        (AMDGCN, "[2 x ptr]", None),
+        (AMDGCN, "<3 x float>", None),
+        (AMDGCN, "{ float, <4 x float> }", None),
+        (MODERN, "[3 x <4 x float>]", Some(48)),
+        (MODERN, "[3 x i16]", Some(6)),
+        (MODERN, "i24", None),
+        ("target triple = \"dxil-ms-dx\"", "[3 x i16]", None),
+        ("target triple = \"spirv32\"", "{ ptr, i64, <3 x float> }", Some(32)),
+        ("target triple = \"spirv32\"", "{ i8, target(\"spirv.Padding\", 5) }", Some(6)),
+        ("target triple = \"spirv32\"", "target(\"spirv.Type\", 1, 64, 32)", None),
+        (&stated("e"), "{ i32, i64 }", Some(12)),
+        (&stated("e-i64:64"), "{ i32, i64 }", Some(16)),
+        (&stated("e-i64:64"), "{ i64, i128 }", None),
+        (&stated("e-a:64"), "[2 x { i8 }]", Some(16)),
+        (&stated("e"), "ptr addrspace(7)", None),
+        (&stated("e-p7:160:256:256:32"), "ptr addrspace(7)", Some(32)),
+    ] {
+        let (arena, source) = (Arena::default(), format!("{head}\n@g = external global {ty}"));
+        let module = text::read(source.as_bytes(), &arena).unwrap();
+        let (layout, ty) = (Layout::of(&module), module.globals[GlobalId(0)].ty);
+        assert_eq!(layout.is_known(ty).then(|| layout.size(ty)), size, "{source}");
     }
 }

@@ -10,7 +10,6 @@ use rlimit::Resource;
 
 use crate::{execute, translate};
 
-const CPU_SECONDS: u64 = 20;
 const MEMORY_BYTES: u64 = 4 << 30;
 
 /// What to do with each shader.
@@ -25,6 +24,9 @@ pub struct Job {
     /// The register, in space 0, of NVAPI's marker UAV.
     #[arg(long, value_name = "REGISTER")]
     nvapi: Option<u32>,
+    /// The CPU time after which a shader counts as hanging.
+    #[arg(long, default_value_t = 10)]
+    seconds: u64,
 }
 
 impl Job {
@@ -32,6 +34,7 @@ impl Job {
     pub fn run(&self, shader: &Path, spirv: Option<&Path>) -> Result<Vec<u8>> {
         let mut child = Command::new(env::current_exe()?);
         child.arg("worker").arg(shader).arg("--prefix").arg(&self.prefix);
+        child.arg(format!("--seconds={}", self.seconds));
         child.args(self.execute.then_some("--execute"));
         child.args(self.nvapi.map(|register| format!("--nvapi={register}")));
         if let Some(spirv) = spirv {
@@ -49,7 +52,7 @@ impl Job {
 
     /// Does the job in this process. `spirv` is where to write the modules, without an extension.
     pub fn run_here(&self, shader: &Path, spirv: Option<&Path>) -> Result<Vec<u8>> {
-        Resource::CPU.set(CPU_SECONDS, CPU_SECONDS)?;
+        Resource::CPU.set(self.seconds, self.seconds)?;
         Resource::AS.set(MEMORY_BYTES, MEMORY_BYTES)?;
         Resource::CORE.set(0, 0)?;
         let modules = translate::translate(&fs::read(shader)?, self.nvapi)?;

@@ -17,33 +17,47 @@
 //!
 //! The module `batch`, behind the feature of that name, takes whole folders. [`capi`] is the C interface.
 
+#[cfg(optimizer)]
 #[doc(hidden)]
 pub mod analysis;
+#[cfg(optimizer)]
 #[doc(hidden)]
 pub mod arena;
 #[cfg(feature = "batch")]
 pub mod batch;
+#[cfg(optimizer)]
 pub mod capi;
+#[cfg_attr(not(optimizer), allow(dead_code))]
 mod cpu;
+#[cfg(optimizer)]
 #[doc(hidden)]
 pub mod dxil;
+#[cfg(optimizer)]
 mod error;
+#[cfg(optimizer)]
 #[doc(hidden)]
 pub mod eval;
+#[cfg(optimizer)]
 #[doc(hidden)]
 pub mod formats;
+#[cfg(optimizer)]
 #[doc(hidden)]
 pub mod ir;
+#[cfg(feature = "reader")]
+pub mod pack;
+#[cfg(optimizer)]
 #[doc(hidden)]
 pub mod passes;
+#[cfg(optimizer)]
 #[doc(hidden)]
 pub mod semantics;
+#[cfg(optimizer)]
 mod shader;
+#[cfg(optimizer)]
 #[doc(hidden)]
 pub mod synth;
 
+#[cfg(optimizer)]
 pub use error::{Error, ErrorKind, Place, Result};
-pub use shader::{
-    Counts, Digest, Emit, Format, Hashes, Info, MAX_SHADER_BYTES, Optimized, Optimizer, Options, Outcome, Part, Pass,
-    Passes, Signature, Stage, Statistics, Step, Strip, Timing, Verdict, may_be_shader,
-};
+#[cfg(optimizer)]
+pub use shader::*;

@@ -182,6 +182,9 @@ pub struct Module<'a> {
     pub arena: &'a Arena,
     /// Which LLVM it belongs to.
     pub dialect: Dialect,
+    /// Whether the file says which dialect it is in. LLVM 3.7's form may be DXIL or plain LLVM IR, unless it has DXIL's
+    /// triple, metadata or operations.
+    pub is_dialect_known: bool,
     /// Whether pointer types state their pointee: always in DXIL, and sometimes in LLVM 15 and 16.
     pub has_typed_pointers: bool,
     /// What modern bitcode names as its producer; empty if that is not known.
@@ -214,6 +217,7 @@ impl<'a> Module<'a> {
         Self {
             arena,
             dialect,
+            is_dialect_known: true,
             has_typed_pointers: dialect == Dialect::Dxil,
             producer: b"",
             source_name: b"",

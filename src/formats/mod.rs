@@ -3,9 +3,11 @@
 mod attributes;
 pub mod bitcode;
 pub mod bitstream;
+mod block_address;
 pub mod container;
 mod data_layout;
 pub mod debug_info;
+mod dialect;
 pub mod dxbc;
 pub mod limits;
 pub mod text;

@@ -3,8 +3,8 @@
 use shaderkiln::arena::Arena;
 use shaderkiln::formats::{bitcode, text};
 use shaderkiln::ir::{
-    Access, Align, Attribute, AttributeGroup, AttributeKind, Comdat, Dialect, GlobalId, Layout, Linkage, MdId, Module, Node,
-    Op, Row, Type, TypeId,
+    Access, Align, Attribute, AttributeGroup, AttributeKind, Block, Comdat, Dialect, GlobalId, Layout, Linkage, MdId,
+    Module, Node, Op, Row, Type, TypeId,
 };
 use shaderkiln::{Emit, ErrorKind, Passes, Place};
 
@@ -98,6 +98,14 @@ fn text_gets_the_oldest_version_that_has_its_words() {
         ("declare spir_func void @f(i32)", Dialect::Llvm(15), false),
         ("declare void @f(i32*, ptr)", Dialect::Llvm(15), false),
         ("declare void @f(i32*) memory(none)", Dialect::Llvm(16), true),
+        ("declare void @f(i32*) addrspace(1)", Dialect::Llvm(15), true),
+        ("@g = global i8 0, align 4294967296", Dialect::Llvm(15), false),
+        ("!a = !{!0}\n!0 = !DISubrange(count: 1, lowerBound: 0)", Dialect::Llvm(15), false),
+        ("!dx.a = !{!0}\n!0 = !DISubrange(count: 1, lowerBound: 0)", Dialect::Dxil, true),
+        ("!0 = distinct !DICompileUnit(language: 2, file: null, emissionKind: NoDebug)", Dialect::Llvm(15), false),
+        ("!0 = !DINamespace(scope: null, line: 3)", Dialect::Dxil, true),
+        ("!0 = !DIDerivedType(tag: 15, baseType: null, annotations: !{})", Dialect::Llvm(19), false),
+        ("declare void @f(i8*)\n!0 = !DIDerivedType(tag: 15, annotations: !{})", Dialect::Llvm(15), true),
         ("declare void @f(i32* captures(none))", Dialect::Llvm(21), false),
         ("define i8 @f(i8 %x) {\n %y = or disjoint i8 %x, 1\n ret i8 %y\n}", Dialect::Llvm(18), false),
     ] {
@@ -141,6 +149,10 @@ fn what_the_ir_cannot_hold_is_named() {
         ("declare void @f(ptr) brandnew", "the attribute `brandnew`"),
         ("define void @f(ptr %p) {\n call void @f(ptr %p) [ \"tag\"() ]\n ret void\n}", "an operand bundle"),
         ("define void @f(ptr %p) {\n %a = ptrtoaddr ptr %p to i64\n ret void\n}", "the instruction `ptrtoaddr`"),
+        ("declare tailcc void @f()", "the calling convention `tailcc`"),
+        ("@g = global i8* no_cfi @g", "the value `no_cfi`"),
+        ("@g = global i8 0 \"key\"", "attributes on a variable"),
+        ("!0 = !DIGenericSubrange(count: 3)", "a number in the debug-info field `count`"),
         ("@g = global ptr null\n!0 = !DIFile(filename: \"a\", brandnew: 1)", "the debug-info field `brandnew`"),
     ] {
         let error = error_of(source);
@@ -153,7 +165,7 @@ fn deep_nesting_is_refused() {
     let deep = |open: &str| open.repeat(100_000);
     for source in [
         format!("@g = external global {}", deep("[1 x ")),
-        format!("@g = external global i8{}", deep("*")),
+        format!("target triple = \"dxil-ms-dx\" @g = external global i8{}", deep("*")),
         format!("@g = global i32 {}", deep("add (i32 ")),
         format!("!0 = {}", deep("!{")),
         "%a = type { %a }".to_owned(),
@@ -339,5 +351,43 @@ fn a_size_is_known_only_if_every_possible_layout_agrees() {
         let module = text::read(source.as_bytes(), &arena).unwrap();
         let (layout, ty) = (Layout::of(&module), module.globals[GlobalId(0)].ty);
         assert_eq!(layout.is_known(ty).then(|| layout.size(ty)), size, "{source}");
+    }
+}
+
+/// LLVM 22 reads an older encoding as if the function touched none of the target's own memory.
+#[test]
+fn memory_effects_of_text_cover_the_places_of_every_version() {
+    let (arena, written) = (Arena::default(), to_bitcode(b"declare void @f() memory(write, argmem: read)").unwrap());
+    let module = bitcode::read(&written, &arena).unwrap();
+    let effects = Attribute::Number(AttributeKind::MEMORY, 1 << 56 | 0b10_10_10_10_10_01);
+    assert_eq!((module.dialect, module.attributes.lists()[0][0].attributes), (Dialect::Llvm(16), &[effects][..]));
+}
+
+/// LLVM 19 and later skip the annotations of a record with fewer than 15 fields.
+#[test]
+fn a_type_with_annotations_gets_the_long_record() {
+    let source = b"!a = !{!0}\n!0 = !DIDerivedType(tag: 15, baseType: null, annotations: !0)";
+    let (arena, written) = (Arena::default(), to_bitcode(source).unwrap());
+    let module = bitcode::read(&written, &arena).unwrap();
+    assert!(matches!(module.metadata[MdId(0)], Node::Debug { fields, .. } if fields.len() == 15));
+}
+
+#[test]
+fn the_convention_of_kernels_is_printed_as_every_version_reads_it() {
+    let printed = listing(b"!a = !{!0}\n!0 = !DISubroutineType(cc: DW_CC_LLVM_OpenCLKernel, types: null)").unwrap();
+    assert!(printed.contains("(cc: 199, types: null)"), "{printed}");
+}
+
+#[test]
+fn the_address_of_a_deleted_block_becomes_a_number() {
+    let source = b"define ptr @f() {\n ret ptr blockaddress(@f, %dead)\ndead:\n unreachable\n}";
+    type Writer = for<'a> fn(&mut Module<'a>, &mut Vec<u8>) -> shaderkiln::Result<()>;
+    let writers: [Writer; 2] = [text::write, |module, out| bitcode::write(module, false, out)];
+    for write in writers {
+        let (arena, mut written) = (Arena::default(), Vec::new());
+        let mut module = text::read(source, &arena).unwrap();
+        module.bodies[0].reorder_blocks(&[Block::ENTRY]);
+        write(&mut module, &mut written).unwrap();
+        assert!(listing(&written).unwrap().contains("ret ptr inttoptr (i32 1 to ptr)"));
     }
 }

@@ -16,12 +16,16 @@ const LOCATION_FIELDS: usize = 5;
 /// The record code of `DIExpression`.
 pub const EXPRESSION: u32 = 29;
 
+/// Set in the language of a compile unit that is a `sourceLanguageName`.
+pub(super) const LANGUAGE_NAME: u64 = 1 << 63;
+
 /// A list of names for numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Names {
     Tag,
     Encoding,
     Language,
+    LanguageName,
     Virtuality,
     Convention,
     Emission,
@@ -56,6 +60,8 @@ pub(super) enum Kind {
     Bit(u8),
     /// A number with a name.
     Named(Names),
+    /// A language in DWARF 6's numbering, marked by [`LANGUAGE_NAME`]. It shares its field with the older numbering.
+    LanguageName,
     /// Bits with names.
     Bits(Names),
     /// The value of a modern enumerator. Its width is field 1.
@@ -150,7 +156,10 @@ impl Schema {
     /// The kind of node with this record code.
     pub fn of_code(dialect: Dialect, code: u32) -> Result<&'static Self> {
         let found = Self::all(dialect).find(|schema| schema.code == code);
-        found.ok_or_else(|| Error::unsupported(format!("metadata record {code}")))
+        found.ok_or_else(|| match table::FOREIGN.iter().find(|&&(_, known)| known == code) {
+            Some((name, _)) => Error::unsupported(format!("the kind of metadata `{name}`")),
+            None => Error::unsupported(format!("metadata record {code}")),
+        })
     }
 
     /// The kind of node that text calls `name`.

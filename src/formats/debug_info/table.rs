@@ -4,7 +4,9 @@
 //! default if that is not zero, and the LLVM that brought it if that is after 15.
 
 use super::Kind::*;
-use super::Names::*;
+use super::Names::{
+    Checksum, Convention, Emission, Encoding, Flags, Language, Macro, NameTable, SubprogramFlags, Tag, Virtuality,
+};
 use super::{Schema, Slot};
 
 macro_rules! schemas {
@@ -24,6 +26,10 @@ macro_rules! schemas {
     (@or_zero $number:literal) => { $number };
     (@or_zero) => { 0 };
 }
+
+/// Fortran's and Ada's own nodes, which are refused by name.
+pub const FOREIGN: [(&str, u32); 4] =
+    [("DIStringType", 41), ("DICommonBlock", 44), ("DISubrangeType", 48), ("DIFixedPointType", 49)];
 
 pub const SHARED: &[Schema] = schemas! {
     DILocation 7 0 {
@@ -122,12 +128,13 @@ pub const MODERN: &[Schema] = schemas! {
         source 5 Text @15,
     }
     DICompileUnit 20 0 {
-        language 1 Named(Language) always, file 2 Node always, producer 3 Text, isOptimized 4 Bool always,
+        language 1 Named(Language) always, sourceLanguageName 1 LanguageName @22, sourceLanguageVersion 22 Unsigned @22,
+        file 2 Node always, producer 3 Text, isOptimized 4 Bool always,
         flags 5 Text, runtimeVersion 6 Unsigned always, splitDebugFilename 7 Text,
         emissionKind 8 Named(Emission) always, enums 9 Node, retainedTypes 10 Node, subprograms 11 Unspelled,
         globals 12 Node, imports 13 Node, macros 15 Node, dwoId 14 Unsigned, splitDebugInlining 16 Bool = 1,
         debugInfoForProfiling 17 Bool, nameTableKind 18 Named(NameTable), rangesBaseAddress 19 Bool, sysroot 20 Text,
-        sdk 21 Text, sourceLanguageVersion 22 Unsigned @22,
+        sdk 21 Text,
     }
     DINamespace 24 0 { name 2 Text, scope 1 Node always, exportSymbols 0 Bit(1), }
     DITemplateTypeParameter 25 0 { name 1 Text, type 2 Node always, defaulted 3 Bool, }

@@ -9,8 +9,10 @@ pub fn words(names: Names, version: u8) -> (&'static str, Words) {
         Names::Tag => ("DW_TAG_", TAGS),
         Names::Encoding => ("DW_ATE_", ENCODINGS),
         Names::Language => ("DW_LANG_", LANGUAGES),
+        Names::LanguageName => ("DW_LNAME_", LANGUAGE_NAMES),
         Names::Virtuality => ("DW_VIRTUALITY_", &[("none", 0), ("virtual", 1), ("pure_virtual", 2)]),
-        Names::Convention => ("DW_CC_", if version < 21 { &CONVENTIONS[1..] } else { CONVENTIONS }),
+        // No release reads both names of the convention of kernels, but all read its number.
+        Names::Convention => ("DW_CC_", if version < 21 { &CONVENTIONS[2..] } else { CONVENTIONS }),
         Names::Emission => ("", &[("NoDebug", 0), ("FullDebug", 1), ("LineTablesOnly", 2), ("DebugDirectivesOnly", 3)]),
         Names::NameTable => ("", &[("Default", 0), ("GNU", 1), ("None", 2), ("Apple", 3)]),
         Names::Checksum => ("CSK_", &[("MD5", 1), ("SHA1", 2), ("SHA256", 3)]),
@@ -53,6 +55,14 @@ const LANGUAGES: Words = &[
     ("Julia", 0x1f), ("C_plus_plus_14", 0x21), ("Zig", 0x27), ("C_plus_plus_17", 0x2a), ("C_plus_plus_20", 0x2b),
     ("C17", 0x2c), ("HIP", 0x30), ("GLSL", 0x34), ("GLSL_ES", 0x35), ("HLSL", 0x36), ("OpenCL_CPP", 0x37),
     ("CPP_for_OpenCL", 0x38), ("SYCL", 0x39), ("Metal", 0x3d),
+];
+
+#[rustfmt::skip]
+const LANGUAGE_NAMES: Words = &[
+    ("C", 0x03), ("C_plus_plus", 0x04), ("D", 0x07), ("Fortran", 0x09), ("Go", 0x0a), ("Julia", 0x0d), ("ObjC", 0x11),
+    ("ObjC_plus_plus", 0x12), ("OpenCL_C", 0x14), ("Python", 0x17), ("Rust", 0x19), ("Swift", 0x1a), ("Zig", 0x1c),
+    ("HIP", 0x1d), ("Mojo", 0x1f), ("GLSL", 0x20), ("GLSL_ES", 0x21), ("HLSL", 0x22), ("OpenCL_CPP", 0x23),
+    ("CPP_for_OpenCL", 0x24), ("SYCL", 0x25), ("Metal", 0x2c),
 ];
 
 /// The name that LLVM 21 gave to the convention of kernels.

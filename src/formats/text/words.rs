@@ -51,8 +51,14 @@ pub const CONVENTIONS: Words = &[
     ("spir_func", 75), ("spir_kernel", 76), ("ccc", 0), ("fastcc", 8), ("coldcc", 9), ("x86_stdcallcc", 64),
     ("x86_fastcallcc", 65), ("x86_thiscallcc", 70), ("ptx_kernel", 71), ("ptx_device", 72), ("amdgpu_vs", 87),
     ("amdgpu_gs", 88), ("amdgpu_ps", 89), ("amdgpu_cs", 90), ("amdgpu_kernel", 91), ("amdgpu_hs", 93),
-    ("amdgpu_ls", 95), ("amdgpu_es", 96), ("amdgpu_gfx", 100),
+    ("amdgpu_ls", 95), ("amdgpu_es", 96), ("amdgpu_gfx", 100), ("amdgpu_cs_chain", 104),
+    ("amdgpu_cs_chain_preserve", 105),
 ];
+
+/// Whether `word` is spelled as LLVM's calling conventions are.
+pub fn names_convention(word: &[u8]) -> bool {
+    word.ends_with(b"cc") || word.ends_with(b"_pcs") || word.starts_with(b"amdgpu_") || word.starts_with(b"aarch64_")
+}
 
 /// Each kind of debug record, by its record code.
 pub const DEBUG_RECORDS: Words = &[
@@ -136,9 +142,8 @@ pub const MEMORY_PLACES: [(&str, u8); 6] =
 pub const MEMORY_HAS_ERRNO: u64 = 1 << 56;
 
 /// The places of [`MEMORY_PLACES`] that a `memory` attribute of this version has, in the order of its bits.
-pub fn memory_places(version: u8) -> impl Iterator<Item = (usize, &'static str)> + Clone {
-    let places = MEMORY_PLACES.iter().enumerate().filter(move |(_, place)| place.1 <= version.max(16));
-    places.map(|(index, place)| (index, place.0))
+pub fn memory_places(version: u8) -> impl Iterator<Item = &'static str> + Clone {
+    MEMORY_PLACES.iter().filter(move |place| place.1 <= version).map(|place| place.0)
 }
 
 /// Whether a name can hold `byte` without quotes.

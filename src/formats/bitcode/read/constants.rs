@@ -1,9 +1,9 @@
 //! Reads a block of constants, the module's or a function's.
 
-use super::{Fields, Reader, malformed, missing, numbered, unknown};
+use super::{Fields, Reader, cast, malformed, missing, numbered, unknown};
 use crate::arena::List;
 use crate::error::{Error, Result};
-use crate::formats::bitcode::codes::{CASTS, binary_op, constant, decode_flags, decode_gep_flags, decode_signed};
+use crate::formats::bitcode::codes::{binary_op, constant, decode_flags, decode_gep_flags, decode_signed};
 use crate::formats::bitstream::{BlockInfo, Record, SubBlock};
 use crate::formats::limits;
 use crate::ir::{
@@ -118,7 +118,7 @@ impl<'a> ConstantReader<'_, 'a> {
             }
             constant::CAST => {
                 let [op, _, source] = fields.take()?;
-                (Row::new(numbered(&CASTS, op, "cast")?, ty), arena.copy(&[source]))
+                (Row::new(cast(op)?, ty), arena.copy(&[source]))
             }
             constant::GEP | constant::IN_BOUNDS_GEP => {
                 let source = match *record.fields {

@@ -3,9 +3,9 @@
 use super::constants::comparison;
 use super::function::FunctionReader;
 use super::memo::{Key, Operation};
-use super::{Fields, malformed, numbered};
+use super::{Fields, cast, malformed};
 use crate::error::Result;
-use crate::formats::bitcode::codes::{CASTS, binary_op, call, decode_flags, decode_gep_flags, decode_signed, inst};
+use crate::formats::bitcode::codes::{binary_op, call, decode_flags, decode_gep_flags, decode_signed, inst};
 use crate::ir::{AttributeList, CallInfo, Detail, DxCall, Op, Row, TailCall, Type, TypeId, Value};
 
 /// The row of the binary operation with this number and flags field, if there is one.
@@ -33,7 +33,7 @@ impl<'a> FunctionReader<'_, 'a> {
             inst::CAST => {
                 self.push_typed(fields)?;
                 let [ty, op] = fields.take()?;
-                let op = numbered(&CASTS, op, "cast")?;
+                let op = cast(op)?;
                 Row::new(op, self.file.ty(ty)?).flagged(decode_flags(op, fields.optional()))
             }
             inst::EXTRACT_VALUE => {

@@ -18,12 +18,12 @@ mod types;
 
 use self::envelope::Envelope;
 use self::fields::Fields;
-use super::codes::{block, foreign_name, module, symbol};
+use super::codes::{CASTS, block, foreign_name, module, symbol};
 use crate::arena::{Arena, List, Map};
 use crate::error::{Error, Result};
 use crate::formats::bitstream::{BLOCK_INFO, BlockInfo, Entry, Record, SubBlock};
 use crate::formats::{data_layout, limits};
-use crate::ir::{AttributeGroup, Comdat, GlobalId, MdKind, Module, Name, TypeId, Value};
+use crate::ir::{AttributeGroup, Comdat, GlobalId, MdKind, Module, Name, Op, TypeId, Value};
 
 /// Reads a module.
 pub fn read<'a>(bytes: &'a [u8], arena: &'a Arena) -> Result<Module<'a>> {
@@ -197,6 +197,14 @@ fn missing(what: &str, number: u64) -> Error {
 #[cold]
 fn unknown(what: &str, code: u32) -> Error {
     Error::unsupported(foreign_name(what, code).map_or_else(|| format!("bitcode {what} {code}"), str::to_owned))
+}
+
+#[inline]
+fn cast(code: u64) -> Result<Op> {
+    CASTS
+        .get(code as usize)
+        .copied()
+        .ok_or_else(|| if code == 13 { unknown("cast", 13) } else { missing("cast", code) })
 }
 
 fn address_space(field: u64) -> Result<u32> {

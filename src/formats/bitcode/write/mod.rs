@@ -19,12 +19,14 @@ use super::codes::{block, module, sync_scope};
 use crate::arena::{List, append};
 use crate::error::Result;
 use crate::formats::bitstream::Writer;
+use crate::formats::block_address;
 use crate::ir::{Module, map_bodies};
 
 /// Appends the bitcode of `module` to `out`. With `parallel`, the functions of a large module are shared out among
 /// threads; the bytes are the same.
 pub fn write(module: &mut Module<'_>, parallel: bool, out: &mut Vec<u8>) -> Result<()> {
     module.declare_dx_ops()?;
+    block_address::replace_dangling(module);
     let (arena, parallel) = (module.arena, parallel && module.is_worth_threads());
     let mut bodies = std::mem::replace(&mut module.bodies, arena.list());
     let locals: &[_] = &map_bodies(arena, &mut bodies, parallel, || (), |(), body| LocalNumbering::of(module, body));

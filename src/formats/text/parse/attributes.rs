@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::formats::attributes::{self, Form};
 use crate::formats::limits;
 use crate::formats::text::words::{self, MEMORY_HAS_ERRNO, MEMORY_PLACES, MODERN, Words};
-use crate::ir::{Attribute, AttributeGroup, AttributeKind, AttributeList, Dialect, FUNCTION_SLOT, Scalar, Type};
+use crate::ir::{Attribute, AttributeGroup, AttributeKind, AttributeList, FUNCTION_SLOT, Scalar, Type};
 
 /// The attributes that have been read, and those of the function or call that is being read.
 pub struct AttributeTables<'a> {
@@ -113,7 +113,7 @@ impl<'a> Parser<'a> {
 
     /// Gives the module its lists. A group that is never defined is empty, as it is to LLVM.
     pub(super) fn finish_attributes(&mut self) -> Result<()> {
-        let (tables, dialect) = (&self.attributes, self.module.dialect);
+        let tables = &self.attributes;
         let (mut flat, mut total) = (self.arena.list(), 0);
         for &mentions in &tables.lists {
             flat.clear();
@@ -130,7 +130,7 @@ impl<'a> Parser<'a> {
             }
             let groups = flat.chunk_by(|left, right| left.0 == right.0).map(|run| AttributeGroup {
                 slot: run[0].0,
-                attributes: self.arena.slice(run.iter().map(|&(_, attribute)| in_dialect(attribute, dialect))),
+                attributes: self.arena.slice(run.iter().map(|&(_, attribute)| attribute)),
             });
             self.module.attributes.push(self.arena.collect(groups).leak())?;
         }
@@ -218,7 +218,8 @@ impl<'a> Parser<'a> {
         Ok(bits)
     }
 
-    /// Two bits for each of [`MEMORY_PLACES`].
+    /// Two bits for each of [`MEMORY_PLACES`], as LLVM 22 writes them, whatever the module's version. Older releases
+    /// read the same from that: they take `errnomem` for all other memory, and ignore the higher bits.
     fn memory(&mut self) -> Result<u64> {
         let mut bits = 0;
         loop {
@@ -234,7 +235,7 @@ impl<'a> Parser<'a> {
                 bits = bits & !(3 << (2 * place)) | self.one_of(words::ACCESSES, "kind of access")? << (2 * place);
             }
             if !self.cursor.eat(b',') {
-                return Ok(bits);
+                return Ok(bits | MEMORY_HAS_ERRNO);
             }
         }
     }
@@ -280,13 +281,4 @@ impl<'a> Parser<'a> {
         self.cursor.expect(b',')?;
         Ok([low as i64, self.cursor.signed()? as i64])
     }
-}
-
-/// Gives `memory` the bits that it has in the bitcode of `dialect`.
-fn in_dialect(attribute: Attribute<'_>, dialect: Dialect) -> Attribute<'_> {
-    let (Attribute::Number(AttributeKind::MEMORY, all), Dialect::Llvm(version)) = (attribute, dialect) else {
-        return attribute;
-    };
-    let kept = words::memory_places(version).enumerate().map(|(to, (from, _))| (all >> (2 * from) & 3) << (2 * to));
-    Attribute::Number(AttributeKind::MEMORY, kept.sum::<u64>() | if version >= 21 { MEMORY_HAS_ERRNO } else { 0 })
 }

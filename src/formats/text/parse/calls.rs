@@ -75,6 +75,10 @@ impl<'a> Parser<'a> {
     fn arguments(&mut self) -> Result<()> {
         self.cursor.expect(b'(')?;
         self.list(b')', |parser| {
+            // A `musttail` call passes on the variable arguments of its function. Bitcode does not say so.
+            if parser.cursor.peek() == b'.' && parser.eat_ellipsis()? {
+                return Ok(());
+            }
             let ty = parser.ty()?;
             if ty == TypeId::METADATA {
                 return parser.push_metadata_operand();

@@ -4,13 +4,17 @@ use super::Parser;
 use super::cursor::decimal;
 use crate::arena::List;
 use crate::error::{Error, Result};
-use crate::formats::debug_info::{EXPRESSION, Kind, Names, Schema, Slot};
+use crate::formats::debug_info::{EXPRESSION, Kind, LANGUAGE_NAME, Names, Schema, Slot};
 use crate::formats::text::dwarf;
 use crate::formats::text::words::{MODERN, number_of};
 use crate::ir::{Dialect, Field, MdId, Node, TypeId};
 
 /// The first LLVM in which the size or offset of a type may be a variable or an expression.
 const SIZES_AS_NODES: u8 = 21;
+
+/// From this LLVM on, a derived type's annotations are read only from a record of the new length, which older releases
+/// refuse. Text with typed pointers is certain to be for one of those; other text gets the new record.
+const TYPE_ANNOTATIONS: u8 = 19;
 
 impl<'a> Parser<'a> {
     /// `DIFile(filename: "a.hlsl", ...)`
@@ -34,9 +38,12 @@ impl<'a> Parser<'a> {
             let found = order.find(|&index| schema.slots[index].name.as_bytes() == word);
             next = 1 + found.ok_or_else(|| parser.unknown_in_schema(name, Some(word)))?;
             let slot = &schema.slots[next - 1];
-            if slot.since != 0 {
-                parser.needs(slot.since, start)?;
-                extend(&mut fields, schema, slot.since);
+            let is_type_annotation = (schema.name, slot.name) == ("DIDerivedType", "annotations");
+            let since =
+                if is_type_annotation && !parser.module.has_typed_pointers { TYPE_ANNOTATIONS } else { slot.since };
+            if since != 0 {
+                parser.needs(since, start)?;
+                extend(&mut fields, schema, since);
             }
             parser.cursor.advance(word.len());
             parser.cursor.expect(b':')?;
@@ -106,6 +113,7 @@ impl<'a> Parser<'a> {
             Kind::Bool => self.boolean()?,
             Kind::Bit(bit) => header(fields) | self.boolean()? << bit,
             Kind::Named(names) => self.named_number(names)?,
+            Kind::LanguageName => self.named_number(Names::LanguageName)? | LANGUAGE_NAME,
             Kind::Bits(names) => {
                 let mut bits = self.named_number(names)?;
                 while self.cursor.eat(b'|') {
@@ -137,6 +145,9 @@ impl<'a> Parser<'a> {
                 text => self.shared_node(Node::String(text)),
             }),
             Kind::Bound if is_number => self.cursor.signed().and_then(|bound| self.integer_node(bound)),
+            Kind::Node if is_number && !self.module.is_dxil() => {
+                Err(self.cursor.unsupported(format!("a number in the debug-info field `{}`", slot.name)))
+            }
             _ => self.metadata_or_null(),
         }
     }

@@ -145,7 +145,10 @@ impl<'a> Parser<'a> {
             }
         }
         self.module.globals[id].attachments = self.take_attachments();
-        if self.cursor.peek() == b'#' { Err(self.cursor.unsupported("attributes on a variable")) } else { Ok(()) }
+        match self.cursor.peek() {
+            b'#' | b'"' => Err(self.cursor.unsupported("attributes on a variable")),
+            _ => Ok(()),
+        }
     }
 
     /// What follows `define` or `declare`, up to the body.
@@ -166,6 +169,7 @@ impl<'a> Parser<'a> {
         global.ty = self.parameters(result, &mut parameters)?;
         global.unnamed_addr = self.unnamed_addr()?;
         let space = self.address_space()?.unwrap_or(self.program_space);
+        self.needs(if space == 0 { 0 } else { MODERN }, start)?;
         let id = self.add_global(symbol, global, space, start)?;
         if symbol.name().starts_with(b"llvm.lifetime.") && parameters.len() == 1 && !self.module.is_dxil() {
             self.needs(22, start)?;
@@ -278,6 +282,10 @@ impl<'a> Parser<'a> {
             }
             _ => match self.cursor.eat_any(words::CONVENTIONS) {
                 Some(number @ FIRST_MODERN_CONVENTION..) => Some(self.needs(MODERN, start).map(|()| number)?),
+                None if words::names_convention(self.cursor.peek_word()) => {
+                    let word = self.cursor.token_at(start);
+                    return Err(self.cursor.unsupported(format!("the calling convention `{word}`")));
+                }
                 number => number.or(Some(0)),
             },
         };

@@ -6,9 +6,6 @@ use crate::formats::limits;
 use crate::formats::text::words::{self, MODERN};
 use crate::ir::{Access, Align, Allocation, Flags, Op, Ordering, Predicate, RmwOp, Row, TailCall, Type, TypeId};
 
-/// Instructions of LLVM 3.7 that the IR does not have. No shader can hold them.
-const FOREIGN: [&[u8]; 5] = [b"invoke", b"landingpad", b"resume", b"va_arg", b"uselistorder"];
-
 impl Parser<'_> {
     #[inline]
     pub(super) fn instruction(&mut self) -> Result<Row> {
@@ -36,9 +33,6 @@ impl Parser<'_> {
             b"tail" => TailCall::May,
             b"musttail" => TailCall::Must,
             b"notail" => self.needs(MODERN, self.cursor.at).map(|()| TailCall::Never)?,
-            _ if FOREIGN.contains(&word) => {
-                return Err(self.cursor.unsupported(format!("the instruction `{}`", word.escape_ascii())));
-            }
             _ => return Err(self.unknown("instruction")),
         };
         self.cursor.advance(word.len());

@@ -3,7 +3,7 @@
 //! The first pass reads everything but the bodies of functions, which it steps over. The second reads those, with
 //! every global, attribute group and metadata node known.
 //!
-//! Text does not name its version. It is read as DXIL until a word says otherwise, and then again from the start.
+//! Text does not name its version. It is read as LLVM 3.7 until a word says otherwise, and then again from the start.
 //! A modern module gets the oldest version that has all of its words.
 
 mod attributes;
@@ -27,26 +27,48 @@ use self::symbols::Symbols;
 use super::words::{DXIL_TRIPLE, MODERN};
 use crate::arena::{Arena, List};
 use crate::error::{Error, Result};
-use crate::formats::data_layout;
-use crate::formats::limits;
-use crate::ir::{Block, Body, Dialect, DxRecognizer, GlobalId, MAX_NESTING, Module, TypeId, Value};
+use crate::formats::{data_layout, dialect, limits};
+use crate::ir::{Block, Body, Dialect, DxRecognizer, GlobalId, MAX_NESTING, Module, Node, TypeId, Value};
 
 /// The first LLVM without typed pointers.
 const OPAQUE_ONLY: u8 = 17;
 
+/// LLVM's instructions and constants that the IR does not have. No shader can hold them.
+#[rustfmt::skip]
+const FOREIGN: [&str; 16] = [
+    "invoke", "landingpad", "resume", "catchswitch", "catchpad", "catchret", "cleanuppad", "cleanupret", "callbr",
+    "va_arg", "ptrtoaddr", "uselistorder", "no_cfi", "dso_local_equivalent", "ptrauth", "x86_mmx",
+];
+
 /// Reads and verifies a module.
 pub fn read<'a>(text: &'a [u8], arena: &'a Arena) -> Result<Module<'a>> {
-    let mut guess = Guess::Dxil;
-    loop {
-        let mut parser = Parser::new(arena, text, guess);
-        let outcome = parser.module();
-        guess = match (guess, &outcome) {
-            (Guess::Dxil, Err(_)) if let Some(next) = parser.next_guess => next,
-            // LLVM 17 and later read `T*` as `ptr`, whatever `T` is.
-            (Guess::TypedPointers, _) if outcome.is_err() || !parser.has_seen_star => Guess::OpaquePointers,
-            _ => return outcome.map(|()| parser.module),
-        };
+    let mut old = Parser::new(arena, text, Guess::Dxil);
+    let outcome = old.module();
+    if let Some(guess) = old.next_guess {
+        let (new, outcome) = read_modern(text, arena, guess);
+        return outcome.map(|()| new.module);
     }
+    let is_dxil = dialect::states_dxil(&old.module);
+    // Some debug info is spelled alike in both dialects and means something else, so there the modern reading wins.
+    let has_debug_info = || old.module.metadata.nodes.items().iter().any(|node| matches!(node, Node::Debug { .. }));
+    if !is_dxil && (outcome.is_err() || has_debug_info()) {
+        let (new, new_outcome) = read_modern(text, arena, Guess::TypedPointers);
+        // Of two errors, the later one comes from the better guess.
+        if new_outcome.is_ok() || outcome.is_err() && new.progress() > old.progress() {
+            return new_outcome.map(|()| new.module);
+        }
+    }
+    outcome.map(|()| old.module)
+}
+
+fn read_modern<'a>(text: &'a [u8], arena: &'a Arena, guess: Guess) -> (Parser<'a>, Result<()>) {
+    let mut parser = Parser::new(arena, text, guess);
+    let outcome = parser.module();
+    // LLVM 17 and later read `T*` as `ptr`, whatever `T` is.
+    if guess == Guess::TypedPointers && (outcome.is_err() || !parser.has_seen_star) {
+        return read_modern(text, arena, Guess::OpaquePointers);
+    }
+    (parser, outcome)
 }
 
 /// What a text is taken for.
@@ -139,6 +161,11 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// How far the reading has come.
+    fn progress(&self) -> (bool, usize, usize) {
+        (self.is_in_function, self.module.bodies.len(), self.cursor.at)
+    }
+
     fn statement(&mut self) -> Result<()> {
         let start = self.cursor.at;
         match self.cursor.peek() {
@@ -229,7 +256,8 @@ impl<'a> Parser<'a> {
     /// The error for a word that is not known. DXIL gains no words; in modern text it may be a newer LLVM's.
     #[cold]
     fn unknown(&self, what: &str) -> Error {
-        if self.module.is_dxil() || !self.cursor.peek().is_ascii_alphabetic() {
+        let is_foreign = FOREIGN.iter().any(|word| self.cursor.is_at(word));
+        if self.module.is_dxil() && !is_foreign || !self.cursor.peek().is_ascii_alphabetic() {
             let article = if what.starts_with(['a', 'i', 'o']) { "an" } else { "a" };
             return self.cursor.expected(&format!("{article} {what}"));
         }

@@ -142,7 +142,7 @@ impl<'a> Printer<'_, 'a> {
     /// The access to all other memory, and then each place that differs.
     fn memory(&mut self, bits: u64) {
         let version = if bits & MEMORY_HAS_ERRNO == 0 { 16 } else { self.version.max(21) };
-        let accesses = words::memory_places(version).enumerate().map(|(at, (_, place))| (place, bits >> (2 * at) & 3));
+        let accesses = words::memory_places(version).enumerate().map(|(at, place)| (place, bits >> (2 * at) & 3));
         let other = accesses.clone().find(|(place, _)| place.is_empty()).map_or(0, |(_, access)| access);
         let exceptions = accesses.filter(|&(_, access)| access != other);
         let general = (other != 0 || exceptions.clone().next().is_none()).then_some(("", other));

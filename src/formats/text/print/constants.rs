@@ -67,7 +67,7 @@ impl<'m, 'a> Printer<'m, 'a> {
                 self.typed_values(scope, operands);
                 ")"
             }
-            (Op::BlockAddress, Some(body)) if body.targets(value)[0].some().is_some() => {
+            (Op::BlockAddress, Some(body)) => {
                 self.out.label("blockaddress(@", self.global_labels[body.function]);
                 self.out.label(", %", self.locals.blocks[body.targets(value)[0]]);
                 ")"

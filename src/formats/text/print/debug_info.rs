@@ -1,7 +1,7 @@
 //! Debug-info nodes, by their schema.
 
 use super::Printer;
-use crate::formats::debug_info::{self, EXPRESSION, Kind, Names, Schema, Slot};
+use crate::formats::debug_info::{self, EXPRESSION, Kind, LANGUAGE_NAME, Names, Schema, Slot};
 use crate::formats::text::dwarf;
 use crate::formats::text::words::word_of;
 use crate::ir::{Field, MdId, Scalar};
@@ -24,6 +24,12 @@ impl Printer<'_, '_> {
                     Kind::Bit(bit) => Field::Number(number_at(fields, 0) >> bit & 1),
                     _ => fields.get(slot.at).copied().unwrap_or(slot.default_field()),
                 };
+                let is_language_name = number_at(fields, slot.at) & LANGUAGE_NAME != 0;
+                match slot.kind {
+                    Kind::LanguageName => return is_language_name.then_some((slot, field)),
+                    Kind::Named(Names::Language) if is_language_name => return None,
+                    _ => {}
+                }
                 let is_absent = field == slot.default_field() || field == Field::Reference(MdId::NONE);
                 let is_shown = if slot.kind == Kind::Nodes { fields.len() > slot.at } else { !is_absent };
                 (is_shown || slot.is_always_shown).then_some((slot, field))
@@ -70,6 +76,7 @@ impl Printer<'_, '_> {
             Kind::Optional => _ = out.number(number - 1),
             Kind::Bool | Kind::Bit(_) => _ = out.text(if number == 0 { "false" } else { "true" }),
             Kind::Named(names) => self.named_number(names, number),
+            Kind::LanguageName => self.named_number(Names::LanguageName, number & !LANGUAGE_NAME),
             Kind::Bits(names) => {
                 let (prefix, words) = dwarf::words(names, self.version);
                 out.bits(number, prefix, words, " | ");

@@ -5,7 +5,7 @@ use super::constants::Scope;
 use super::names::Label;
 use crate::error::Result;
 use crate::formats::text::words::{self, word_of};
-use crate::ir::{Align, AttributeList, Block, Body, DxInfo, Op, Ordering, RmwOp, Row, Type, TypeId, Value};
+use crate::ir::{Align, AttributeList, Block, Body, DxInfo, Op, Ordering, RmwOp, Row, TailCall, Type, TypeId, Value};
 
 impl<'a> Printer<'_, 'a> {
     pub(super) fn body(&mut self, body: &Body<'a>) -> Result<()> {
@@ -87,6 +87,8 @@ impl<'a> Printer<'_, 'a> {
         let arguments = scope.values.operands(inst);
         self.out.text(" ").number(call.op.code()).when(!arguments.is_empty(), ", ");
         self.arguments(scope, arguments, call.attributes, 2);
+        self.out.text(")");
+        self.function_attributes(call.attributes);
     }
 
     fn call(&mut self, scope: Scope<'_, 'a>, inst: Value) {
@@ -100,15 +102,21 @@ impl<'a> Printer<'_, 'a> {
         self.slot_attributes(call.attributes, 0);
         self.address_space(" ", self.module.types.space(values.ty(callee)).unwrap_or(0), self.program_space);
         self.out.text(" ");
-        let is_variadic = matches!(self.module.types[call.signature], Type::Function { is_variadic: true, .. });
-        self.ty(if is_variadic { call.signature } else { values.ty(inst) });
+        let module = self.module;
+        let is_variadic = |ty| matches!(module.types[ty], Type::Function { is_variadic: true, .. });
+        self.ty(if is_variadic(call.signature) { call.signature } else { values.ty(inst) });
         self.out.text(" ");
         self.value(scope, callee);
         self.out.text("(");
         self.arguments(scope, arguments, call.attributes, 1);
+        if call.tail == TailCall::Must && scope.body.is_some_and(|body| is_variadic(module.globals[body.function].ty)) {
+            self.out.when(!arguments.is_empty(), ", ").text("...");
+        }
+        self.out.text(")");
+        self.function_attributes(call.attributes);
     }
 
-    /// The rest of a call, from the argument in `first_slot` on.
+    /// The arguments of a call, from that in `first_slot` on.
     #[inline]
     fn arguments(&mut self, scope: Scope<'_, 'a>, arguments: &[Value], attributes: AttributeList, first_slot: u32) {
         self.list(arguments.iter().zip(first_slot..), |printer, (&argument, slot)| {
@@ -117,8 +125,6 @@ impl<'a> Printer<'_, 'a> {
             printer.out.text(" ");
             printer.value(scope, argument);
         });
-        self.out.text(")");
-        self.function_attributes(attributes);
     }
 
     fn phi(&mut self, scope: Scope<'_, 'a>, body: &Body<'a>, inst: Value) {

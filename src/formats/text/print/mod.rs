@@ -18,12 +18,13 @@ use self::types::TypeTexts;
 use super::words::DXIL_TRIPLE;
 use crate::arena::{List, Map};
 use crate::error::{Error, Result};
-use crate::formats::{data_layout, limits};
+use crate::formats::{block_address, data_layout, limits};
 use crate::ir::{Dialect, GlobalId, Module, Table, TypeId};
 
 /// Makes `text` the text of `module`, after giving its DXIL operations their declarations.
 pub fn write(module: &mut Module<'_>, text: &mut Vec<u8>) -> Result<()> {
     module.declare_dx_ops()?;
+    block_address::replace_dangling(module);
     let mut printer = Printer::new(module, Out::new(std::mem::take(text)));
     printer.globals()?;
     printer.attribute_groups();

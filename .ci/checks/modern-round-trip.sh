@@ -34,8 +34,8 @@ for form in bc ll; do
     done
 done
 
-# content FILE VERSION. LLVM 22 cannot read the name that older text has for the convention of kernels. An empty name
-# at the head only marks our text as modern, and would keep LLVM from making one up as it does for the input.
+# content FILE VERSION. LLVM 22 cannot read the name that older releases print for the convention of kernels. An empty
+# name at the head only marks our text as modern, and would keep LLVM from making one up as it does for the input.
 content() {
     [[ $1 == *.ll ]] || { cat "$1"; return; }
     local edits=(-e '1{/^source_filename = ""$/d}')
@@ -47,7 +47,7 @@ shown() {
 }
 # LLVM 22 upgrades old text and old bitcode in different ways. So across forms the model is LLVM's own conversion, in
 # the module's own version where we have it, and what is left of that difference is not compared.
-settled() { sed -E '/^target datalayout/d; s/, target_mem[01]: none//g' | sort; }
+settled() { sed -E "/^target datalayout/d; $([ "$1" = ll ] || echo 's/, target_mem[01]: none//g')" | sort; }
 compare() {
     local form=${1##*.} name=${1%.*} other=bc version=22 convert before same model crossed
     [[ $name =~ (clang|histogram\.)(1[56]) ]] && version=${BASH_REMATCH[2]}
@@ -57,8 +57,8 @@ compare() {
         diff <(echo "$before") <(echo "$same") || { echo "$1 differs" && return 1; }
     # These add nothing to the others, and each start of LLVM is dear.
     [[ $name =~ expected|before|\.O0$ ]] && return
-    model=$(content "$form/$1" "$version" | $convert | shown "$version" | settled) &&
-        crossed=$(content "$form-$other/$name.$other" "$version" | shown "$version" | settled) &&
+    model=$(content "$form/$1" "$version" | $convert | shown "$version" | settled "$form") &&
+        crossed=$(content "$form-$other/$name.$other" "$version" | shown "$version" | settled "$form") &&
         diff <(echo "$model") <(echo "$crossed") || { echo "$1 differs as $other" && return 1; }
 }
 export -f content shown settled compare

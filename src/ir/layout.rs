@@ -44,7 +44,9 @@ impl Shape {
 ///
 /// Every type has an answer, by LLVM's defaults if need be. A rewrite may rely on it only if [`Self::is_known`].
 pub struct Layout<'a> {
-    is_dxil: bool,
+    /// Whether the module may be DXIL, and whether it may be plain LLVM IR. Both hold if its dialect is a guess.
+    may_be_dxil: bool,
+    may_be_llvm: bool,
     /// Whether the rules are the target's, and not just LLVM's defaults.
     is_stated: bool,
     is_little_endian: bool,
@@ -64,7 +66,8 @@ impl<'a> Layout<'a> {
             _ => parts(stated).all(|part| part != b"E"),
         };
         let mut layout = Self {
-            is_dxil: module.is_dxil(),
+            may_be_dxil: module.is_dxil(),
+            may_be_llvm: !module.is_dxil() || !module.is_dialect_known,
             is_stated: !stated.is_empty(),
             is_little_endian,
             triple: module.triple,
@@ -150,7 +153,7 @@ impl<'a> Layout<'a> {
     /// A type of `bits` without members. No target aligns one to more than its size, but DXIL may pad it to four bytes.
     fn number(&self, bits: u64, align: u64, has_rule: bool) -> Shape {
         let bytes = bits.div_ceil(8);
-        let greatest = bytes.next_power_of_two().max(if self.is_dxil { 4 } else { 1 }).max(align);
+        let greatest = bytes.next_power_of_two().max(if self.may_be_dxil { 4 } else { 1 }).max(align);
         Shape::padded(bytes, align, if self.is_stated && has_rule { [align; 2] } else { [1, greatest] })
     }
 
@@ -183,11 +186,17 @@ impl<'a> Layout<'a> {
             _ => (self.size(element).saturating_mul(8), false),
         };
         let packed = self.natural(b'v', lane_bits.saturating_mul(len));
+        let packed = Shape { is_known: packed.is_known && is_lane_known, ..packed };
         // DXC lays a vector out as an array.
-        if self.is_dxil {
-            self.array(element, len)
-        } else {
-            Shape { is_known: packed.is_known && is_lane_known, ..packed }
+        let array = self.array(element, len);
+        match (self.may_be_dxil, self.may_be_llvm) {
+            (true, true) => Shape {
+                bounds: [packed.bounds[0].min(array.bounds[0]), packed.bounds[1].max(array.bounds[1])],
+                is_known: packed.is_known && array.is_known && packed.size == array.size,
+                ..packed
+            },
+            (true, false) => array,
+            (false, _) => packed,
         }
     }
 

@@ -116,6 +116,25 @@ fn text_gets_the_oldest_version_that_has_its_words() {
 }
 
 #[test]
+fn only_what_says_that_it_is_dxil_is_known_for_it() {
+    for (source, is_known) in [
+        ("target triple = \"dxil-ms-dx\"", true),
+        ("!dx.version = !{}", true),
+        ("declare i32 @dx.op.threadId.i32(i32, i32)", true),
+        ("%dx.types.Handle = type { i8* }\n@g = external global %dx.types.Handle", true),
+        ("@g = internal global i32* undef", false),
+        ("target triple = \"x86_64-unknown-linux-gnu\"\ndeclare i32 @dx.op.threadId.i32(i32, i32)", false),
+    ] {
+        let (arena, mut written) = (Arena::default(), Vec::new());
+        let mut module = text::read(source.as_bytes(), &arena).unwrap();
+        bitcode::write(&mut module, false, &mut written).unwrap();
+        for module in [module, bitcode::read(&written, &arena).unwrap()] {
+            assert_eq!((module.dialect, module.is_dialect_known), (Dialect::Dxil, is_known), "{source}");
+        }
+    }
+}
+
+#[test]
 fn a_fault_is_shown_with_its_line_and_column() {
     for (line, column, cause) in [
         ("%y = ad i32 %x, 1", 6, "expected an instruction, found `ad`"),
@@ -340,6 +359,8 @@ fn a_size_is_known_only_if_every_possible_layout_agrees() {
         ("target triple = \"spirv32\"", "{ ptr, i64, <3 x float> }", Some(32)),
         ("target triple = \"spirv32\"", "{ i8, target(\"spirv.Padding\", 5) }", Some(6)),
         ("target triple = \"spirv32\"", "target(\"spirv.Type\", 1, 64, 32)", None),
+        ("target datalayout = \"e\"\n!dx.version = !{}", "{ float, <3 x float> }", Some(16)),
+        ("target datalayout = \"e\"", "{ float, <2 x float> }", None),
         (&stated("e"), "{ i32, i64 }", Some(12)),
         (&stated("e-i64:64"), "{ i32, i64 }", Some(16)),
         (&stated("e-i64:64"), "{ i64, i128 }", None),

@@ -22,7 +22,7 @@ use super::codes::{CASTS, block, foreign_name, module, symbol};
 use crate::arena::{Arena, List, Map};
 use crate::error::{Error, Result};
 use crate::formats::bitstream::{BLOCK_INFO, BlockInfo, Entry, Record, SubBlock};
-use crate::formats::{data_layout, limits};
+use crate::formats::{data_layout, dialect, limits};
 use crate::ir::{AttributeGroup, Comdat, GlobalId, MdKind, Module, Name, Op, TypeId, Value};
 
 /// Reads a module.
@@ -111,6 +111,7 @@ impl<'a> Reader<'a> {
         })?;
         self.set_initializers()?;
         self.check_metadata()?;
+        self.module.is_dialect_known = !self.module.is_dxil() || dialect::states_dxil(&self.module);
         self.read_bodies(&bodies, &info, parallel)?;
         Ok(self.module)
     }

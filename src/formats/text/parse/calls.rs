@@ -37,6 +37,9 @@ impl<'a> Parser<'a> {
         let callee = match callee {
             Callee::Global(symbol) => {
                 let id = known.map_or_else(|| self.declare_intrinsic(symbol, signature, callee_start), Ok)?;
+                if self.module.globals[id].ty != signature && symbol.name().starts_with(b"llvm.") {
+                    return Err(self.cursor.unsupported("an intrinsic that is called with several types"));
+                }
                 if convention == 0
                     && self.module.globals[id].ty == signature
                     && let Some(code) = self.operands.first().and_then(|&first| self.body.bits(first))

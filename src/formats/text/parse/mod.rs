@@ -58,7 +58,7 @@ pub fn read<'a>(text: &'a [u8], arena: &'a Arena) -> Result<Module<'a>> {
             return new_outcome.map(|()| new.module);
         }
     }
-    outcome.map(|()| old.module)
+    outcome.map(|()| Module { is_dialect_known: is_dxil, ..old.module })
 }
 
 fn read_modern<'a>(text: &'a [u8], arena: &'a Arena, guess: Guess) -> (Parser<'a>, Result<()>) {

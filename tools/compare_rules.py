@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Asks Microsoft's validator about the cases that test `shaderkiln check`.
 
-It must accept each shader in the folder as it stands, and refuse it after each of the edits that its "breaks" lines
-give. See `microsoft.py` for how the validator is found. Exits with 1 if it disagrees on any.
+It must accept each shader in the folder as it stands and after the edits of each "keeps" line, and refuse it after
+those of each "breaks" line. See `microsoft.py` for how the validator is found.
+Exits with 1 if it disagrees on any.
 """
 
 import re
@@ -12,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from microsoft import CRASHED, validate_all
+from microsoft import CRASHED, NO_MESSAGE, validate_all
 
 
 class Case(NamedTuple):
@@ -41,8 +42,8 @@ def main() -> int:
         answers = validate_all(files)
     disagreements = 0
     for case, (error, _) in zip(cases, answers, strict=True):
-        # Any other error is the assembler's, and says nothing about the rule.
-        is_refused = error is not None and (error == CRASHED or "Validation failed" in error)
+        # Some cases make the validator crash or throw. Any other error is the assembler's, and is not about the rule.
+        is_refused = error is not None and (error in (CRASHED, NO_MESSAGE) or "Validation failed" in error)
         if error is not None if case.is_valid else not is_refused:
             disagreements += 1
             print(f"{case.name}: {error or 'accepted'}")

@@ -22,6 +22,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 CRASHED = "Microsoft's library crashed"
+NO_MESSAGE = "failed without a message"
 JOBS_PER_PROCESS = 250
 
 Job = Sequence[str | os.PathLike[str]]
@@ -46,7 +47,7 @@ def run_in_order(jobs: Sequence[Job]) -> list[Answer]:
             status, _, detail = line.partition(" ")
             if status not in ("ok", "error"):
                 break
-            answers.append(Answer(None, bytes.fromhex(detail)) if status == "ok" else Answer(detail or "failed"))
+            answers.append(Answer(None, bytes.fromhex(detail)) if status == "ok" else Answer(detail or NO_MESSAGE))
         if len(answers) < len(jobs):
             answers.append(Answer(CRASHED))
     return answers

@@ -2,6 +2,8 @@
 ;
 ; breaks MeshCounts: label %count, label %exit => label %count, label %write
 ; breaks MeshCounts: ret void => call void @dx.op.setMeshOutputCounts(i32 168, i32 0, i32 0) | ret void
+; breaks MeshPayload: %is_first = => %one = call %Payload* @dx.op.getMeshPayload.Payload(i32 170) | %two = call %Payload* @dx.op.getMeshPayload.Payload(i32 170) | %is_first = && define void => %Payload = type { i32 } | declare %Payload* @dx.op.getMeshPayload.Payload(i32) | define void && i32 2, i32 0} => i32 2, i32 4}
+; keeps MeshPayload: %is_first = => %one = call %Payload* @dx.op.getMeshPayload.Payload(i32 170) | %is_first = && define void => %Payload = type { i32 } | declare %Payload* @dx.op.getMeshPayload.Payload(i32) | define void && i32 2, i32 0} => i32 2, i32 4}
 
 target datalayout = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64"
 target triple = "dxil-ms-dx"

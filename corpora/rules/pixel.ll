@@ -1,4 +1,5 @@
-; A shader that the validator accepts. Each "breaks" line edits it so that it breaks one rule:
+; A shader that the validator accepts. Each "breaks" line edits it so that it breaks one rule, and each "keeps" line
+; is a near miss that is still valid.
 ; "old => new" replaces text, " && " joins edits, and " | " in the new text starts a line.
 ;
 ; breaks NamedMetadata: !dx.valver = => !marker = !{!0} | !dx.valver =
@@ -12,7 +13,8 @@
 ; breaks Hint: udiv i32 %n, 3 => udiv i32 %n, 3, !dx.controlflow.hints !20
 ; breaks Hint: !"dx.controlflow.hints", i32 1} => !"dx.controlflow.hints", i32 5}
 ; breaks IntegerWidth: %third = => %byte = trunc i32 %n to i8 | %third =
-; breaks IntegerWidth: %third = => %odd = trunc i32 %n to i24 | %third =
+; breaks IntegerWidth: %x = => %odd = alloca i24 | %x =
+; breaks IntegerWidth: %third = => %wide = zext i8 3 to i32 | %third =
 ; breaks MemoryType: %x = => %grid = alloca [2 x [2 x float]] | %x =
 ; breaks UndefOperand: udiv i32 %n, 3 => udiv i32 undef, 3
 ; breaks UndefOperand: br i1 %mapped, => br i1 undef,
@@ -43,6 +45,39 @@
 ; breaks SignatureIndex: (i32 4, i32 0, i32 0, => (i32 4, i32 0, i32 1,
 ; breaks SignatureIndex: (i32 4, i32 0, => (i32 4, i32 1,
 ; breaks UnwrittenOutput: (i32 5, i32 1, => (i32 5, i32 0,
+; keeps UnusedGlobal: @table = => @spare = private global i32 0 | @table =
+; breaks UnusedGlobal: @table = => @spare = internal global i32 0 | @table = && !dx.valver = => !llvm.module.flags = !{!23} | !dx.valver = && !22 = => !23 = !{i32 1, !"spare", i32* @spare} | !22 =
+; breaks ExternalGlobal: @table = internal => @table = private
+; breaks MemoryType: @table = => @grid = internal global [2 x [2 x i32]] zeroinitializer | @table = && %third = => %cell = load i32, i32* getelementptr ([2 x [2 x i32]], [2 x [2 x i32]]* @grid, i32 0, i32 1, i32 1) | %third =
+; breaks MemoryType: %x = => %rows = alloca [2 x %dx.types.CBufRet.i32] | %x =
+; breaks MemoryType: %x = => %wrapped = alloca %Constants | %x =
+; keeps MemoryType: %x = => %wrapped = alloca %Grid | %x = && %Texture = => %Grid = type { [2 x [2 x float]] } | %Texture =
+; breaks ExtractValue: %third = => %one = extractvalue [2 x i32] [i32 1, i32 2], 1 | %third =
+; keeps ExtractValue: extractvalue %dx.types.CBufRet.i32 %row, => extractvalue %dx.types.CBufRet.i32 { i32 1, i32 2, i32 3, i32 4 },
+; keeps UndefOperand: %third = => call void @own(i32 undef) | %third = && attributes #0 => define internal void @own(i32 %a) { | ret void | } | attributes #0
+; keeps UndefOperand: phi i32 [ 0, => phi i32 [ undef,
+; keeps DivisionByZero: udiv i32 %n, 3 => urem i32 %n, 0
+; breaks PointerCast: %entry = => %far = addrspacecast float* %at to float addrspace(1)* | %entry =
+; breaks AtomicPointer: %x = => %own = alloca i32 | %old = atomicrmw add i32* %own, i32 1 seq_cst | %x =
+; breaks Attachment: @table, i32 0, i32 3 => @table, i32 0, i32 3, !dx.nonuniform !23 && !22 = => !23 = !{i32 1} | !22 =
+; breaks Attachment: br i1 %more, label %head, label %exit => br i1 %more, label %head, label %exit, !llvm.loop !23 && !22 = => !23 = distinct !{!24} | !24 = distinct !{!24} | !22 =
+; keeps Attachment: br i1 %more, label %head, label %exit => br i1 %more, label %head, label %exit, !llvm.loop !23 && !22 = => !23 = distinct !{!23} | !22 =
+; breaks Hint: !"dx.controlflow.hints", i32 1} => !"dx.controlflow.hints", i32 1, i32 2}
+; breaks Precise: %third = => %narrow = fptrunc float %x to half | %sum = fadd half %narrow, %narrow, !dx.precise !23 | %third = && i64 4112} => i64 4144} | !23 = !{i32 1}
+; keeps Precise: %third = => %narrow = fptrunc float %x to half | %sum = fadd half %narrow, %narrow | %third = && i64 4112} => i64 4144} | !23 = !{i32 1}
+; breaks HandleIndex: %third = => %again = call %dx.types.Handle @dx.op.createHandle(i32 57, i8 0, i32 0, i32 %n, i1 false) | %third =
+; breaks ResourceKind: (i32 69, %dx.types.Handle %buffer, => (i32 69, %dx.types.Handle %texture,
+; breaks ResourceKind: (i32 61, %dx.types.Handle %texture, => (i32 61, %dx.types.Handle %buffer,
+; breaks StoreMask: i32 %n, i32 %n, i32 undef, i32 undef, i8 3 => i32 undef, i32 %n, i32 undef, i32 undef, i8 2
+; breaks Coordinates: (i32 4, i32 0, i32 0, i8 0, i32 undef) => (i32 4, i32 0, i32 0, i8 0, i32 0)
+; breaks Coordinates: %red = => %four = call %dx.types.ResRet.f32 @dx.op.textureGather.f32(i32 73, %dx.types.Handle %texture, %dx.types.Handle %sampler, float %x, float %x, float undef, float undef, i32 %n, i32 undef, i32 0) | %red = && attributes #0 => declare %dx.types.ResRet.f32 @dx.op.textureGather.f32(i32, %dx.types.Handle, %dx.types.Handle, float, float, float, float, i32, i32, i32) | attributes #0
+; keeps Coordinates: %red = => %four = call %dx.types.ResRet.f32 @dx.op.textureGather.f32(i32 73, %dx.types.Handle %texture, %dx.types.Handle %sampler, float %x, float %x, float undef, float undef, i32 %n, i32 20, i32 0) | %red = && attributes #0 => declare %dx.types.ResRet.f32 @dx.op.textureGather.f32(i32, %dx.types.Handle, %dx.types.Handle, float, float, float, float, i32, i32, i32) | attributes #0
+; breaks Coordinates: %red = => %level = call float @dx.op.calculateLOD.f32(i32 81, %dx.types.Handle %texture, %dx.types.Handle %sampler, float %x, float %x, float %x, i1 true) | %red = && attributes #0 => declare float @dx.op.calculateLOD.f32(i32, %dx.types.Handle, %dx.types.Handle, float, float, float, i1) | attributes #0
+; keeps Coordinates: %red = => %level = call float @dx.op.calculateLOD.f32(i32 81, %dx.types.Handle %texture, %dx.types.Handle %sampler, float %x, float %x, float undef, i1 true) | %red = && attributes #0 => declare float @dx.op.calculateLOD.f32(i32, %dx.types.Handle, %dx.types.Handle, float, float, float, i1) | attributes #0
+; breaks Coordinates: %third = => %size = call %dx.types.Dimensions @dx.op.getDimensions(i32 72, %dx.types.Handle %buffer, i32 0) | %width = extractvalue %dx.types.Dimensions %size, 0 | %third = && %Texture = => %dx.types.Dimensions = type { i32, i32, i32, i32 } | %Texture = && attributes #0 => declare %dx.types.Dimensions @dx.op.getDimensions(i32, %dx.types.Handle, i32) | attributes #0
+; breaks Dimensions: %third = => %size = call %dx.types.Dimensions @dx.op.getDimensions(i32 72, %dx.types.Handle %texture, i32 0) | %depth = extractvalue %dx.types.Dimensions %size, 2 | %third = && %Texture = => %dx.types.Dimensions = type { i32, i32, i32, i32 } | %Texture = && attributes #0 => declare %dx.types.Dimensions @dx.op.getDimensions(i32, %dx.types.Handle, i32) | attributes #0
+; breaks Dimensions: %third = => %size = call %dx.types.Dimensions @dx.op.getDimensions(i32 72, %dx.types.Handle %texture, i32 0) | %same = select i1 true, %dx.types.Dimensions %size, %dx.types.Dimensions %size | %third = && %Texture = => %dx.types.Dimensions = type { i32, i32, i32, i32 } | %Texture = && attributes #0 => declare %dx.types.Dimensions @dx.op.getDimensions(i32, %dx.types.Handle, i32) | attributes #0
+; keeps Dimensions: %third = => %size = call %dx.types.Dimensions @dx.op.getDimensions(i32 72, %dx.types.Handle %texture, i32 0) | %levels = extractvalue %dx.types.Dimensions %size, 3 | %third = && %Texture = => %dx.types.Dimensions = type { i32, i32, i32, i32 } | %Texture = && attributes #0 => declare %dx.types.Dimensions @dx.op.getDimensions(i32, %dx.types.Handle, i32) | attributes #0
 
 target datalayout = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64"
 target triple = "dxil-ms-dx"

@@ -1,18 +1,20 @@
 //! What makes a module acceptable as DXIL: its description, its rules, and the upkeep of what repeats its code.
 //!
-//! After the passes, [`sweep()`] drops what is unused and gives a [`Survey`], from which a [`Summary`] is updated.
+//! After the passes, [`remove_unused`] drops unused declarations and gives a [`Survey`] of what the code uses. From
+//! that the [`Summary`] is updated, which is all that the container repeats of the code. Last, [`validate`] checks the
+//! module and the summary, as Microsoft's validator would before it signs.
 
 mod description;
 mod flags;
 mod hazards;
-mod needs;
 mod record;
+mod requirements;
 mod resources;
 pub mod rules;
 mod runtime_data;
 mod summary;
 mod survey;
-mod sweep;
+mod unused;
 mod usage;
 
 pub use description::{Description, Element, Entry, Semantic, Side, Stage, Version, set_flags};
@@ -20,9 +22,10 @@ pub(crate) use description::{property, vertices_of};
 pub use flags::ShaderFlags;
 pub use hazards::{newer_model, newer_version, pinned};
 pub use resources::{Properties, Resource, ResourceClass, Resources, Shape};
+pub use rules::validate;
 pub use summary::Summary;
 pub use survey::Survey;
-pub use sweep::{drop_unused_cast_declarations, sweep};
+pub use unused::{drop_unused_cast_declarations, remove_unused, remove_unused as sweep};
 
 /// The address space of groupshared memory.
 pub const GROUPSHARED: u32 = 3;

@@ -22,17 +22,28 @@ impl ResourceClass {
     }
 }
 
-/// The shape of a resource, by DXIL's number.
+/// The shape of a resource, by the number of DXIL's `ResourceKind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shape(pub u8);
 
 #[expect(missing_docs, reason = "Direct3D's own names")]
 impl Shape {
+    pub const TEXTURE_1D: Self = Self(1);
+    pub const TEXTURE_2D: Self = Self(2);
+    pub const TEXTURE_2D_MS: Self = Self(3);
+    pub const TEXTURE_3D: Self = Self(4);
+    pub const TEXTURE_CUBE: Self = Self(5);
+    pub const TEXTURE_1D_ARRAY: Self = Self(6);
+    pub const TEXTURE_2D_ARRAY: Self = Self(7);
+    pub const TEXTURE_2D_MS_ARRAY: Self = Self(8);
+    pub const TEXTURE_CUBE_ARRAY: Self = Self(9);
     pub const TYPED_BUFFER: Self = Self(10);
     pub const RAW_BUFFER: Self = Self(11);
     pub const STRUCTURED_BUFFER: Self = Self(12);
     pub const CONSTANT_BUFFER: Self = Self(13);
     pub const SAMPLER: Self = Self(14);
+    pub const TEXTURE_BUFFER: Self = Self(15);
+    pub const ACCELERATION_STRUCTURE: Self = Self(16);
 }
 
 impl Shape {
@@ -43,7 +54,7 @@ impl Shape {
 
     /// Whether this is `Texture2DMS` or an array of them.
     pub fn is_multisampled(self) -> bool {
-        matches!(self.0, 3 | 8)
+        matches!(self, Self::TEXTURE_2D_MS | Self::TEXTURE_2D_MS_ARRAY)
     }
 
     /// For a texture, how many coordinates and how many offsets it takes.
@@ -88,6 +99,8 @@ pub struct Resource {
     pub global: Option<GlobalId>,
     /// Whether the metadata names that global through a cast.
     pub(super) is_cast: bool,
+    /// Whether they are declared as an array, even of one.
+    pub(super) is_array: bool,
     /// Their register space.
     pub space: u32,
     /// Their first register.
@@ -118,6 +131,9 @@ impl Resource {
             properties: Properties { class, shape, size },
             global: symbol.and_then(|symbol| constants.as_global(uncast(symbol))),
             is_cast: symbol.is_some_and(|symbol| uncast(symbol) != symbol),
+            is_array: symbol
+                .and_then(|symbol| module.types.pointee(constants.ty(symbol)))
+                .is_some_and(|ty| matches!(module.types[ty], Type::Array { .. })),
             space: record.number(3),
             first: record.number(4),
             count: record.number(5),
@@ -199,10 +215,33 @@ impl<'a> Resources<'a> {
     /// The resource whose global a `createHandleForLib` loads directly.
     pub(super) fn loaded_by(&self, body: &Body<'_>, call: Value) -> Option<&'a Resource> {
         let load = Some(body.operand(call, 0)).filter(|&load| body.op(load) == Op::Load)?;
-        *self.by_global.get(body.as_global(body.operand(load, 0))?.0 as usize)?
+        self.of_global(body.as_global(body.operand(load, 0))?)
+    }
+
+    /// The resource that a library's global stands for.
+    pub(super) fn of_global(&self, global: GlobalId) -> Option<&'a Resource> {
+        *self.by_global.get(global.0 as usize)?
+    }
+
+    /// The resource whose global `value` is, or comes from through `getelementptr` and `load`.
+    pub(super) fn source_of(&self, body: &Body<'_>, value: Value) -> Option<&'a Resource> {
+        let base = |&value: &Value| matches!(body.op(value), Op::Gep | Op::Load).then(|| body.operand(value, 0));
+        let root = std::iter::successors(Some(value), base).take(MAX_NESTING).last()?;
+        self.of_global(body.as_global(root)?)
+    }
+
+    /// [`Self::behind`] as the validator's rules see it. Unlike its code for the shader flags, they also follow a
+    /// handle into a library's array of resources.
+    #[inline]
+    pub(super) fn traced(&self, body: &Body<'_>, handle: Value) -> Option<Properties> {
+        match body.dx_op(handle)? {
+            DxOp::CREATE_HANDLE_FOR_LIB => Some(self.source_of(body, body.operand(handle, 0))?.properties),
+            _ => self.behind(body, handle),
+        }
     }
 
     /// What the call that made `handle` says of its resource.
+    #[inline]
     pub fn behind(&self, body: &Body<'_>, handle: Value) -> Option<Properties> {
         match body.dx_op(handle)? {
             DxOp::CREATE_HANDLE => Some(self.created_by(body, handle)?.properties),

@@ -48,10 +48,12 @@ impl<'a> Survey<'a> {
         let mut flags: F =
             functions.map(|(body, usage)| function_flags(module, description, entries[body.function], usage)).collect();
         if flags.contains(F::USES_DERIVATIVES) {
-            flags |= F::DERIVATIVES_IN_MESH_STAGES.when(is_mesh_stage(description.stage) || self.meshes_derive(module));
+            flags |= F::DERIVATIVES_IN_MESH_STAGES
+                .when(is_mesh_stage(description.stage) || self.has_mesh_derivatives(module));
         }
         flags -= F::USES_DERIVATIVES | F::REQUIRES_GROUP;
-        // These validators set the flag for some subobjects, which are not in the module, and so let it stand.
+        // Validators 1.5 to 1.7 also set this flag for some subobjects. Those are not in the module, so they accept it
+        // wherever it is declared.
         let lenient = F::RAYTRACING_1_1.when(((1, 5)..(1, 8)).contains(&description.validator));
         flags | binding_flags(description) | (description.flags - (F::DERIVED - lenient))
     }
@@ -64,10 +66,13 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether a library's mesh or amplification shader takes derivatives, in its own code or through a call.
-    fn meshes_derive(&self, module: &Module<'a>) -> bool {
+    fn has_mesh_derivatives(&self, module: &Module<'a>) -> bool {
         let is_library = self.description.is_some_and(|description| description.is_library());
         is_library
-            && self.needs(module).iter().any(|needs| needs.flags.contains(ShaderFlags::DERIVATIVES_IN_MESH_STAGES))
+            && self
+                .requirements(module)
+                .iter()
+                .any(|required| required.flags.contains(ShaderFlags::DERIVATIVES_IN_MESH_STAGES))
     }
 }
 
@@ -96,7 +101,7 @@ pub(super) fn function_flags<'a>(
         flags |= F::WRITABLE_MSAA.when(uavs.any(|uav| uav.properties.shape.is_multisampled()));
         flags -= F::USES_DERIVATIVES | F::REQUIRES_GROUP;
     }
-    // A module lets its UAVs alias by declaring some flags, but not this one.
+    // The validator infers `-res-may-alias` from the declared flags: there are some, and this one is not among them.
     let may_alias = description.dxil < (1, 7) || !declared.is_empty() && !declared.contains(F::UAVS_DO_NOT_ALIAS);
     flags
         - F::UAVS_DO_NOT_ALIAS.when(may_alias)
@@ -104,7 +109,8 @@ pub(super) fn function_flags<'a>(
         - F::SAMPLER_FEEDBACK.when(validator < (1, 9))
 }
 
-/// Validators before 1.4 `overlook_patch_inputs`: array indices that a hull or domain shader reads.
+/// The flags that follow from system values. Validators before 1.4 `overlook_patch_inputs`: they set no flag when a hull
+/// or domain shader reads a viewport or render-target index.
 fn signature_flags<'a>(module: &Module<'a>, entry: &Entry<'a>, overlook_patch_inputs: bool) -> ShaderFlags {
     use ShaderFlags as F;
     let is_patch_stage = matches!(entry.stage, Stage::Hull | Stage::Domain);

@@ -66,8 +66,8 @@ impl<'m, 'a> Surveyor<'m, 'a> {
         Usage { flags, globals: globals.leak() }
     }
 
-    /// The flags that follow from the types in `body`, which are `all` unless the validator overlooks some: those in
-    /// calls of the shader's own functions, and in lane accesses.
+    /// The flags that follow from the types in `body`, which `all` lists. The validator does not look at the types in
+    /// calls of the shader's own functions, `extractelement` or `insertelement`.
     fn flags_of_types(&self, body: &Body<'a>, all: &[TypeId]) -> ShaderFlags {
         const OVERLOOKED: [Op; 3] = [Op::ExtractElement, Op::InsertElement, Op::Call];
         let wanted: ShaderFlags = all.iter().map(|&ty| self.type_flags[ty]).collect();
@@ -96,7 +96,7 @@ impl<'m, 'a> Surveyor<'m, 'a> {
     }
 }
 
-/// Marks what the marked constants are made of.
+/// Marks the operands of each marked constant, and theirs in turn.
 fn mark_within_constants(body: &Body<'_>, marks: &mut Table<'_, Value, bool>) {
     for value in body.rows_of(Op::MetadataValue).chain(body.constants().iter().rev().copied()) {
         if marks[value] {
@@ -157,8 +157,9 @@ fn operation_flags(description: &Description<'_>, body: &Body<'_>, call: Value, 
         D::TEXTURE_STORE_SAMPLE => F::ADVANCED_TEXTURE_OPS | F::WRITABLE_MSAA,
         D::CREATE_HANDLE_FROM_HEAP if body.bits(arguments[1]) == Some(0) => F::RESOURCE_HEAP,
         D::CREATE_HANDLE_FROM_HEAP => F::SAMPLER_HEAP,
-        D::CREATE_HANDLE | D::CREATE_HANDLE_FOR_LIB | D::ANNOTATE_HANDLE if is_new_validator => uav(call)
-            .map_or(F::empty(), |uav| F::UAVS_DO_NOT_ALIAS | F::WRITABLE_MSAA.when(uav.shape.is_multisampled())),
+        D::CREATE_HANDLE | D::CREATE_HANDLE_FOR_LIB | D::ANNOTATE_HANDLE => uav(call).map_or(F::empty(), |uav| {
+            F::UAVS_DO_NOT_ALIAS | F::WRITABLE_MSAA.when(is_new_validator && uav.shape.is_multisampled())
+        }),
         D::ATOMIC_BIN_OP | D::ATOMIC_COMPARE_EXCHANGE if body.ty(call) == TypeId::I64 => {
             F::ATOMIC64_ON_TYPED.when(resource(arguments[0]).is_some_and(|properties| properties.shape.is_typed()))
                 | F::ATOMIC64_ON_HEAP.when(!is_bound(description, body, arguments[0]))

@@ -1,22 +1,36 @@
 //! Brings a DXIL module, and what its container repeats of it, up to date after the passes.
 
 use super::input::Input;
-use crate::dxil::{self, ShaderFlags, Summary, Survey};
+use crate::arena::Arena;
+use crate::dxil::{self, Description, ShaderFlags, Summary, Survey};
+use crate::formats::bitcode;
+use crate::formats::container::{Program, tag};
 use crate::ir::Module;
 use crate::{Error, Result};
 
-/// Sweeps `module`, which was read from `input`, declares its flags less those in `cleared`, and gives its summary.
-///
-/// If what changes cannot be worked out for the input as it stands, it cannot be trusted for the output either. That
-/// is an error of kind `Unsupported`.
+/// [`update`] without the survey.
 pub(super) fn keep_up<'a>(
     input: &Input<'a>,
     module: &mut Module<'a>,
     cleared: ShaderFlags,
     parallel: bool,
 ) -> Result<Summary<'a>> {
-    let mut survey = dxil::sweep(module, parallel)?;
-    let Some(description) = survey.description else { return Ok(Summary::default()) };
+    Ok(update(input, module, cleared, parallel)?.0)
+}
+
+/// Removes what is unused from `module`, which was read from `input`, and declares its flags less those in `cleared`.
+/// Gives its new summary, and its survey for [`dxil::validate`].
+///
+/// A new summary is trusted only if the same computation gives the input's own summary for the input's code. If it
+/// does not, that is an error of kind `Unsupported`.
+pub(super) fn update<'a>(
+    input: &Input<'a>,
+    module: &mut Module<'a>,
+    cleared: ShaderFlags,
+    parallel: bool,
+) -> Result<(Summary<'a>, Survey<'a>)> {
+    let mut survey = dxil::remove_unused(module, parallel)?;
+    let Some(description) = survey.description else { return Ok((Summary::default(), survey)) };
     let old = input.summary(&description);
     let mut new = old;
     // Without a triple this is the raw output of Microsoft's converter, whose flags are not meant to be exact.
@@ -33,15 +47,32 @@ pub(super) fn keep_up<'a>(
         }
     }
     new.flags -= cleared;
-    if new.flags.is_empty() && !old.flags.is_empty() {
-        // To declare no flag at all is to promise that UAVs do not alias.
-        survey.description = Some(dxil::Description { flags: new.flags, ..description });
-        if survey.flags(module).contains(ShaderFlags::UAVS_DO_NOT_ALIAS) {
-            return Err(Error::unsupported("UAVs that may alias, with no flag left to say so"));
-        }
+    if new.flags == old.flags {
+        return Ok((new, survey));
     }
-    if new.flags != old.flags {
-        dxil::set_flags(module, new.flags);
+    survey.description = Some(Description { flags: new.flags, ..description });
+    // To declare no flag at all is to promise that UAVs do not alias.
+    if new.flags.is_empty() && survey.flags(module).contains(ShaderFlags::UAVS_DO_NOT_ALIAS) {
+        return Err(Error::unsupported("UAVs that may alias, with no flag left to say so"));
     }
-    Ok(new)
+    dxil::set_flags(module, new.flags);
+    Ok((new, survey))
+}
+
+/// New bitcode for the `STAT` part of `input`, if the shader now needs other features.
+///
+/// Reflection takes those from the flags of the module in that part. The validator ignores the part, so one that cannot
+/// be read is left as it is.
+#[allow(dead_code)]
+pub(super) fn reflection<'a>(input: &Input<'a>, summary: &Summary<'a>, arena: &'a Arena) -> Option<&'a [u8]> {
+    let container = input.container?;
+    if summary.features? == container.find(tag::FEATURES)?.data {
+        return None;
+    }
+    let program = Program::parse(container.find(tag::STATISTICS)?).ok()?;
+    let mut module = bitcode::read_with(program.bitcode, arena, false).ok()?;
+    dxil::set_flags(&mut module, summary.flags);
+    let mut written = Vec::new();
+    bitcode::write(&mut module, false, &mut written).ok()?;
+    Some(arena.copy(&written))
 }

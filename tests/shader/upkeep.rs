@@ -116,6 +116,81 @@ fn a_librarys_resource_keeps_one_use_in_a_function_that_had_one() {
     assert_eq!((stranger.matches("= load").count(), user.matches("= load").count()), (0, 1));
 }
 
+#[test]
+fn a_librarys_helper_flag_goes_with_its_last_use() {
+    let text = r#"target triple = "dxil-ms-dx"
+        @dx.ishelper = global i32 0
+        define void @user() {
+          %dead = load i32, i32* @dx.ishelper
+          ret void
+        }
+        !dx.shaderModel = !{!0}
+        !0 = !{!"lib", i32 6, i32 5}"#;
+    assert!(!listing(&improved(&container(text, &[]), "default")).contains("ishelper"));
+}
+
+#[test]
+fn a_mention_in_metadata_does_not_keep_a_variable() {
+    let globals = r#"@gone = addrspace(3) global [2 x i32] undef
+        !llvm.module.flags = !{!20}
+        !20 = !{i32 1, !"whole and part", !21}
+        !21 = !{[2 x i32] addrspace(3)* @gone, i32 addrspace(3)* PART}"#;
+    let part = "getelementptr ([2 x i32], [2 x i32] addrspace(3)* @gone, i32 0, i32 1)";
+    let text = compute(globals, "%dead = load i32, i32 addrspace(3)* PART", 0).replace("PART", part);
+    assert!(!listing(&improved(&container(&text, &[]), "dce")).contains("@gone"));
+}
+
+#[test]
+fn type_annotations_go_when_no_function_is_left_in_them() {
+    let text = r#"target triple = "dxil-ms-dx"
+        define void @own() {
+          br i1 false, label %dead, label %end
+        dead:
+          call void @far()
+          br label %end
+        end:
+          ret void
+        }
+        declare void @far()
+        !dx.shaderModel = !{!0}
+        !dx.typeAnnotations = !{!1}
+        !0 = !{!"lib", i32 6, i32 3}
+        !1 = !{i32 1, void ()* @far, !2}
+        !2 = !{}"#;
+    assert!(!listing(&improved(&container(text, &[]), "default")).contains("dx.typeAnnotations"));
+}
+
+#[test]
+fn a_uav_from_the_heap_counts_for_the_promise_not_to_alias_with_every_validator() {
+    let flags = ShaderFlags::RESOURCE_HEAP | ShaderFlags::UAVS_DO_NOT_ALIAS;
+    for validator in [7, 8] {
+        let text = format!(
+            r#"target triple = "dxil-ms-dx"
+            %dx.types.Handle = type {{ i8* }}
+            %dx.types.ResourceProperties = type {{ i32, i32 }}
+            define void @main() {{
+              %bare = call %dx.types.Handle @dx.op.createHandleFromHeap(i32 218, i32 0, i1 false, i1 false)
+              %dead = call %dx.types.Handle @dx.op.annotateHandle(i32 216, %dx.types.Handle %bare,
+                %dx.types.ResourceProperties {{ i32 4107, i32 0 }})
+              ret void
+            }}
+            declare %dx.types.Handle @dx.op.createHandleFromHeap(i32, i32, i1, i1)
+            declare %dx.types.Handle @dx.op.annotateHandle(i32, %dx.types.Handle, %dx.types.ResourceProperties)
+            !dx.version = !{{!0}}
+            !dx.valver = !{{!1}}
+            !dx.shaderModel = !{{!2}}
+            !dx.entryPoints = !{{!3}}
+            !0 = !{{i32 1, i32 7}}
+            !1 = !{{i32 1, i32 {validator}}}
+            !2 = !{{!"cs", i32 6, i32 7}}
+            !3 = !{{void ()* @main, !"main", null, null, !4}}
+            !4 = !{{i32 0, i64 {}}}"#,
+            flags.bits()
+        );
+        assert!(!listing(&improved(&container(&text, &[]), "default")).contains("!{i32 0, i64 "));
+    }
+}
+
 /// An `RDAT` part of these sections, each with its number.
 fn runtime_data(sections: &[(u32, Vec<u8>)]) -> Vec<u8> {
     let (mut table, mut rest) = (vec![0x10, sections.len() as u32], Vec::new());

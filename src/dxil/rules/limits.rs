@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::Rule;
 use super::signatures::side_of;
 use crate::dxil::resources::struct_words;
-use crate::dxil::{Description, Element, ResourceClass, Resources, Side};
+use crate::dxil::{Description, Element, Entry, ResourceClass, Resources, Side};
 use crate::ir::{Body, DxOp, GlobalId, Layout, Module, Op, Table, Type, TypeId, Value};
 
 const BIAS_RANGE: std::ops::RangeInclusive<f32> = -16.0..=15.99;
@@ -14,29 +14,29 @@ const BIAS_RANGE: std::ops::RangeInclusive<f32> = -16.0..=15.99;
 pub struct Limits<'m, 'a> {
     module: &'m Module<'a>,
     pub(super) resources: Resources<'a>,
-    /// The ports of each entry point and patch-constant function.
-    pub(super) ports: Table<'a, GlobalId, Option<&'a Ports<'a>>>,
+    /// The interface of each entry point and patch-constant function.
+    pub(super) interfaces: Table<'a, GlobalId, Option<Interface<'a>>>,
     layout: OnceLock<Layout<'a>>,
 }
 
-/// What an entry point reads and writes.
-pub(super) struct Ports<'a> {
-    /// By [`Side`].
-    pub signatures: [&'a [Element]; 3],
-    input_vertices: Option<u32>,
+/// The entry point that a function belongs to, and its signatures by [`Side`].
+#[derive(Clone, Copy)]
+pub(super) struct Interface<'a> {
+    pub entry: &'a Entry<'a>,
+    pub signatures: &'a [&'a [Element]; 3],
 }
 
 impl<'m, 'a> Limits<'m, 'a> {
     /// The limits of `module`, which need not hold its bodies.
     pub fn new(module: &'m Module<'a>, description: Option<&Description<'a>>) -> Self {
-        let mut ports = Table::filled(module.arena, None, module.globals.len());
+        let mut interfaces = Table::filled(module.arena, None, module.globals.len());
         for entry in description.iter().flat_map(|description| description.entries) {
             let signatures = [Side::Input, Side::Output, Side::Patch].map(|side| entry.signature(module, side));
-            let own = module.arena.slice([Ports { signatures, input_vertices: entry.input_vertices }]).first();
-            entry.patch_function.into_iter().chain([entry.function]).for_each(|function| ports[function] = own);
+            let own = Some(Interface { entry, signatures: module.arena.keep(signatures) });
+            entry.patch_function.into_iter().chain([entry.function]).for_each(|function| interfaces[function] = own);
         }
         let resources = description.map(|description| description.resources).unwrap_or_default();
-        Self { module, resources, ports, layout: OnceLock::new() }
+        Self { module, resources, interfaces, layout: OnceLock::new() }
     }
 
     /// The module's layout, which is worked out when it is first needed.
@@ -56,7 +56,7 @@ impl<'m, 'a> Limits<'m, 'a> {
         }
     }
 
-    fn refused_argument(&self, body: &Body<'_>, call: Value) -> Option<(usize, Rule)> {
+    pub(super) fn refused_argument(&self, body: &Body<'_>, call: Value) -> Option<(usize, Rule)> {
         use DxOp as D;
         let op = body.detail(call).dx().op;
         let constant = |index| body.bits(body.operand(call, index)).map(|bits| bits as u32);
@@ -82,20 +82,23 @@ impl<'m, 'a> Limits<'m, 'a> {
             }
             D::CBUFFER_LOAD | D::CBUFFER_LOAD_LEGACY => {
                 let offset = constant(1)?.wrapping_mul(if op == D::CBUFFER_LOAD { 1 } else { 16 }) as i32;
-                let buffer = self.resources.behind(body, body.operand(call, 0))?;
+                let buffer = self.resources.traced(body, body.operand(call, 0))?;
                 let size = if buffer.class == ResourceClass::ConstantBuffer { buffer.size as i32 } else { 0 };
                 (1, Rule::ConstantBufferRow, size <= 0 || offset < size)
             }
             D::HIT_OBJECT_LOAD_LOCAL_ROOT_TABLE_CONSTANT => (1, Rule::RootOffset, constant(1)? % 4 == 0),
+            D::MAYBE_REORDER_THREAD => {
+                (2, Rule::UndefOperand, constant(2)? == 0 || !body.is_undefined(body.operand(call, 1)))
+            }
             _ => {
                 let (side, _) = side_of(op)?;
-                let ports = (*self.ports.get(body.function)?)?;
+                let Interface { entry, signatures } = (*self.interfaces.get(body.function)?)?;
                 if op == D::LOAD_INPUT
-                    && constant(3).zip(ports.input_vertices).is_some_and(|(vertex, count)| vertex >= count)
+                    && constant(3).zip(entry.input_vertices).is_some_and(|(vertex, count)| vertex >= count)
                 {
                     return Some((3, Rule::VertexIndex));
                 }
-                let element = ports.signatures[side as usize].get(constant(0)? as usize)?;
+                let element = signatures[side as usize].get(constant(0)? as usize)?;
                 (1, Rule::SignatureIndex, constant(1)? < element.rows)
             }
         };

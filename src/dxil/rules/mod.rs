@@ -1,15 +1,29 @@
-//! The validator's rules that a pass could break. Where it and the specification differ, these follow the validator.
+//! The validator's rules that a rewrite could break. Where it and the specification differ, these follow the validator.
+//!
+//! They run on every shader that is written, so they look at as little as they can. No loop visits every instruction:
+//!
+//! - A rule about one kind of instruction visits only the rows of that kind.
+//! - For the rules about any operand or result, one scan of the columns marks the few unusual values, and one scan of
+//!   the operand pool finds their uses.
+//! - A table says which checks each DXIL operation needs.
+//! - Dominators and loops are computed only for a function that has a rule to ask them about.
 
 mod flow;
+mod handles;
 mod instructions;
 mod limits;
+mod metadata;
 mod operations;
 mod signatures;
+mod types;
 
 pub use limits::Limits;
+use rayon::prelude::*;
 
-use super::sweep::{declares_cast, unused_globals, unused_resources};
-use super::{Description, Stage, Survey, Version};
+use self::limits::Interface;
+use self::types::TypeRules;
+use super::unused::{declares_cast, is_internal, unused_globals, unused_resources};
+use super::{Description, ShaderFlags, Stage, Summary, Survey, Version};
 use crate::arena::List;
 use crate::ir::{Body, GlobalId, Module, Op, Value};
 use crate::{Error, Result};
@@ -39,29 +53,36 @@ macro_rules! rules {
 rules! {
     NamedMetadata "named metadata that DXIL does not have",
     UnusedGlobal "a declaration, an internal variable or a library's resource that nothing uses",
+    ExternalGlobal "a use of a variable that is not internal, groupshared or a library's resource",
     Instruction "an instruction that DXIL does not have",
     ExternalCall "a call of an external function outside a library",
-    Attachment "attached metadata that DXIL does not have",
-    Hint "a control-flow hint on an instruction that cannot take it",
+    Attachment "attached metadata that DXIL does not have, or not there or in that form",
+    Hint "a control-flow hint on an instruction that cannot take it, or against another",
+    Precise "a precise operation on a minimum-precision value",
     IntegerWidth "an integer that is not 1, 16, 32 or 64 bits wide",
-    MemoryType "an array of arrays, a pointer or a vector in memory",
+    MemoryType "an array of arrays, a pointer, a vector or an operation's result struct in memory",
     UndefOperand "undef as an operand",
+    ExtractValue "extractvalue from anything but the result of an operation or cmpxchg",
     DivisionByZero "an integer division by the constant zero",
     OutOfBounds "a constant getelementptr past its pointee",
-    PointerCast "a pointer cast to another size, or of a struct or a minimum-precision type",
+    PointerCast "a pointer cast to another size or address space, or of a struct or a minimum-precision type",
     GroupsharedPointer "a groupshared pointer that does not lead to one global",
+    AtomicPointer "an atomic instruction outside groupshared memory and node records",
     Irreducible "a loop with more than one entry",
     EndlessLoop "a loop without an exit",
     Declaration "a dx.op call with an unknown opcode, or with the wrong name or type for it",
     Overload "a dx.op call with an overload that it does not have",
     Profile "a dx.op call that the stage or the shader model does not have",
     Immediate "a dx.op argument that must be a constant and is not",
-    Handle "a handle that does not come straight from a call",
-    HandleIndex "a resource index outside its range",
+    Handle "a handle that does not come straight from a call that names its resource",
+    HandleIndex "a resource index outside its range, or a variable index into a resource that is no array",
+    ResourceUse "a library's resource in an instruction other than getelementptr, load or a call",
+    ResourceKind "an operation on a resource of the wrong class or shape",
     ConstantBufferRow "a read past the end of a constant buffer",
     Coordinates "a coordinate or offset that is undef where it is needed, or defined where it is not",
     TexelOffset "a texel offset that is no constant from -8 to 7, before shader model 6.7",
-    StoreMask "a store whose defined values do not match its mask",
+    StoreMask "a store whose mask has gaps, or does not match its resource or its defined values",
+    Dimensions "a use of getDimensions other than extracting a size that the resource has",
     Bias "a constant sample bias outside -16 to 15.99",
     Infinity "infinity into log, asin, acos or a derivative",
     Status "checkAccessFullyMapped on anything but a status",
@@ -72,9 +93,11 @@ rules! {
     UnwrittenOutput "a system value with a component that is never stored",
     DispatchMesh "dispatchMesh not called exactly once on every path",
     MeshCounts "mesh output that one setMeshOutputCounts does not dominate",
+    MeshPayload "more than one getMeshPayload",
+    CompletedRecord "a use of a node record that its outputComplete dominates",
 }
 
-/// The first place where a module breaks a rule.
+/// A place where a module breaks a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fault {
     /// The rule.
@@ -101,84 +124,124 @@ impl Fault {
     }
 }
 
-/// The rules that the code of a DXIL module breaks, each with its first place. These can be checked between passes.
+/// The rules that the code of a DXIL module breaks, each with one place. These can be checked between passes.
 pub fn faults<'a>(module: &Module<'a>) -> List<'a, Fault> {
-    let description = Description::of(module);
-    let entries = description.map(|description| description.entries_by_function(module));
-    let limits = Limits::new(module, description.as_ref());
-    let mut faults = module.arena.list();
-    if !module.metadata.named.iter().all(|named| is_known_metadata(named.name)) {
-        faults.push(Fault { rule: Rule::NamedMetadata, global: None, inst: None });
-    }
-    for body in &module.bodies {
-        // A fragment without a profile gets the benefit of every doubt.
-        let profile = description.map_or(Stage::Library, |description| description.stage);
-        let entry = entries.as_ref().and_then(|entries| entries[body.function]);
-        let mut checker = Checker {
-            module,
-            body,
-            limits: &limits,
-            profile,
-            stage: entry.map_or(profile, |entry| entry.stage),
-            model: description.map_or((u32::MAX, 0), |description| description.model),
-            has_min_precision: description.is_some() && module.has_min_precision(),
-            faults: &mut faults,
-        };
-        body.all_insts().for_each(|inst| checker.check_instruction(inst));
-        checker.check_flow(entry.is_some());
-        if let Some(entry) = entry {
-            checker.check_signatures(entry);
-        } else if description.is_some() && limits.ports[body.function].is_none() {
-            checker.check_has_no_signature();
-        }
-    }
+    let context = Context::new(module, Description::of(module));
+    let mut faults = module.arena.collect(context.check_declarations(false));
+    module.bodies.iter().for_each(|body| context.check_function(body, &mut faults));
     faults
 }
 
-/// Checks a finished DXIL module: its code, and that all that it declares is used. Gives its survey.
-pub fn check<'a>(module: &mut Module<'a>) -> Result<Survey<'a>> {
-    let first = faults(module).first().copied();
-    let casts = module.bodies.iter().any(|body| body.rows_of(Op::Bitcast).next().is_some());
-    let survey = Survey::of(module)?;
-    // The IR holds a `dx.op.bitcast*` as a plain cast, so the file may have used what now seems unused.
-    let counts = |id: &&GlobalId| !(casts && declares_cast(&module.globals[**id]));
-    let unused =
-        || unused_globals(module, &survey).iter().chain(unused_resources(module, &survey)).find(counts).copied();
-    match first.or_else(|| Some(Fault { rule: Rule::UnusedGlobal, global: Some(unused()?), inst: None })) {
-        Some(fault) => Err(Error::damaged(fault.describe(module))),
-        None => Ok(survey),
+/// Checks a finished DXIL module, as the validator does before it signs: its code, that all that it declares is used,
+/// and that what is `declared` about it follows from the code. `survey` is that of `module`, whose IR is sound. With
+/// `parallel`, the functions of a large module are shared out among threads.
+pub fn validate<'a>(module: &Module<'a>, survey: &Survey<'a>, declared: &Summary<'a>, parallel: bool) -> Result<()> {
+    let context = Context::new(module, survey.description);
+    let first_fault_in = |body| {
+        let mut faults = module.arena.list();
+        context.check_function(body, &mut faults);
+        faults.first().copied()
+    };
+    let in_functions = || match parallel && module.is_worth_threads() {
+        true => module.bodies.par_iter().find_map_first(first_fault_in),
+        false => module.bodies.iter().find_map(first_fault_in),
+    };
+    let is_in_container = declared.features.is_some();
+    let fault = context.check_declarations(is_in_container).or_else(in_functions).or_else(|| unused(module, survey));
+    if let Some(fault) = fault {
+        return Err(Error::damaged(fault.describe(module)));
+    }
+    match declared.updated(module, survey)?.difference(declared) {
+        Some(what) => Err(Error::damaged(format!("the {what} do not follow from the code"))),
+        None => Ok(()),
     }
 }
 
-fn is_known_metadata(name: &[u8]) -> bool {
-    const KNOWN: [&str; 9] = [
-        "version",
-        "valver",
-        "shaderModel",
-        "entryPoints",
-        "resources",
-        "typeAnnotations",
-        "viewIdState",
-        "dxrPayloadAnnotations",
-        "targetTypes",
-    ];
-    match name.strip_prefix(b"dx.") {
-        Some(rest) => KNOWN.iter().any(|known| known.as_bytes() == rest),
-        None => name == b"llvm.ident" || name == b"llvm.module.flags",
+/// [`validate`] without the summary. Gives the module's survey.
+pub fn check<'a>(module: &mut Module<'a>) -> Result<Survey<'a>> {
+    let survey = Survey::of(module)?;
+    validate(module, &survey, &Summary { flags: survey.flags(module), ..Summary::default() }, false)?;
+    Ok(survey)
+}
+
+/// A global that must be used and is not.
+fn unused<'a>(module: &Module<'a>, survey: &Survey<'a>) -> Option<Fault> {
+    let has_casts = || module.bodies.iter().any(|body| body.rows_of(Op::Bitcast).next().is_some());
+    let must_be_used = |&id: &GlobalId| {
+        let global = &module.globals[id];
+        if global.is_variable() {
+            return is_internal(module, global);
+        }
+        // The IR holds a `dx.op.bitcast*` as a plain cast, so the file may have used what now seems unused.
+        let is_exempt = global.name.starts_with(b"llvm.lifetime.") || global.name.starts_with(b"llvm.dbg.");
+        !(is_exempt || declares_cast(global) && has_casts())
+    };
+    let global = unused_globals(module, survey).iter().copied().find(must_be_used);
+    let global = global.or_else(|| unused_resources(module, survey).first().copied())?;
+    Some(Fault { rule: Rule::UnusedGlobal, global: Some(global), inst: None })
+}
+
+/// What the checks of all functions of a module share.
+struct Context<'m, 'a> {
+    module: &'m Module<'a>,
+    limits: Limits<'m, 'a>,
+    types: TypeRules<'m, 'a>,
+    /// Whether the module names no profile, as in a test. It then gets the benefit of every doubt.
+    is_fragment: bool,
+    /// The stage of the whole module.
+    profile: Stage,
+    model: Version,
+    validator: Version,
+    flags: ShaderFlags,
+}
+
+impl<'m, 'a> Context<'m, 'a> {
+    fn new(module: &'m Module<'a>, description: Option<Description<'a>>) -> Self {
+        let (profile, model, validator, flags) = match description {
+            Some(Description { stage, model, validator, flags, .. }) => (stage, model, validator, flags),
+            None => (Stage::Library, (u32::MAX, 0), (1, 0), ShaderFlags::NATIVE_LOW_PRECISION),
+        };
+        let limits = Limits::new(module, description.as_ref());
+        let types = TypeRules::new(module, profile == Stage::Library || model >= (6, 9));
+        Self { module, limits, types, is_fragment: description.is_none(), profile, model, validator, flags }
+    }
+
+    /// Checks what lies outside the functions.
+    fn check_declarations(&self, is_in_container: bool) -> Option<Fault> {
+        let module = self.module;
+        if !module.metadata.named.iter().all(|named| metadata::is_known_name(named.name, is_in_container)) {
+            return Some(Fault { rule: Rule::NamedMetadata, global: None, inst: None });
+        }
+        let mut variables = module.globals.iter().filter(|(_, global)| global.is_variable());
+        let (global, _) =
+            variables.find(|(_, global)| is_internal(module, global) && !self.types.is_storable(global.ty))?;
+        Some(Fault { rule: Rule::MemoryType, global: Some(global), inst: None })
+    }
+
+    /// Adds the rules that `body` breaks to `faults`, unless they are there.
+    fn check_function(&self, body: &Body<'a>, faults: &mut List<'a, Fault>) {
+        let interface = self.limits.interfaces[body.function];
+        let stage = interface.map_or(self.profile, |interface| interface.entry.stage);
+        let mut checker = Checker { context: self, body, interface, stage, faults };
+        checker.check_instructions();
+        checker.check_attachments();
+        let operations = checker.check_operations();
+        checker.check_flow(&operations);
+    }
+
+    fn has_min_precision(&self) -> bool {
+        !self.flags.contains(ShaderFlags::NATIVE_LOW_PRECISION)
     }
 }
 
 /// Checks one function.
 struct Checker<'m, 'a> {
-    module: &'m Module<'a>,
+    context: &'m Context<'m, 'a>,
     body: &'m Body<'a>,
-    limits: &'m Limits<'m, 'a>,
-    /// The stage of the whole module.
-    profile: Stage,
-    /// The function's own stage, if it is an entry point of a library.
+    /// Its signatures, if it is an entry point or a patch-constant function.
+    interface: Option<Interface<'a>>,
+    /// The stage of its entry point, or else of the module.
     stage: Stage,
-    model: Version,
-    has_min_precision: bool,
     faults: &'m mut List<'a, Fault>,
 }
 
@@ -186,7 +249,14 @@ impl Checker<'_, '_> {
     /// Notes that `inst` breaks `rule`, unless it `holds`.
     #[inline]
     fn require(&mut self, rule: Rule, inst: Value, holds: bool) {
-        if !holds && self.faults.iter().all(|fault| fault.rule != rule) {
+        if !holds {
+            self.report(rule, inst);
+        }
+    }
+
+    #[cold]
+    fn report(&mut self, rule: Rule, inst: Value) {
+        if self.faults.iter().all(|fault| fault.rule != rule) {
             self.faults.push(Fault { rule, global: Some(self.body.function), inst: Some(inst) });
         }
     }

@@ -1,10 +1,13 @@
 //! The rules for reading inputs and writing outputs.
 
 use super::{Checker, Rule};
-use crate::dxil::{Entry, Semantic, Side, Stage};
-use crate::ir::{Block, DxOp};
+use crate::arena::List;
+use crate::dxil::{Element, Semantic, Side, Stage};
+use crate::ir::{Block, DxOp, Value};
 
-/// The signature that `op` reaches into by element, row and column, and whether it stores.
+/// The signature that `op` reaches into by element, row and column, and whether it stores. The validator does not
+/// check `loadPatchConstant`.
+#[inline]
 pub(super) fn side_of(op: DxOp) -> Option<(Side, bool)> {
     use DxOp as D;
     Some(match op {
@@ -13,57 +16,66 @@ pub(super) fn side_of(op: DxOp) -> Option<(Side, bool)> {
         }
         D::LOAD_OUTPUT_CONTROL_POINT => (Side::Output, false),
         D::STORE_OUTPUT | D::STORE_VERTEX_OUTPUT => (Side::Output, true),
-        D::LOAD_PATCH_CONSTANT => (Side::Patch, false),
         D::STORE_PATCH_CONSTANT | D::STORE_PRIMITIVE_OUTPUT => (Side::Patch, true),
         _ => return None,
     })
 }
 
 /// Whether the validator looks up an entry point's signatures for `op`.
-fn needs_entry(op: DxOp) -> bool {
+pub(super) fn needs_entry(op: DxOp) -> bool {
     use DxOp as D;
     match op {
         D::DOMAIN_LOCATION | D::OUTPUT_CONTROL_POINT_ID | D::COVERAGE | D::INNER_COVERAGE | D::VIEW_ID => true,
         D::EMIT_STREAM | D::CUT_STREAM | D::EMIT_THEN_CUT_STREAM => true,
-        D::LOAD_PATCH_CONSTANT => false,
         _ => side_of(op).is_some(),
     }
 }
 
 impl<'a> Checker<'_, 'a> {
-    /// Checks a function that is neither an entry point nor a patch-constant function.
-    pub(super) fn check_has_no_signature(&mut self) {
+    /// The signature whose system values this function must write. A hull shader may pass its control points through,
+    /// so only its patch constants count.
+    fn required_outputs(&self) -> Option<(Side, &'a [Element])> {
+        let interface = self.interface?;
+        let side = match interface.entry.stage {
+            Stage::Hull if interface.entry.function == self.body.function => return None,
+            Stage::Hull => Side::Patch,
+            _ => Side::Output,
+        };
+        Some((side, interface.signatures[side as usize]))
+    }
+
+    /// For each required output, a mask of the columns that are stored: none yet.
+    pub(super) fn no_stores(&self) -> List<'a, u32> {
+        self.body.arena.filled(0, self.required_outputs().map_or(0, |(_, elements)| elements.len()))
+    }
+
+    /// Checks a call that [`needs_entry`], and notes in `stored` what it writes.
+    #[inline]
+    pub(super) fn check_signature_access(&mut self, call: Value, access: Option<(Side, bool)>, stored: &mut [u32]) {
         let body = self.body;
-        for call in body.all_insts() {
-            self.require(Rule::OutsideEntry, call, !body.dx_op(call).is_some_and(needs_entry));
+        let Some(interface) = self.interface else {
+            return self.require(Rule::OutsideEntry, call, self.context.is_fragment);
+        };
+        let Some((side, stores)) = access else { return };
+        let [id, _, column] = body.first_operands(call).map(|index| body.bits(index).unwrap_or(0) as u32);
+        // The validator lets a column be one too high.
+        if interface.signatures[side as usize].get(id as usize).is_none_or(|element| column > element.columns) {
+            return self.report(Rule::SignatureIndex, call);
+        }
+        if stores && self.required_outputs().is_some_and(|(required, _)| required == side) {
+            stored[id as usize] |= 1 << (column % 32);
+        } else if body.dx_op(call) == Some(DxOp::LOAD_INPUT) && matches!(self.stage, Stage::Vertex | Stage::Pixel) {
+            // These stages have no vertices to choose from.
+            self.check_slots(call, &body.operands(call)[3..], 0);
         }
     }
 
-    /// Checks the function of `entry`, and its patch-constant function.
-    pub(super) fn check_signatures(&mut self, entry: &Entry<'a>) {
-        let (module, own) = (self.module, self.body);
-        let Some(signatures) = self.limits.ports[entry.function].map(|ports| ports.signatures) else { return };
-        // A hull shader may pass its control points through, so only its patch constants must be written.
-        let required = if entry.stage == Stage::Hull { Side::Patch } else { Side::Output };
-        let mut stored = module.arena.filled(0u32, signatures[required as usize].len());
-        for body in entry.patch_function.and_then(|function| module.body_of(function)).into_iter().chain([own]) {
-            self.body = body;
-            for call in body.all_insts() {
-                let Some((side, stores)) = body.dx_op(call).and_then(side_of) else { continue };
-                let [id, _, column] = body.first_operands(call).map(|index| body.bits(index).unwrap_or(0) as u32);
-                let element = signatures[side as usize].get(id as usize);
-                // The validator lets a column be one too high.
-                let is_inside = element.is_some_and(|element| column <= element.columns);
-                self.require(Rule::SignatureIndex, call, is_inside);
-                if is_inside && stores && side == required {
-                    stored[id as usize] |= 1 << (column % 32);
-                }
-            }
-        }
-        let is_complete = signatures[required as usize].iter().zip(&stored).all(|(element, stored)| {
+    pub(super) fn check_outputs_are_written(&mut self, stored: &[u32]) {
+        let Some((_, elements)) = self.required_outputs() else { return };
+        let is_complete = elements.iter().zip(stored).all(|(element, stored)| {
             matches!(element.semantic, Semantic::ARBITRARY | Semantic::TARGET)
                 || stored.trailing_ones() >= element.columns
         });
-        self.require(Rule::UnwrittenOutput, own.insts(Block::ENTRY)[0], is_complete);
+        self.require(Rule::UnwrittenOutput, self.body.insts(Block::ENTRY)[0], is_complete);
     }
 }

@@ -51,9 +51,9 @@ fn links(table: Section, kind: u32) -> &'static [(usize, Link)] {
         (Subobjects, 8) => &[(1, String), (2, String), (3, Link::Strings)],
         (Subobjects, 11) => &[(1, String), (3, String), (4, String), (5, String)],
         (Subobjects, _) => &[(1, String)],
-        (Nodes, _) => &[(2, Records(NodeAttributes)), (4, Records(Ports)), (3, Records(Ports))],
-        (Ports, _) => &[(1, Records(PortAttributes))],
-        (NodeAttributes, 1 | 3) | (PortAttributes, 1) => &[(1, Record(NodeIds))],
+        (Nodes, _) => &[(2, Records(NodeAttributes)), (4, Records(NodeIos)), (3, Records(NodeIos))],
+        (NodeIos, _) => &[(1, Records(NodeIoAttributes))],
+        (NodeAttributes, 1 | 3) | (NodeIoAttributes, 1) => &[(1, Record(NodeIds))],
         (NodeAttributes, 2 | 4 | 7) => &[(1, Numbers)],
         (NodeIds, _) => &[(0, String)],
         _ => &[],
@@ -63,7 +63,7 @@ fn links(table: Section, kind: u32) -> &'static [(usize, Link)] {
 /// The part for the code of `module`, whose part was `old`.
 pub(super) fn rebuild<'a>(module: &Module<'a>, survey: &Survey<'a>, old: &'a [u8]) -> Result<&'a [u8]> {
     let rebuilt = || {
-        // A sound part spells out little more than it holds, as shared arrays are short.
+        // Records may share arrays, and each use is copied. In a valid part that adds little, as they are short.
         let budget = 64 * old.len();
         let old = Reader::new(old)?;
         let mut copier = Copier { arena: module.arena, new: Builder::new(module.arena, &old), old, budget };
@@ -102,7 +102,7 @@ impl<'a> Copier<'a> {
         let shared_flags = ShaderFlags::RAYTRACING_1_1.when(is_old_validator && self.has_tier_1_1_subobject());
         let layout = LazyCell::new(|| Layout::of(module));
         let mut old_records = self.old.records(Section::Functions);
-        for ((body, usage), needs) in module.bodies.iter().zip(survey.usages).zip(survey.needs(module)) {
+        for ((body, usage), required) in module.bodies.iter().zip(survey.usages).zip(survey.requirements(module)) {
             let old = old_records.next().filter(|record| record.len() > function::TARGET)?;
             if self.old.string(u32::from_le_bytes(old[function::NAME]))? != module.globals[body.function].name {
                 return None;
@@ -116,14 +116,14 @@ impl<'a> Copier<'a> {
             for (field, list) in [(function::RESOURCES, resources), (function::DEPENDENCIES, imports)] {
                 fields[field] = if list.is_empty() { NULL } else { self.new.array(&list) };
             }
-            let features = (needs.flags | shared_flags).features();
+            let features = (required.flags | shared_flags).features();
             fields[function::FEATURES..][..2].copy_from_slice(&[features as u32, (features >> 32) as u32]);
-            fields[function::STAGES] = needs.stages.bits().into();
-            fields[function::TARGET] = fields[function::STAGE] << 16 | 6 << 4 | u32::from(needs.model);
+            fields[function::STAGES] = required.stages.bits().into();
+            fields[function::TARGET] = fields[function::STAGE] << 16 | 6 << 4 | u32::from(required.model);
             if fields[function::STAGE] == Stage::Node as u32 {
                 let old_node = self.old.records(Section::Nodes).nth(*fields.get(function::NODE)? as usize)?;
                 let mut node = self.relinked(Section::Nodes, old_node)?;
-                let reached = survey.reach(module, std::iter::once(body.function));
+                let reached = survey.reachable(module, std::iter::once(body.function));
                 node[NODE_GROUPSHARED] = groupshared_bytes(module, &layout, reached.into_iter());
                 fields[function::NODE] = self.new.record(Section::Nodes, &node);
             }

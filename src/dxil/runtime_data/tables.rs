@@ -16,9 +16,9 @@ pub enum Section {
     RawBytes = 5,
     Subobjects = 6,
     NodeIds = 7,
-    PortAttributes = 8,
+    NodeIoAttributes = 8,
     NodeAttributes = 9,
-    Ports = 10,
+    NodeIos = 10,
     Nodes = 11,
 }
 
@@ -27,7 +27,19 @@ const SECTION_COUNT: usize = Section::Nodes as usize + 1;
 /// The order in which the validator expects the sections.
 const ORDER: [Section; 11] = {
     use Section::*;
-    [Strings, Resources, Functions, Arrays, RawBytes, Subobjects, NodeIds, NodeAttributes, PortAttributes, Ports, Nodes]
+    [
+        Strings,
+        Resources,
+        Functions,
+        Arrays,
+        RawBytes,
+        Subobjects,
+        NodeIds,
+        NodeAttributes,
+        NodeIoAttributes,
+        NodeIos,
+        Nodes,
+    ]
 };
 
 type Word = [u8; 4];

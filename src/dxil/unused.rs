@@ -4,13 +4,13 @@ use super::record::Record;
 use super::{Description, GROUPSHARED, ShaderFlags, Survey};
 use crate::Result;
 use crate::ir::{
-    Access, Align, Block, Body, DxOp, Global, GlobalId, GlobalKind, IdSet, MdId, Module, Node, Op, PostOrder, Row,
-    Type, TypeId, Types, Value,
+    Access, Align, Block, Body, DxOp, Global, GlobalId, GlobalKind, IdSet, Linkage, MdId, Module, Node, Op, PostOrder,
+    Row, Type, TypeId, Types, Value,
 };
 
 /// Drops what is unused from a module whose passes have all run, and surveys what is left. With `parallel`, the
 /// functions of a large module are shared out among threads.
-pub fn sweep<'a>(module: &mut Module<'a>, parallel: bool) -> Result<Survey<'a>> {
+pub fn remove_unused<'a>(module: &mut Module<'a>, parallel: bool) -> Result<Survey<'a>> {
     let mut survey = Survey::with(module, parallel)?;
     if keep_view_id(module, &survey) | keep_resources(module, &survey) {
         survey = Survey::with(module, parallel)?;
@@ -101,59 +101,88 @@ pub(super) fn unused_resources<'a>(module: &Module<'a>, survey: &Survey<'a>) -> 
     module.arena.collect(uncast.filter(|&global| !used.contains(global))).leak()
 }
 
-/// Groupshared memory counts as local whatever its linkage.
-fn must_be_used(module: &Module<'_>, global: &Global<'_>) -> bool {
-    let is_local = global.linkage.is_local() || module.types.space(global.pointer) == Some(GROUPSHARED);
-    global.is_declared_function() || global.is_variable() && is_local
+/// Whether the validator takes a variable for the module's own. Those must be used, and only they and a library's
+/// resources may be an instruction's operand. Private linkage does not count.
+pub(super) fn is_internal(module: &Module<'_>, variable: &Global<'_>) -> bool {
+    match module.types.space(variable.pointer) {
+        Some(GROUPSHARED) => true,
+        // Before shader model 6.6, a library keeps `IsHelperLane()` in this variable.
+        Some(0) => variable.linkage == Linkage::INTERNAL || variable.name == b"dx.ishelper",
+        _ => false,
+    }
 }
 
-/// The declarations and local variables that nothing mentions. A variable counts as mentioned by metadata too.
+/// The declarations, and the variables of the module's own, that neither code nor an initializer uses. As in LLVM, a
+/// mention in metadata is no use.
 pub(super) fn unused_globals<'a>(module: &Module<'a>, survey: &Survey<'a>) -> &'a [GlobalId] {
     let mut used = survey.used_globals(module);
-    let is_unused = |used: &IdSet<'_, GlobalId>, id| must_be_used(module, &module.globals[id]) && !used.contains(id);
+    let is_unused = |used: &IdSet<'_, GlobalId>, id| {
+        let global = &module.globals[id];
+        !used.contains(id)
+            && (global.is_declared_function()
+                || global.is_variable() && (global.linkage.is_local() || is_internal(module, global)))
+    };
     if !module.globals.ids().any(|id| is_unused(&used, id)) {
         return &[];
     }
-    let constants = &module.constants;
-    let in_metadata = module.metadata.nodes.ids().filter_map(|id| module.metadata.constant(id));
-    let is_function = |constant| constants.as_global(constant).is_some_and(|id| module.globals[id].is_function());
-    let kept = module.globals.iter().filter(|&(id, _)| !is_unused(&used, id));
-    let roots = in_metadata
-        .filter(|&constant| !is_function(constant))
-        .chain(kept.filter_map(|(_, global)| global.initializer()));
+    let resources = survey.description.iter().flat_map(|description| description.resources.all());
+    resources.filter_map(|resource| resource.global).for_each(|global| _ = used.insert(global));
 
+    let constants = &module.constants;
     let mut walk = PostOrder::new(module.arena, constants.count());
     let part = |constant: Value, n: usize| match constants.as_global(constant) {
         Some(global) => module.globals[global].initializer().filter(|_| n == 0),
         None => constants.operands(constant).get(n).copied(),
     };
-    roots.for_each(|root| walk.visit(root, part));
+    let kept = module.globals.iter().filter(|&(id, _)| !is_unused(&used, id));
+    kept.filter_map(|(_, global)| global.initializer()).for_each(|root| walk.visit(root, part));
     walk.order.iter().filter_map(|&constant| constants.as_global(constant)).for_each(|global| _ = used.insert(global));
     module.arena.collect(module.globals.ids().filter(|&id| is_unused(&used, id))).leak()
 }
 
-/// Takes removed functions out of the type annotations, and makes any other mention of them `undef`.
+/// Takes removed functions out of the type annotations, and makes any other mention of a removed global `undef`.
 fn forget_in_metadata(module: &mut Module<'_>) {
-    const FUNCTION_ANNOTATIONS: u32 = 1;
-    const NAME: &str = "dx.typeAnnotations";
-    let is_removed = |module: &Module<'_>, id: MdId| {
-        module.metadata_global(id).is_some_and(|global| module.globals[global].kind == GlobalKind::Removed)
-    };
-    let mentions = module.arena.collect(module.metadata.nodes.ids().filter(|&id| is_removed(module, id)));
+    let constants = &module.constants;
+    // A constant comes after its operands.
+    let mut is_stale = constants.side_table(false);
+    for &constant in constants.constants() {
+        is_stale[constant] = match constants.as_global(constant) {
+            Some(global) => module.globals[global].kind == GlobalKind::Removed,
+            None => constants.operands(constant).iter().any(|&part| is_stale[part]),
+        };
+    }
+    let is_mention = |module: &Module<'_>, id: MdId| module.metadata.constant(id).is_some_and(|value| is_stale[value]);
+    let mentions = module.arena.collect(module.metadata.nodes.ids().filter(|&id| is_mention(module, id)));
     if mentions.is_empty() {
         return;
     }
-    for &list in module.metadata.named(NAME) {
-        let record = Record { module, items: module.metadata.items(list) };
-        if let Some((&tag, pairs)) = record.items.split_first().filter(|_| record.number(0) == FUNCTION_ANNOTATIONS) {
-            let kept = pairs.chunks(2).filter(|pair| !is_removed(module, pair[0])).flatten().copied();
-            let items = module.arena.collect(std::iter::once(tag).chain(kept)).leak();
-            module.metadata[list] = Node::Tuple { items, is_distinct: false };
-        }
-    }
+    retain_annotations(module, |module, function| !is_mention(module, function));
     for id in mentions {
         if let Some(address) = module.metadata.constant(id) {
             module.metadata[id] = Node::Constant(module.constants.undef(module.constants.ty(address)));
         }
+    }
+}
+
+/// Keeps the type annotations of the functions that `keep` accepts. The validator refuses a list with none left.
+fn retain_annotations(module: &mut Module<'_>, keep: impl Fn(&Module<'_>, MdId) -> bool) {
+    const FUNCTION_ANNOTATIONS: u32 = 1;
+    const NAME: &str = "dx.typeAnnotations";
+    let mut lists = module.arena.collect(module.metadata.named(NAME).iter().copied());
+    lists.retain(|&list| {
+        let record = Record { module, items: module.metadata.items(list) };
+        let Some((&tag, pairs)) = record.items.split_first().filter(|_| record.number(0) == FUNCTION_ANNOTATIONS)
+        else {
+            return true;
+        };
+        let kept = pairs.chunks(2).filter(|pair| keep(module, pair[0])).flatten().copied();
+        let items = &*module.arena.collect(std::iter::once(tag).chain(kept)).leak();
+        module.metadata[list] = Node::Tuple { items, is_distinct: false };
+        items.len() > 1
+    });
+    if lists.is_empty() {
+        module.metadata.named.retain(|named| named.name != NAME.as_bytes());
+    } else {
+        module.metadata.set_named(NAME, &lists);
     }
 }

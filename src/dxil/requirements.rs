@@ -8,7 +8,7 @@ use crate::ir::{Body, DxOp, Effect, GlobalId, Module, Op, PostOrder, Stages, Typ
 
 /// What one function asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Needs {
+pub(super) struct Requirements {
     pub flags: ShaderFlags,
     /// The stages that may call it.
     pub stages: Stages,
@@ -16,7 +16,7 @@ pub(super) struct Needs {
     pub model: u8,
 }
 
-impl Needs {
+impl Requirements {
     fn merge(&mut self, other: Self) {
         self.flags |= other.flags;
         self.stages &= other.stages;
@@ -25,33 +25,38 @@ impl Needs {
 }
 
 impl<'a> Survey<'a> {
-    /// The needs of each of the module's bodies, as its validator works them out.
-    pub(super) fn needs(&self, module: &Module<'a>) -> List<'a, Needs> {
+    /// The requirements of each of the module's bodies, as its validator works them out.
+    pub(super) fn requirements(&self, module: &Module<'a>) -> List<'a, Requirements> {
         let Some(description) = &self.description else { return module.arena.list() };
         let entries = description.entries_by_function(module);
-        let mut needs = module.arena.collect(module.bodies.iter().zip(self.usages).map(|(body, usage)| {
+        let mut required = module.arena.collect(module.bodies.iter().zip(self.usages).map(|(body, usage)| {
             let flags = function_flags(module, description, entries[body.function], usage);
-            let mut needs = Needs { flags, stages: Stages::all(), model: 0 };
-            body.rows_of(Op::Dx).for_each(|call| needs.merge(operation_needs(description.validator, body, call)));
-            needs
+            let mut required = Requirements { flags, stages: Stages::all(), model: 0 };
+            body.rows_of(Op::Dx)
+                .for_each(|call| required.merge(operation_requirements(description.validator, body, call)));
+            required
         }));
         if description.validator >= (1, 8) {
-            let callees_first = self.reach(module, module.bodies.iter().map(|body| body.function));
+            let callees_first = self.reachable(module, module.bodies.iter().map(|body| body.function));
             for caller in callees_first.iter().filter_map(|&function| module.body_index(function)) {
                 for callee in self.usages[caller].globals.iter().filter_map(|&global| module.body_index(global)) {
-                    let inherited = needs[callee];
-                    needs[caller].merge(inherited);
+                    let inherited = required[callee];
+                    required[caller].merge(inherited);
                 }
             }
         }
-        for (body, needs) in module.bodies.iter().zip(&mut needs) {
-            settle(description, entries[body.function], needs);
+        for (body, required) in module.bodies.iter().zip(&mut required) {
+            add_implied(description, entries[body.function], required);
         }
-        needs
+        required
     }
 
-    /// The globals that `functions` reach through calls, each after all that it reaches.
-    pub(super) fn reach(&self, module: &Module<'a>, functions: impl Iterator<Item = GlobalId>) -> List<'a, GlobalId> {
+    /// The globals that `functions` use, directly or through calls. Callees come before their callers.
+    pub(super) fn reachable(
+        &self,
+        module: &Module<'a>,
+        functions: impl Iterator<Item = GlobalId>,
+    ) -> List<'a, GlobalId> {
         let mut walk = PostOrder::new(module.arena, module.globals.len());
         let mentioned = |global, n| self.usages[module.body_index(global)?].globals.get(n).copied();
         functions.for_each(|function| walk.visit(function, mentioned));
@@ -59,7 +64,7 @@ impl<'a> Survey<'a> {
     }
 }
 
-fn operation_needs(validator: Version, body: &Body<'_>, call: Value) -> Needs {
+fn operation_requirements(validator: Version, body: &Body<'_>, call: Value) -> Requirements {
     use DxOp as D;
     let op = body.detail(call).dx().op;
     let (mut stages, mut model) = (op.info().stages, op.info().model);
@@ -89,21 +94,22 @@ fn operation_needs(validator: Version, body: &Body<'_>, call: Value) -> Needs {
             stages &= Stages::LIBRARY | Stages::COMPUTE | Stages::MESH | Stages::AMPLIFICATION | Stages::NODE;
         }
     }
-    Needs { flags: ShaderFlags::empty(), stages, model }
+    Requirements { flags: ShaderFlags::empty(), stages, model }
 }
 
 /// Adds what follows from the function's being an entry point, and from its flags.
-fn settle(description: &Description<'_>, entry: Option<&Entry<'_>>, needs: &mut Needs) {
+fn add_implied(description: &Description<'_>, entry: Option<&Entry<'_>>, required: &mut Requirements) {
     use ShaderFlags as F;
     let validator = description.validator;
-    needs.stages &= match entry {
+    required.stages &= match entry {
         Some(entry) if entry.stage != Stage::Library => entry.stage.as_set(),
         _ if validator < (1, 5) => Stages::all() - Stages::MESH - Stages::AMPLIFICATION - Stages::NODE,
         _ if validator < (1, 8) => Stages::all() - Stages::NODE,
         _ => Stages::all(),
     };
-    let flags = needs.flags;
-    let mut at_least = |model: u8, condition: bool| needs.model = needs.model.max(if condition { model } else { 0 });
+    let flags = required.flags;
+    let mut at_least =
+        |model: u8, condition: bool| required.model = required.model.max(if condition { model } else { 0 });
     at_least(1, flags.intersects(F::VIEW_ID | F::BARYCENTRICS));
     at_least(2, flags.contains(F::LOW_PRECISION | F::NATIVE_LOW_PRECISION));
     if validator < (1, 8) {
@@ -121,5 +127,5 @@ fn settle(description: &Description<'_>, entry: Option<&Entry<'_>>, needs: &mut 
     at_least(5, is_mesh);
     at_least(6, entry.wave_size.is_some() || derives && (is_mesh || entry.stage == Stage::Compute));
     at_least(8, entry.stage == Stage::Node || entry.wave_size.is_some_and(|(least, most)| most > least));
-    needs.flags |= F::DERIVATIVES_IN_MESH_STAGES.when(derives && is_mesh);
+    required.flags |= F::DERIVATIVES_IN_MESH_STAGES.when(derives && is_mesh);
 }

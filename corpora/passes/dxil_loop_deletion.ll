@@ -1,4 +1,6 @@
 ; passes: dxil-loop-deletion<NoSink=1>
+
+target triple = "dxil-ms-dx"
 ; The first loop's result only goes, by way of a product, into the bound of the second.
 define void @one_exposes_the_next(i32 %n) {
 entry:

@@ -1,5 +1,7 @@
 ; passes: mem2reg
 
+target triple = "dxil-ms-dx"
+
 define i32 @across_a_branch(i32 %x, i32 %y, i1 %c) {
 entry:
   %v = alloca i32

@@ -1,5 +1,7 @@
 ; passes: sroa
 
+target triple = "dxil-ms-dx"
+
 target datalayout = "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64"
 
 define i32 @constant_indices(i32 %x, i32 %y) {

@@ -31,6 +31,16 @@ impl<'a> Cfg<'a> {
         Self { predecessors, order, ranks }
     }
 
+    /// Whether `body` still has these edges.
+    pub fn describes(&self, body: &Body<'_>) -> bool {
+        let is_listed =
+            |from| body.successors(from).iter().all(|&to| self.predecessors[to].binary_search(&from).is_ok());
+        let surplus = |block| self.predecessors[block].len() as isize - body.successors(block).len() as isize;
+        body.block_count() == self.ranks.len()
+            && body.blocks().all(is_listed)
+            && body.blocks().map(surplus).sum::<isize>() == 0
+    }
+
     /// The blocks that jump to `block`, once for each edge and in rising order. Some may be unreachable.
     #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {

@@ -1,10 +1,10 @@
 //! What instructions do besides giving a result, and which memory they touch.
 
+use super::Platform;
 use crate::ir::{
-    Attribute, AttributeKind, AttributeList, Body, DxOp, Effect, FUNCTION_SLOT, Flags, GlobalId, GlobalKind, Module,
+    Attribute, AttributeKind, AttributeList, Body, Effect, FUNCTION_SLOT, Flags, GlobalId, GlobalKind, Math, Module,
     Op, Ordering, Table, Value,
 };
-use crate::semantics::Intrinsic;
 
 /// DXC branches on this constant array to keep a `break` block inside its loop. No pass may see through it.
 const BREAK_CONDITION: &[u8] = b"dx.break.cond";
@@ -16,7 +16,7 @@ const MAX_ADDRESS_STEPS: usize = 16;
 #[derive(Clone, Copy)]
 struct Callee {
     effect: Effect,
-    intrinsic: Option<Intrinsic>,
+    math: Option<Math>,
 }
 
 /// Where a pointer leads.
@@ -33,33 +33,35 @@ pub enum Memory {
 /// The effects of a module's instructions.
 pub struct Effects<'m, 'a> {
     module: &'m Module<'a>,
+    has_private_globals: bool,
     callees: Table<'a, GlobalId, Callee>,
 }
 
 impl<'m, 'a> Effects<'m, 'a> {
     /// The effects in `module`.
     pub fn of(module: &'m Module<'a>) -> Self {
+        let Platform { has_true_attributes, has_private_globals, .. } = Platform::of(module);
         let callees = module.globals.items().iter().map(|global| {
-            let intrinsic = if module.is_dxil() { None } else { Intrinsic::from_name(global.name) };
+            let math = if has_true_attributes { Math::from_name(global.name) } else { None };
             let effect = match global.name {
-                _ if intrinsic.is_some() => Effect::Pure,
+                _ if math.is_some() => Effect::Pure,
                 // These must stay, but change nothing that a program can read.
                 name if name.starts_with(b"llvm.dbg.") || name == b"llvm.assume" => Effect::Output,
                 // In DXIL, declared attributes can be wrong, and any function may hold a barrier or a wave operation.
-                _ if module.is_dxil() => Effect::Sync,
+                _ if !has_true_attributes => Effect::Sync,
                 _ => declared_effect(module, global.attributes()),
             };
-            Callee { effect, intrinsic }
+            Callee { effect, math }
         });
-        Self { module, callees: module.arena.collect(callees).into() }
+        Self { module, has_private_globals, callees: module.arena.collect(callees).into() }
     }
 
     /// What `inst` does. A terminator counts as [`Effect::Output`]: it must stay, and changes no memory.
     #[inline]
     pub fn of_inst(&self, body: &Body<'_>, inst: Value) -> Effect {
         match body.op(inst) {
-            op if op <= Op::Alloca => Effect::Pure,
-            Op::Dx => body.detail(inst).dx().op.effect(),
+            op if !op.may_have_effect() => Effect::Pure,
+            Op::Dx => body.row(inst).dx_call().op.effect(),
             _ => self.of_other(body, inst),
         }
     }
@@ -68,7 +70,7 @@ impl<'m, 'a> Effects<'m, 'a> {
         match body.op(inst) {
             Op::Load if is_plain_access(body, inst) => Effect::Reads,
             Op::Load | Op::Store | Op::AtomicRmw | Op::CmpXchg | Op::Fence => Effect::Writes,
-            Op::Call if self.module.attributes.has(body.detail(inst).call().attributes, AttributeKind::STRICT_FP) => {
+            Op::Call if self.module.attributes.has(body.row(inst).call().attributes, AttributeKind::STRICT_FP) => {
                 Effect::Sync
             }
             Op::Call => body.callee(inst).map_or(Effect::Sync, |callee| self.callees[callee].effect),
@@ -76,9 +78,13 @@ impl<'m, 'a> Effects<'m, 'a> {
         }
     }
 
-    /// The arithmetic intrinsic that `inst` calls.
-    pub fn intrinsic(&self, body: &Body<'_>, inst: Value) -> Option<Intrinsic> {
-        self.callees[body.callee(inst)?].intrinsic
+    /// The arithmetic that `value` calls for, as a DXIL operation or as an intrinsic.
+    #[inline]
+    pub fn math(&self, body: &Body<'_>, value: Value) -> Option<Math> {
+        match body.dx_op(value) {
+            Some(op) => op.math(),
+            None => self.callees[body.callee(value)?].math.filter(|_| self.of_other(body, value) == Effect::Pure),
+        }
     }
 
     /// Whether `inst` says when a stack slot's life starts or ends.
@@ -89,19 +95,10 @@ impl<'m, 'a> Effects<'m, 'a> {
     /// Whether `inst` is cheap, and may run where it did not: it has no effect, and no operands make it undefined.
     pub fn is_speculatable(&self, body: &Body<'_>, inst: Value) -> bool {
         match body.op(inst) {
-            Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::FRem => false,
-            Op::Dx => matches!(
-                body.detail(inst).dx().op,
-                DxOp::FABS
-                    | DxOp::SATURATE
-                    | DxOp::FMAX
-                    | DxOp::FMIN
-                    | DxOp::IMAX
-                    | DxOp::IMIN
-                    | DxOp::UMAX
-                    | DxOp::UMIN
-            ),
-            op => op.is_expression(),
+            // An attribute such as `noundef` would turn a poison result into undefined behaviour.
+            Op::Call if body.row(inst).call().attributes != AttributeList::EMPTY => false,
+            Op::Dx | Op::Call => self.math(body, inst).is_some_and(Math::is_cheap),
+            op => op.is_expression() && !op.is_division() && op != Op::FRem,
         }
     }
 
@@ -111,7 +108,7 @@ impl<'m, 'a> Effects<'m, 'a> {
         let Some(global) = body.as_global(object).map(|global| &self.module.globals[global]) else {
             return if body.op(object) == Op::Alloca { Memory::Private(object) } else { Memory::Shared };
         };
-        let is_thread_local = self.module.is_dxil() && self.module.types.space(global.pointer) == Some(0);
+        let is_thread_local = self.has_private_globals && self.module.types.space(global.pointer) == Some(0);
         match global.kind {
             GlobalKind::Variable { is_constant: true, .. } => Memory::Constant(object),
             GlobalKind::Variable { .. } if is_thread_local && global.linkage.is_local() => Memory::Private(object),
@@ -142,7 +139,7 @@ impl<'m, 'a> Effects<'m, 'a> {
 /// Whether a load or store is neither volatile nor atomic.
 #[inline]
 pub fn is_plain_access(body: &Body<'_>, access: Value) -> bool {
-    !body.flags(access).contains(Flags::VOLATILE) && body.detail(access).access().ordering == Ordering::NOT_ATOMIC
+    !body.flags(access).contains(Flags::VOLATILE) && body.row(access).access().ordering == Ordering::NOT_ATOMIC
 }
 
 /// What `pointer` is derived from by address arithmetic, as far as a few steps show.

@@ -1,7 +1,7 @@
 //! What the place where a function runs guarantees, and what it does not.
 
-use super::Effects;
-use crate::ir::{AttributeKind, Body, DxOp, Module, Predicate, Scalar, TypeId, Value};
+use super::{Effects, Platform};
+use crate::ir::{AttributeKind, Body, DxOp, Module, Operand, Predicate, Scalar, TypeId, Value};
 use crate::semantics;
 
 /// The most threads that a group may have, and the most lanes of a wave.
@@ -15,8 +15,8 @@ pub struct Target<'m, 'a> {
     pub module: &'m Module<'a>,
     /// The effects of its instructions.
     pub effects: &'m Effects<'m, 'a>,
-    /// Whether `half` and `i16` may run wider than 16 bits.
-    pub has_min_precision: bool,
+    /// What its module's target allows and requires.
+    pub platform: Platform,
     /// The size of its thread group, if that is known.
     pub threads: Option<[u32; 3]>,
     /// Whether thread and lane ids are taken to lie within their group and wave.
@@ -28,7 +28,7 @@ impl Target<'_, '_> {
     #[inline]
     pub fn exact_type(&self, ty: TypeId) -> Option<Scalar> {
         match ty {
-            TypeId::I16 | TypeId::F16 if self.has_min_precision => None,
+            TypeId::I16 | TypeId::F16 if self.platform.has_min_precision => None,
             _ => self.module.types.scalar(ty),
         }
     }
@@ -62,13 +62,13 @@ impl Target<'_, '_> {
     /// The greatest integer that the DXIL operation `call` can give, if it has a bound.
     pub fn greatest_result(&self, body: &Body<'_>, call: Value) -> Option<u64> {
         let threads = self.threads.filter(|threads| !threads.contains(&0));
-        let count = match body.detail(call).dx().op {
+        let count = match body.dx_op(call)? {
             DxOp::COUNTBITS => return Some(64),
             DxOp::LEGACY_F32_TO_F16 => return Some(0xffff),
             _ if !self.bounds_ids => return None,
-            DxOp::THREAD_ID_IN_GROUP => {
-                *threads.unwrap_or([MAX_GROUP_SIZE; 3]).get(body.bits(body.operand(call, 0))? as usize)?
-            }
+            DxOp::THREAD_ID_IN_GROUP => *threads
+                .unwrap_or([MAX_GROUP_SIZE; 3])
+                .get(body.bits(body.dx_operand(call, Operand::Column)?)? as usize)?,
             DxOp::FLATTENED_THREAD_ID_IN_GROUP => {
                 threads.map_or(MAX_GROUP_SIZE, |it| it.into_iter().fold(1, u32::saturating_mul))
             }

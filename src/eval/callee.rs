@@ -1,14 +1,14 @@
 //! Knows a function by its name: LLVM's intrinsics, and OpenCL's builtins.
 
+use crate::ir::Math;
 use crate::ir::{GlobalId, GlobalKind, Module, Name, RmwOp, Type};
-use crate::semantics::Intrinsic;
 
 /// What calling a function does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Callee {
     Defined,
     Ignored,
-    Arithmetic(Intrinsic),
+    Arithmetic(Math),
     /// `llvm.vector.reduce.*`, of integers.
     Reduce(RmwOp),
     Assume,
@@ -55,7 +55,7 @@ impl Callee {
         let is = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix.as_bytes()));
         let is_on_floats = module.types.has_float_lanes(result) && parameters.iter().all(|&ty| ty == result);
         let builtin = unmangled(name).unwrap_or_default();
-        let math = || Intrinsic::from_name(format!("llvm.{builtin}.f32").as_bytes()).filter(|_| is_on_floats);
+        let math = || Math::from_name(format!("llvm.{builtin}.f32").as_bytes()).filter(|_| is_on_floats);
         match (builtin, parameters.len()) {
             _ if matches!(global.kind, GlobalKind::Function { is_defined: true, .. }) => Self::Defined,
             _ if is(&["llvm.dbg.", "llvm.donothing", "llvm.experimental.noalias."]) => Self::Ignored,
@@ -72,7 +72,7 @@ impl Callee {
             ("get_num_groups", 1) => Self::WorkItem(Query::GroupCount),
             ("barrier" | "work_group_barrier" | "sub_group_barrier", _) => Self::Barrier,
             ("atomic_cmpxchg" | "atom_cmpxchg", 3) => Self::CompareExchange,
-            _ => Intrinsic::from_name(name).or_else(math).map_or(Self::Unknown, Self::Arithmetic),
+            _ => Math::from_name(name).or_else(math).map_or(Self::Unknown, Self::Arithmetic),
         }
     }
 }

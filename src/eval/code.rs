@@ -145,7 +145,7 @@ impl<'m> Code<'m> {
 
     fn add_instruction(&mut self, shapes: &Shapes<'_>, inst: Value, invalid: Taint) -> Option<()> {
         let (body, row, operands) = (self.body, self.body.row(inst), self.body.operands(inst));
-        let held = if self.is_variable[inst] { row.detail.allocation().ty } else { row.ty };
+        let held = if self.is_variable[inst] { row.allocation().ty } else { row.ty };
         self.spans[inst] = self.allocate(shapes, held)?;
         if row.op == Op::Phi {
             return Some(());
@@ -273,7 +273,7 @@ impl<'m> Code<'m> {
 
 fn variables<'m>(shapes: &Shapes<'_>, body: &Body<'m>) -> Table<'m, Value, bool> {
     let mut is_variable = body.side_table(false);
-    let held = |slot| body.detail(slot).allocation().ty;
+    let held = |slot| body.row(slot).allocation().ty;
     for slot in body.rows_of(Op::Alloca) {
         is_variable[slot] = body.bits(body.operand(slot, 0)) == Some(1) && shapes.is_held(held(slot));
     }

@@ -105,7 +105,7 @@ impl Expression<'_> {
 
     #[inline]
     fn compare(&self, source: TypeId, a: Cell, b: Cell) -> Cell {
-        let (leaf, predicate) = (self.shapes.leaves(source)[0], self.row.detail.predicate());
+        let (leaf, predicate) = (self.shapes.leaves(source)[0], self.row.predicate());
         let holds = if leaf.is_pointer && a.bits == b.bits {
             semantics::compare(predicate, leaf.ty, a.object.0.into(), b.object.0.into())
         } else {
@@ -133,7 +133,7 @@ impl Expression<'_> {
 
     /// Where a `getelementptr` leads from `at`.
     pub fn address(&self, width: Scalar, mut at: Cell, indices: impl Iterator<Item = (Scalar, Cell)>) -> Option<Cell> {
-        let mut ty = self.row.detail.ty();
+        let mut ty = self.row.source_type();
         for (position, (index_type, index)) in indices.enumerate() {
             let (number, offset);
             number = index_type.signed(index.bits) as u64;

@@ -68,7 +68,7 @@ impl Operation {
     }
 
     fn dx_kernel(&self, count: usize) -> Option<Kernel> {
-        let (op, from) = (self.row.detail.dx().op, self.from);
+        let (op, from) = (self.row.dx_call().op, self.from);
         semantics::dx(op, from, [0; MAX_OPERANDS].get(..count)?).filter(|_| op != DxOp::FDOT)?;
         specialize!(op, from, dx::<1>, Float, DxOp::{FABS, SATURATE, SQRT, RSQRT, FRC, EXP, LOG});
         specialize!(op, from, dx::<2>, Float, DxOp::{FMAX, FMIN});
@@ -132,7 +132,7 @@ fn binary(columns: &mut [Column], it: &Operation, op: Op, ty: Scalar) -> Option<
 
 #[inline(always)]
 fn compare(columns: &mut [Column], it: &Operation, op: Op, ty: Scalar) -> Option<()> {
-    let ((operands, result), predicate) = (it.columns(columns), it.row.detail.predicate());
+    let ((operands, result), predicate) = (it.columns(columns), it.row.predicate());
     map(
         operands,
         result,
@@ -187,5 +187,5 @@ fn dx<const N: usize>(columns: &mut [Column], it: &Operation, op: DxOp, overload
 
 fn any_dx<const N: usize>(columns: &mut [Column], it: &Operation) -> Option<()> {
     let (operands, result) = it.columns::<N>(columns);
-    map(operands, result, |args| Some(semantics::dx(it.row.detail.dx().op, it.from, &args)?[0]))
+    map(operands, result, |args| Some(semantics::dx(it.row.dx_call().op, it.from, &args)?[0]))
 }

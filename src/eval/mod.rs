@@ -49,14 +49,14 @@ pub struct Effort {
     /// The most work for one function once a run has finished, beyond running each instruction `runs` times.
     work: u64,
     /// The most that is added to that while no run has finished.
-    stubborn_work: u64,
+    extra_work: u64,
 }
 
 impl Effort {
     /// What `--verify` spends.
-    pub const FULL: Self = Self { runs: 96, most_runs: 400, work: 150_000, stubborn_work: 4_000_000 };
+    pub const FULL: Self = Self { runs: 96, most_runs: 400, work: 150_000, extra_work: 4_000_000 };
     /// For many small programs, where another program is worth more than another run.
-    pub const QUICK: Self = Self { runs: 12, most_runs: 24, work: 10_000, stubborn_work: 20_000 };
+    pub const QUICK: Self = Self { runs: 12, most_runs: 24, work: 10_000, extra_work: 20_000 };
 }
 
 /// Runs both modules, which must pass the verifier, on inputs drawn from `seed`.
@@ -115,7 +115,7 @@ impl<'m> Pair<'m> {
         let function = self.before.function(old.function);
         let own_blocks = function.first_block..function.first_block + function.body.block_count();
         // Little code has short loops, or endless ones.
-        let (work, stubborn_work) = (effort.work.min(size * 400), effort.stubborn_work.min(size * size * 40));
+        let (work, extra_work) = (effort.work.min(size * 400), effort.extra_work.min(size * size * 40));
         let budget = work + effort.runs * size;
         let mut allowance = budget / 16;
         let (mut verdict, mut work) = (Comparison::NotJudged(Stop::TooLong.reason()), 0);
@@ -124,7 +124,7 @@ impl<'m> Pair<'m> {
             let is_covered = || !self.reached[own_blocks.clone()].contains(&false);
             let is_done = match verdict {
                 Comparison::Same => work > budget || number >= effort.runs && is_covered(),
-                _ => work > budget + stubborn_work,
+                _ => work > budget + extra_work,
             };
             if is_done {
                 break;

@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 
 use crate::ir::{
-    Access, Align, Allocation, Block, Body, Flags, GlobalId, Module, Op, Ordering, Row, Table, Type, TypeId, Value,
+    Access, Align, Allocation, Block, Editor, Flags, GlobalId, Module, Op, Ordering, Row, Table, Type, TypeId, Value,
 };
 
 const PREFIX: &[u8] = b"llvm.spv.";
@@ -24,7 +24,7 @@ pub fn expand<'a>(module: &Module<'a>) -> Result<Option<Module<'a>>, String> {
         let calls = body.blocks().flat_map(|block| body.insts(block).iter().map(move |&inst| (block, inst)));
         let calls: Vec<(Block, Value, GlobalId)> =
             calls.filter_map(|(block, inst)| Some((block, inst, body.callee(inst)?))).collect();
-        let mut expander = Expander { module, pointees: body.side_table(TypeId::NONE), body };
+        let mut expander = Expander { module, pointees: body.side_table(TypeId::NONE), body: body.edit() };
         for step in [Expander::note_type, Expander::rewrite] {
             for &(block, call, callee) in &calls {
                 let name = module.globals[callee].name;
@@ -36,7 +36,6 @@ pub fn expand<'a>(module: &Module<'a>) -> Result<Option<Module<'a>>, String> {
                     .ok_or_else(|| format!("a call of @{} lacks an operand or a type", name.escape_ascii()))?;
             }
         }
-        body.commit();
     }
     Ok(Some(plain))
 }
@@ -62,7 +61,7 @@ fn is(kind: &str, stem: &str) -> bool {
 
 struct Expander<'e, 'a> {
     module: &'e Module<'a>,
-    body: &'e mut Body<'a>,
+    body: Editor<'e, 'a>,
     pointees: Table<'a, Value, TypeId>,
 }
 

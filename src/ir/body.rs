@@ -2,7 +2,6 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::edit::Edits;
 use super::in_use::Known;
 use super::notes::NoteTable;
 use super::values::Span;
@@ -23,13 +22,11 @@ impl Block {
 pub(super) struct BlockData<'a> {
     pub insts: List<'a, Value>,
     pub name: Name<'a>,
-    /// Whether it still lists an instruction that is gone.
-    pub has_gaps: bool,
 }
 
 /// The code of one function. It derefs to its [`Values`].
 ///
-/// Edits are recorded, and take effect in one sweep: see [`Body::commit`]. Passes take and leave a body committed.
+/// Readers append to it. Passes change it through an [`Editor`](super::Editor).
 #[derive(Clone)]
 pub struct Body<'a> {
     /// The function whose code this is.
@@ -39,7 +36,8 @@ pub struct Body<'a> {
     pub(super) blocks: Table<'a, Block, BlockData<'a>>,
     pub(super) target_pool: List<'a, Block>,
     notes: NoteTable<'a>,
-    pub(super) edits: Edits<'a>,
+    pub(super) parked: super::old_edit::Parked<'a>,
+    pub(super) flow_version: u32,
     pub(super) known: Known<'a>,
 }
 
@@ -57,7 +55,8 @@ impl<'a> Body<'a> {
             blocks: Table::new(arena),
             target_pool: arena.list(),
             notes: NoteTable::new(arena),
-            edits: Edits::new(arena),
+            parked: (false, false, arena.list()),
+            flow_version: 0,
             known: Known::Nothing,
         }
     }
@@ -87,7 +86,14 @@ impl<'a> Body<'a> {
 
     /// Adds an empty block at the end.
     pub fn add_block(&mut self) -> Block {
-        self.blocks.push(BlockData { insts: self.values.arena.list(), name: b"", has_gaps: false })
+        self.flow_version += 1;
+        self.blocks.push(BlockData { insts: self.values.arena.list(), name: b"" })
+    }
+
+    /// A number that changes whenever blocks or edges may have. An analysis of the control flow holds while it stays.
+    #[inline]
+    pub fn flow_version(&self) -> u32 {
+        self.flow_version
     }
 
     /// The name of `block`.
@@ -106,16 +112,40 @@ impl<'a> Body<'a> {
         &self.blocks[block].insts
     }
 
-    /// The instructions of `block`, to change directly.
+    /// The instructions of `block`, for readers and for moving code between blocks.
     #[inline]
     pub fn insts_mut(&mut self, block: Block) -> &mut List<'a, Value> {
+        self.values.is_edited = true;
+        self.flow_version += 1;
         &mut self.blocks[block].insts
+    }
+
+    /// Puts `insts`, which stand in no block and are no terminators, at the start of `block`.
+    pub fn prepend(&mut self, block: Block, insts: impl IntoIterator<Item = Value>) {
+        self.values.is_edited = true;
+        self.blocks[block].insts.splice(..0, insts);
+    }
+
+    /// Takes the replaced and removed instructions out of their blocks.
+    pub(super) fn drop_gone(&mut self) {
+        let ops = self.values.ops();
+        for BlockData { insts, .. } in self.blocks.items_mut() {
+            let (slots, mut kept) = (&mut insts[..], 0);
+            // A branch on each instruction would be mispredicted, so all are copied and only the live ones counted.
+            for index in 0..slots.len() {
+                let inst = slots[index];
+                slots[kept] = inst;
+                kept += usize::from(!ops[inst.0 as usize].is_gone());
+            }
+            insts.truncate(kept);
+        }
     }
 
     /// Empties `block`, and returns what it held.
     #[inline]
     pub fn take_insts(&mut self, block: Block) -> List<'a, Value> {
-        std::mem::replace(&mut self.blocks[block].insts, self.values.arena.list())
+        let none = self.arena.list();
+        std::mem::replace(self.insts_mut(block), none)
     }
 
     /// The instructions of all blocks, in order.
@@ -162,12 +192,12 @@ impl<'a> Body<'a> {
     }
 
     /// The block of every instruction; `NONE` for other values.
-    pub fn homes(&self) -> Table<'a, Value, Block> {
-        let mut homes = self.side_table(Block::NONE);
+    pub fn parent_blocks(&self) -> Table<'a, Value, Block> {
+        let mut parents = self.side_table(Block::NONE);
         for block in self.blocks() {
-            self.insts(block).iter().for_each(|&inst| homes[inst] = block);
+            self.insts(block).iter().for_each(|&inst| parents[inst] = block);
         }
-        homes
+        parents
     }
 
     /// Adds an instruction at the end of `block`.
@@ -205,6 +235,7 @@ impl<'a> Body<'a> {
     /// The blocks that a terminator, phi or block address names, to change.
     #[inline]
     pub fn targets_mut(&mut self, value: Value) -> &mut [Block] {
+        self.flow_version += u32::from(self.op(value).is_terminator());
         let range = Span::from(self.detail(value)).range();
         &mut self.target_pool[range]
     }

@@ -1,8 +1,8 @@
 //! The 64 bits of a row whose meaning depends on its kind.
 
-use super::{AttributeList, DxOp, GlobalId, MdId, TypeId};
+use super::{AttributeList, DxOp, GlobalId, MdId, Op, Row, TypeId};
 
-/// The part of a row that is not an operand. [`Op`](super::Op) says which view applies.
+/// The part of a row that is not an operand. It is read through the views of [`Row`], which check its kind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Detail(pub u64);
 
@@ -71,6 +71,38 @@ impl Detail {
             declaration: GlobalId(declaration),
         }
     }
+}
+
+macro_rules! views {
+    ($($(#[$doc:meta])* $view:ident($op:ident: $applies:expr) -> $ty:ty = $raw:ident;)*) => {
+        impl Row {
+            $(
+                $(#[$doc])*
+                #[inline]
+                #[track_caller]
+                pub fn $view(self) -> $ty {
+                    let $op = self.op;
+                    debug_assert!($applies, "`{}` has no {}", $op.name(), stringify!($view));
+                    self.detail.$raw()
+                }
+            )*
+        }
+    };
+}
+
+views! {
+    /// The source element type of a `getelementptr`.
+    source_type(op: op == Op::Gep) -> TypeId = ty;
+    /// The predicate of a comparison.
+    predicate(op: matches!(op, Op::ICmp | Op::FCmp)) -> Predicate = predicate;
+    /// How memory is accessed.
+    access(op: op.is_access()) -> Access = access;
+    /// What an `alloca` allocates.
+    allocation(op: op == Op::Alloca) -> Allocation = allocation;
+    /// How a function is called.
+    call(op: op == Op::Call) -> CallInfo = call;
+    /// Which DXIL operation is called.
+    dx_call(op: op == Op::Dx) -> DxCall = dx;
 }
 
 macro_rules! details {

@@ -2,10 +2,12 @@
 //!
 //! A [`Module`] holds what functions share: [`Types`], globals, attributes and [`Metadata`]. Each function with code
 //! has a [`Body`], whose [`Values`] table has a row for every instruction, argument *and constant* that it mentions.
-//! So a body can be rewritten while its module is only read.
+//! So a body can be rewritten, through an [`Editor`], while its module is only read.
 
 mod attributes;
+mod blocks;
 mod body;
+mod builder;
 mod columns;
 mod constants;
 mod derive;
@@ -15,28 +17,34 @@ mod edit;
 mod graph;
 mod in_use;
 mod layout;
+mod math;
 mod metadata;
 mod module;
 mod notes;
+mod old_edit;
 mod op;
+mod parallel;
 mod rows;
-mod spread;
 mod table;
 mod types;
 mod values;
 
 pub use attributes::{Attribute, AttributeGroup, AttributeKind, AttributeList, Attributes, FUNCTION_SLOT};
+pub use blocks::CloneMap;
 pub use body::{Block, Body};
+pub use builder::Builder;
 pub use detail::{Access, Align, Allocation, CallInfo, Detail, DxCall, Ordering, Predicate, RmwOp, TailCall};
-pub use dxop::{Declared, DxInfo, DxOp, DxRecognizer, Effect, Stages};
+pub use dxop::{Declared, DxInfo, DxOp, DxRecognizer, Effect, Operand, Stages};
+pub use edit::Editor;
 pub use graph::PostOrder;
 pub use in_use::InUse;
 pub use layout::Layout;
+pub use math::Math;
 pub use metadata::{Attachment, Field, MdId, MdKind, Metadata, NamedMetadata, Node};
 pub use module::{Comdat, Dialect, Global, GlobalId, GlobalKind, Linkage, Module, UnnamedAddr};
 pub use notes::{Location, Notes};
 pub use op::{Flags, Op};
-pub(crate) use spread::map_bodies;
+pub(crate) use parallel::map_bodies;
 pub(crate) use table::define_id;
 pub use table::{Groups, Id, IdSet, Table};
 pub use types::{Scalar, Type, TypeId, Types};

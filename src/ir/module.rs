@@ -207,7 +207,7 @@ pub struct Module<'a> {
     pub attributes: Attributes<'a>,
     /// The metadata.
     pub metadata: Metadata<'a>,
-    /// The code of the defined functions, in the order of their ids. A function pass sees this list empty.
+    /// The code of the defined functions, in the order of their ids. It is empty within [`Self::with_bodies`].
     pub bodies: List<'a, Body<'a>>,
 }
 
@@ -237,6 +237,14 @@ impl<'a> Module<'a> {
     #[inline]
     pub fn is_dxil(&self) -> bool {
         self.dialect == Dialect::Dxil
+    }
+
+    /// Lends `work` the bodies apart from the rest of the module, whose own list of them is empty meanwhile.
+    pub fn with_bodies<T>(&mut self, work: impl FnOnce(&mut Self, &mut List<'a, Body<'a>>) -> T) -> T {
+        let mut bodies = std::mem::replace(&mut self.bodies, self.arena.list());
+        let result = work(self, &mut bodies);
+        self.bodies = bodies;
+        result
     }
 
     /// Whether there is enough code, in enough functions, to pay for sharing them out among threads.

@@ -1,9 +1,29 @@
 //! What a row of a value table is.
 
+/// The families of [`Op`]. The order of the table means nothing.
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Gone,
+    /// It stands in no block.
+    Leaf,
+    Integer,
+    /// An integer operation that has no meaning for some operands.
+    Division,
+    Float,
+    Cast,
+    /// Any other whose result depends on its operands alone.
+    Expression,
+    /// It has no effect, but its result depends on where it stands.
+    Definition,
+    Memory,
+    Call,
+    Terminator,
+}
+
 macro_rules! ops {
-    ($($(#[$doc:meta])* $op:ident $name:literal,)*) => {
+    ($($(#[$doc:meta])* $op:ident $name:literal $class:ident $($commutes:ident)?,)*) => {
         /// The kind of a value. Where a variant names operands in brackets, they come in that order.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, bytemuck::NoUninit)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, bytemuck::NoUninit)]
         #[repr(u8)]
         pub enum Op {
             $(#[doc = concat!("`", $name, "`")] $(#[$doc])* $op,)*
@@ -19,182 +39,198 @@ macro_rules! ops {
                     $(Self::$op => $name,)*
                 }
             }
+
+            #[inline(always)]
+            fn class(self) -> Class {
+                match self {
+                    $(Self::$op => Class::$class,)*
+                }
+            }
+
+            /// Whether the two operands can change places.
+            #[inline]
+            pub fn is_commutative(self) -> bool {
+                match self {
+                    $(Self::$op => !stringify!($($commutes)?).is_empty(),)*
+                }
+            }
         }
     };
 }
 
 ops! {
-    /// was replaced by the value in its detail; gone after [`Body::commit`](super::Body::commit).
-    Forward "<forward>",
+    /// was replaced by the value in its detail; only an [`Editor`](super::Editor) shows one.
+    Forward "<forward>" Gone,
     /// is gone, or not yet defined.
-    Removed "<removed>",
+    Removed "<removed>" Gone,
     /// has its position as detail.
-    Argument "<argument>",
+    Argument "<argument>" Leaf,
     /// is a module's metadata as an operand; the detail is its id.
-    Metadata "<metadata>",
+    Metadata "<metadata>" Leaf,
     /// is `metadata T %v` \[v\]. This use does not keep `v` alive.
-    MetadataValue "<metadata value>",
+    MetadataValue "<metadata value>" Leaf,
     /// is `!DIArgList(...)` \[values\]. These uses keep nothing alive.
-    MetadataList "<metadata list>",
+    MetadataList "<metadata list>" Leaf,
 
     /// is an integer or float whose bits, zero-extended, are the detail.
-    Scalar "<scalar>",
+    Scalar "<scalar>" Leaf,
     /// or `null`: all zeros, of a type that is no scalar.
-    Zero "zeroinitializer",
-    Undef "undef",
-    Poison "poison",
+    Zero "zeroinitializer" Leaf,
+    Undef "undef" Leaf,
+    Poison "poison" Leaf,
     /// is a constant struct, array or vector \[members\].
-    Aggregate "<aggregate>",
+    Aggregate "<aggregate>" Leaf,
     /// is the address of the global in its detail.
-    Global "<global>",
+    Global "<global>" Leaf,
     /// \[the function that holds it\], with one target.
-    BlockAddress "blockaddress",
+    BlockAddress "blockaddress" Leaf,
 
-    Add "add",
-    Sub "sub",
-    Mul "mul",
-    UDiv "udiv",
-    SDiv "sdiv",
-    URem "urem",
-    SRem "srem",
-    Shl "shl",
-    LShr "lshr",
-    AShr "ashr",
-    And "and",
-    Or "or",
-    Xor "xor",
-    FAdd "fadd",
-    FSub "fsub",
-    FMul "fmul",
-    FDiv "fdiv",
-    FRem "frem",
+    Add "add" Integer commutes,
+    Sub "sub" Integer,
+    Mul "mul" Integer commutes,
+    UDiv "udiv" Division,
+    SDiv "sdiv" Division,
+    URem "urem" Division,
+    SRem "srem" Division,
+    Shl "shl" Integer,
+    LShr "lshr" Integer,
+    AShr "ashr" Integer,
+    And "and" Integer commutes,
+    Or "or" Integer commutes,
+    Xor "xor" Integer commutes,
+    FAdd "fadd" Float commutes,
+    FSub "fsub" Float,
+    FMul "fmul" Float commutes,
+    FDiv "fdiv" Float,
+    FRem "frem" Float,
 
-    Trunc "trunc",
-    ZExt "zext",
-    SExt "sext",
-    FpToUi "fptoui",
-    FpToSi "fptosi",
-    UiToFp "uitofp",
-    SiToFp "sitofp",
-    FpTrunc "fptrunc",
-    FpExt "fpext",
-    PtrToInt "ptrtoint",
-    IntToPtr "inttoptr",
+    Trunc "trunc" Cast,
+    ZExt "zext" Cast,
+    SExt "sext" Cast,
+    FpToUi "fptoui" Cast,
+    FpToSi "fptosi" Cast,
+    UiToFp "uitofp" Cast,
+    SiToFp "sitofp" Cast,
+    FpTrunc "fptrunc" Cast,
+    FpExt "fpext" Cast,
+    PtrToInt "ptrtoint" Cast,
+    IntToPtr "inttoptr" Cast,
     /// and `dx.op.bitcast*` too.
-    Bitcast "bitcast",
-    AddrSpaceCast "addrspacecast",
+    Bitcast "bitcast" Cast,
+    AddrSpaceCast "addrspacecast" Cast,
 
-    FNeg "fneg",
-    Freeze "freeze",
+    FNeg "fneg" Expression,
+    Freeze "freeze" Expression,
     /// has a [`Predicate`](super::Predicate).
-    ICmp "icmp",
+    ICmp "icmp" Expression,
     /// has a [`Predicate`](super::Predicate).
-    FCmp "fcmp",
+    FCmp "fcmp" Expression,
     /// \[condition, if true, if false\]
-    Select "select",
+    Select "select" Expression,
     /// \[base, indices\]; the detail is the source element type.
-    Gep "getelementptr",
+    Gep "getelementptr" Expression,
     /// \[aggregate\], with a [path](super::Values::path).
-    ExtractValue "extractvalue",
+    ExtractValue "extractvalue" Expression,
     /// \[aggregate, member\], with a [path](super::Values::path).
-    InsertValue "insertvalue",
+    InsertValue "insertvalue" Expression,
     /// \[vector, index\]
-    ExtractElement "extractelement",
+    ExtractElement "extractelement" Expression,
     /// \[vector, element, index\]
-    InsertElement "insertelement",
+    InsertElement "insertelement" Expression,
     /// \[first, second, mask\]
-    ShuffleVector "shufflevector",
+    ShuffleVector "shufflevector" Expression,
 
     /// has an operand and a target for each incoming edge, so a block that jumps here twice is listed twice.
-    Phi "phi",
+    Phi "phi" Definition,
     /// \[count\], with an [`Allocation`](super::Allocation).
-    Alloca "alloca",
+    Alloca "alloca" Definition,
     /// \[pointer\], with an [`Access`](super::Access).
-    Load "load",
+    Load "load" Memory,
     /// \[pointer, value\], with an [`Access`](super::Access).
-    Store "store",
+    Store "store" Memory,
     /// \[pointer, value\], with an [`Access`](super::Access).
-    AtomicRmw "atomicrmw",
+    AtomicRmw "atomicrmw" Memory,
     /// \[pointer, expected, new\], with an [`Access`](super::Access).
-    CmpXchg "cmpxchg",
+    CmpXchg "cmpxchg" Memory,
     /// has an [`Access`](super::Access).
-    Fence "fence",
+    Fence "fence" Memory,
     /// \[arguments, callee\], with a [`CallInfo`](super::CallInfo).
-    Call "call",
+    Call "call" Call,
     /// is a call of a known DXIL operation \[arguments after the opcode\], with a [`DxCall`](super::DxCall).
-    Dx "dx.op",
+    Dx "dx.op" Call,
     /// is a `#dbg_*` record \[metadata operands as the text form lists them\]; the detail is its record code.
-    DebugRecord "<debug record>",
+    DebugRecord "<debug record>" Call,
 
     /// \[value, if any\]
-    Ret "ret",
+    Ret "ret" Terminator,
     /// has one target, or \[condition\] and the targets for true and false.
-    Br "br",
+    Br "br" Terminator,
     /// \[selector, cases\]; the targets are the default and then one for each case.
-    Switch "switch",
+    Switch "switch" Terminator,
     /// \[address\], with its possible targets.
-    IndirectBr "indirectbr",
-    Unreachable "unreachable",
+    IndirectBr "indirectbr" Terminator,
+    Unreachable "unreachable" Terminator,
 }
 
 impl Op {
-    #[inline]
-    fn is_within(self, first: Self, last: Self) -> bool {
-        (first as u8..=last as u8).contains(&(self as u8))
-    }
-
-    /// Whether this is `add` to `frem`.
+    /// Whether this is integer or float arithmetic on two operands.
     #[inline]
     pub fn is_binary(self) -> bool {
-        self.is_within(Self::Add, Self::FRem)
+        matches!(self.class(), Class::Integer | Class::Division | Class::Float)
     }
 
-    /// Whether this is `add` to `xor`.
+    /// Whether this is integer arithmetic or logic on two operands.
     #[inline]
     pub fn is_integer_binary(self) -> bool {
-        self.is_within(Self::Add, Self::Xor)
+        matches!(self.class(), Class::Integer | Class::Division)
     }
 
     /// Whether this is an integer division or remainder, which has no meaning for some operands.
     #[inline]
     pub fn is_division(self) -> bool {
-        self.is_within(Self::UDiv, Self::SRem)
+        self.class() == Class::Division
     }
 
-    /// Whether this is `trunc` to `addrspacecast`.
+    /// Whether this converts its one operand to another type.
     #[inline]
     pub fn is_cast(self) -> bool {
-        self.is_within(Self::Trunc, Self::AddrSpaceCast)
+        self.class() == Class::Cast
     }
 
     /// Whether the result depends on the operands alone, and nothing else happens.
     #[inline]
     pub fn is_expression(self) -> bool {
-        self.is_within(Self::Add, Self::ShuffleVector)
+        matches!(self.class(), Class::Integer | Class::Division | Class::Float | Class::Cast | Class::Expression)
+    }
+
+    /// Whether a row of this kind can do more than give its result.
+    #[inline]
+    pub fn may_have_effect(self) -> bool {
+        matches!(self.class(), Class::Memory | Class::Call | Class::Terminator)
     }
 
     /// Whether a row of this kind can stand in a block.
     #[inline]
     pub fn is_instruction(self) -> bool {
-        self as u8 >= Self::Add as u8
+        !matches!(self.class(), Class::Gone | Class::Leaf)
+    }
+
+    /// Whether this touches or orders memory, and so has an [`Access`](super::Access).
+    #[inline]
+    pub fn is_access(self) -> bool {
+        self.class() == Class::Memory
     }
 
     /// Whether this ends a block.
     #[inline]
     pub fn is_terminator(self) -> bool {
-        self as u8 >= Self::Ret as u8
+        self.class() == Class::Terminator
     }
 
     /// Whether this was replaced or removed.
     #[inline]
     pub fn is_gone(self) -> bool {
-        self as u8 <= Self::Removed as u8
-    }
-
-    /// Whether the two operands can change places.
-    #[inline]
-    pub fn is_commutative(self) -> bool {
-        matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::FAdd | Self::FMul)
+        self.class() == Class::Gone
     }
 }
 

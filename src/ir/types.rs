@@ -276,7 +276,7 @@ impl<'a> Types<'a> {
     /// Whether `id` is a float of any kind, or a vector of them.
     #[inline]
     pub fn has_float_lanes(&self, id: TypeId) -> bool {
-        matches!(self[self.lane(id)], Type::Half | Type::BFloat | Type::Float | Type::Double)
+        matches!(self[self.lane(id)], Type::Half | Type::BFloat | Type::Float | Type::Double | Type::WideFloat(_))
     }
 
     /// The address space of a pointer.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::columns::Columns;
 use super::constants::Interner;
 use super::rows::Rows;
-use super::{Detail, DxOp, Flags, GlobalId, MdId, Op, Table, TypeId, define_id};
+use super::{Detail, DxOp, Flags, GlobalId, MdId, Op, Operand, Table, TypeId, define_id};
 use crate::arena::{Arena, List};
 
 define_id! {
@@ -337,7 +337,13 @@ impl<'a> Values<'a> {
     /// The operation that `value` calls, if it is a call of a known DXIL operation.
     #[inline]
     pub fn dx_op(&self, value: Value) -> Option<DxOp> {
-        (self.op(value) == Op::Dx).then(|| self.detail(value).dx().op)
+        (self.op(value) == Op::Dx).then(|| self.row(value).dx_call().op)
+    }
+
+    /// The operand with this name, if `value` calls a DXIL operation that has one.
+    #[inline]
+    pub fn dx_operand(&self, value: Value, name: Operand) -> Option<Value> {
+        Some(self.operand(value, self.dx_op(value)?.positions(name).next()?))
     }
 
     /// The global whose address `value` is.

@@ -48,6 +48,7 @@ pub fn run(function: &mut Function<'_, '_>, bounds_ids: bool) -> bool {
 }
 
 fn apply(body: &mut Body<'_>, edits: &[Edit]) {
+    let body = &mut body.edit();
     let value_of = |body: &mut Body<'_>, known, like: Value| match (known, body.ty(like)) {
         (Known::Number(bits), ty) => body.scalar(ty, bits),
         (Known::Same(value), _) => value,
@@ -64,7 +65,6 @@ fn apply(body: &mut Body<'_>, edits: &[Edit]) {
             }
         }
     }
-    body.commit();
 }
 
 struct Finder<'r, 'a> {

@@ -12,20 +12,20 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
     let counts_helpers = module.attributes.text(attributes, "waveops-include-helper-lanes").is_some();
     let last_removable = if counts_helpers { Effect::Reads } else { Effect::Gradient };
 
-    // Going backwards meets nearly every use before its value. The rest are set right afterwards.
+    // Going backwards meets nearly every use before its value. A work list catches the uses by phis afterwards.
     let mut is_live = body.side_table(false);
-    let mut doubtful = body.arena.list();
+    let mut unseen = body.arena.list();
     for block in body.blocks().rev() {
         for &inst in body.insts(block).iter().rev() {
             if is_live[inst] || effects.of_inst(body, inst) > last_removable {
                 is_live[inst] = true;
                 body.operands(inst).iter().for_each(|&operand| is_live[operand] = true);
             } else {
-                doubtful.push((block, inst));
+                unseen.push(inst);
             }
         }
     }
-    let mut waiting = body.arena.collect(doubtful.iter().map(|&(_, inst)| inst).filter(|&inst| is_live[inst]));
+    let mut waiting = body.arena.collect(unseen.iter().copied().filter(|&inst| is_live[inst]));
     while let Some(inst) = waiting.pop() {
         for &operand in body.operands(inst) {
             if !std::mem::replace(&mut is_live[operand], true) && body.is_instruction(operand) {
@@ -33,8 +33,9 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
             }
         }
     }
-    doubtful.iter().filter(|&&(_, inst)| !is_live[inst]).for_each(|&(block, inst)| body.remove_in(block, inst));
-    let has_changed = body.commit();
+    let mut editor = body.edit();
+    unseen.iter().filter(|&&inst| !is_live[inst]).for_each(|&inst| editor.remove(inst));
+    let has_changed = editor.finish();
     is_live.grow(body.count(), false);
     body.note_used_rows(is_live);
     has_changed
@@ -52,6 +53,7 @@ pub fn remove_placeholders(function: &mut Function<'_, '_>) -> bool {
         is_used[body.operand(user, index)] = true;
     }
     let unused = body.rows_of(Op::Load).filter(|&load| !is_used[load] && is_plain_access(body, load));
-    body.arena.collect(unused).iter().for_each(|&load| body.remove(load));
-    body.commit()
+    let (unused, mut editor) = (body.arena.collect(unused), body.edit());
+    unused.iter().for_each(|&load| editor.remove(load));
+    editor.finish()
 }

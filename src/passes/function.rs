@@ -1,32 +1,32 @@
 //! What a function pass works on: one body, and a module that it only reads.
 
-use super::twins::Twins;
-use crate::analysis::{Cfg, Dominators, Effects, Loops, Target};
+use super::bitcast_types::BitcastTypes;
+use crate::analysis::{Cfg, Dominators, Effects, Loops, Platform, Target};
 use crate::dxil::rules::Limits;
 use crate::dxil::{Description, Properties};
-use crate::ir::{Body, GlobalId, Layout, Module, Table, Value};
+use crate::ir::{Body, GlobalId, Layout, Module, Operand, Table, Value};
 
 /// What the passes on all functions of a module share.
 pub struct Context<'m, 'a> {
     pub module: &'m Module<'a>,
+    pub platform: Platform,
     pub effects: Effects<'m, 'a>,
     pub description: Option<Description<'a>>,
-    pub twins: Twins<'a>,
+    pub bitcast_types: BitcastTypes<'a>,
     pub limits: Limits<'m, 'a>,
-    has_min_precision: bool,
     threads: Table<'a, GlobalId, Option<[u32; 3]>>,
 }
 
 impl<'m, 'a> Context<'m, 'a> {
-    pub fn new(module: &'m Module<'a>, twins: Twins<'a>) -> Self {
+    pub fn new(module: &'m Module<'a>, bitcast_types: BitcastTypes<'a>) -> Self {
         let description = Description::of(module);
         let mut threads = Table::filled(module.arena, None, module.globals.len());
         for entry in description.iter().flat_map(|description| description.entries) {
             threads[entry.function] = entry.threads;
         }
         let limits = Limits::new(module, description.as_ref());
-        let (effects, has_min_precision) = (Effects::of(module), module.has_min_precision());
-        Self { module, effects, description, twins, has_min_precision, threads, limits }
+        let (platform, effects) = (Platform::of(module), Effects::of(module));
+        Self { module, platform, effects, description, bitcast_types, limits, threads }
     }
 
     pub fn layout(&self) -> &Layout<'a> {
@@ -36,23 +36,34 @@ impl<'m, 'a> Context<'m, 'a> {
     /// `value`, in a form that any instruction may use. DXIL allows `undef` in few places, and in some it means that
     /// an argument is left out, so there it becomes zero.
     pub fn usable(&self, body: &mut Body<'_>, value: Value) -> Value {
-        let (value, module) = (body.resolve(value), self.module);
+        let value = body.resolve(value);
         let ty = body.ty(value);
-        if module.is_dxil() && body.is_undefined(value) { body.zero(&module.types, ty) } else { value }
+        if self.platform.restricts_undef && body.is_undefined(value) {
+            body.zero(&self.module.types, ty)
+        } else {
+            value
+        }
     }
 
-    /// What is known of the resource behind `handle`.
-    pub fn resource(&self, body: &Body<'_>, handle: Value) -> Option<Properties> {
-        self.description.as_ref()?.resources.behind(body, handle)
+    /// What is known of the resource that the DXIL operation `call` accesses.
+    pub fn resource(&self, body: &Body<'_>, call: Value) -> Option<Properties> {
+        self.description.as_ref()?.resources.behind(body, body.dx_operand(call, Operand::Handle)?)
     }
 }
 
-/// A body, with the analyses of its control flow that are still true.
+/// A body, with the analyses of its control flow. Each is made when it is first asked for, and again once blocks or
+/// edges have changed.
 pub struct Function<'m, 'a> {
     pub body: &'m mut Body<'a>,
     pub context: &'m Context<'m, 'a>,
     pub target: Target<'m, 'a>,
-    cfg: Option<&'a Cfg<'a>>,
+    flow: Option<Flow<'a>>,
+}
+
+/// The analyses of one [`Body::flow_version`].
+struct Flow<'a> {
+    version: u32,
+    cfg: &'a Cfg<'a>,
     dominators: Option<&'a Dominators<'a>>,
     loops: Option<&'a Loops<'a>>,
 }
@@ -62,29 +73,31 @@ impl<'m, 'a> Function<'m, 'a> {
         let target = Target {
             module: context.module,
             effects: &context.effects,
-            has_min_precision: context.has_min_precision,
+            platform: context.platform,
             threads: context.threads[body.function],
             bounds_ids: false,
         };
-        Self { body, context, target, cfg: None, dominators: None, loops: None }
+        Self { body, context, target, flow: None }
     }
 
     pub fn cfg(&mut self) -> &'a Cfg<'a> {
-        self.cfg.get_or_insert_with(|| self.body.arena.keep(Cfg::of(self.body)))
+        let (body, version) = (&*self.body, self.body.flow_version());
+        self.flow.take_if(|flow| flow.version != version);
+        let analyse = || Flow { version, cfg: body.arena.keep(Cfg::of(body)), dominators: None, loops: None };
+        let cfg = self.flow.get_or_insert_with(analyse).cfg;
+        debug_assert!(cfg.describes(body), "an edge changed behind the back of `Body::flow_version`");
+        cfg
     }
 
     pub fn dominators(&mut self) -> &'a Dominators<'a> {
-        let cfg = self.cfg();
-        self.dominators.get_or_insert_with(|| self.body.arena.keep(Dominators::of(self.body, cfg)))
+        let (cfg, body) = (self.cfg(), &*self.body);
+        let flow = self.flow.as_mut().expect("`cfg` has made it");
+        flow.dominators.get_or_insert_with(|| body.arena.keep(Dominators::of(body, cfg)))
     }
 
     pub fn loops(&mut self) -> &'a Loops<'a> {
-        let (cfg, dominators) = (self.cfg(), self.dominators());
-        self.loops.get_or_insert_with(|| self.body.arena.keep(Loops::of(self.body, cfg, dominators)))
-    }
-
-    /// To be called when edges or blocks have changed.
-    pub fn forget_flow(&mut self) {
-        (self.cfg, self.dominators, self.loops) = (None, None, None);
+        let (dominators, body) = (self.dominators(), &*self.body);
+        let flow = self.flow.as_mut().expect("`dominators` has made it");
+        flow.loops.get_or_insert_with(|| body.arena.keep(Loops::of(body, flow.cfg, dominators)))
     }
 }

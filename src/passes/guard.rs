@@ -23,9 +23,9 @@ fn inspected<'a>(body: &Body<'a>, is_wanted: impl Fn(Value) -> bool) -> List<'a,
 }
 
 pub fn hide_refused_constants(function: &mut Function<'_, '_>) {
-    let (context, body) = (function.context, &mut *function.body);
+    let (context, body) = (function.context, &mut function.body.edit());
     // Microsoft's converter leaves the triple out, and the validator refuses such a shader in any case.
-    if !context.module.is_dxil() || (context.description.is_some() && context.module.triple.is_empty()) {
+    if !context.platform.is_validated || (context.description.is_some() && context.module.triple.is_empty()) {
         return;
     }
     let mut guards = body.arena.map();
@@ -41,18 +41,18 @@ pub fn hide_refused_constants(function: &mut Function<'_, '_>) {
             body.operands_mut(inst)[index] = *guard;
         }
     }
-    body.commit();
 }
 
 /// Undoes [`hide_refused_constants`], and says whether there was a guard.
 pub fn reveal_constants(function: &mut Function<'_, '_>) -> bool {
-    let body = &mut *function.body;
-    let mut guards = needed_guards(function.context, body);
+    let mut body = function.body.edit();
+    let mut guards = needed_guards(function.context, &mut body);
     guards.dedup();
     for guard in guards {
-        body.replace(guard, body.operand(guard, 0));
+        let constant = body.operand(guard, 0);
+        body.replace(guard, constant);
     }
-    body.commit()
+    body.finish()
 }
 
 /// Whether `value` looks like a guard.

@@ -1,5 +1,6 @@
 //! The passes, their list, and the default pipeline.
 
+mod bitcast_types;
 mod cleanup;
 mod correlated;
 mod dce;
@@ -16,7 +17,6 @@ mod simplifycfg;
 mod sroa;
 mod ssa;
 mod tables;
-mod twins;
 
 pub use list::Pass;
 pub use pipeline::{Settings, Sweep, run};

@@ -4,15 +4,15 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::bitcast_types::BitcastTypes;
 use super::function::{Context, Function};
 use super::list::{Kind, Pass};
 use super::simplify::Rules;
-use super::twins::Twins;
 use super::{
     cleanup, correlated, dce, emit_intrinsics, guard, loop_deletion, retype, simplify, simplify_pointer_bitcast,
     simplifycfg, sroa, tables,
 };
-use crate::analysis::{verify, verify_body};
+use crate::analysis::{Platform, verify, verify_body};
 use crate::error::{Error, Result};
 use crate::ir::{AttributeKind, Body, Module};
 
@@ -186,7 +186,7 @@ fn run_on_module(
 
 /// Runs the steps on each function, and around them what needs the whole module.
 fn run_plan(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) -> Result<bool> {
-    let cleans_up = plan.steps.contains(&Step::Registers) && module.is_dxil();
+    let cleans_up = plan.steps.contains(&Step::Registers) && Platform::of(module).has_private_globals;
     let makes_tables = plan.steps.contains(&Step::Promote { splits: true });
     let mut changed = cleans_up && run_on_module(module, Pass::DXIL_CLEANUP, settings, cleanup::lower_registers)?;
     for round in 0..MAX_MODULE_ROUNDS {
@@ -205,21 +205,20 @@ fn run_plan(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) ->
 }
 
 fn run_on_functions(module: &mut Module<'_>, plan: Plan, settings: &mut Settings<'_>) -> Result<bool> {
-    let twins = if plan.steps.contains(&Step::Retype) { Twins::add_to(module) } else { Twins::none(module) };
+    let bitcast_types =
+        if plan.steps.contains(&Step::Retype) { BitcastTypes::add_to(module) } else { BitcastTypes::none(module) };
 
     let parallel = settings.parallel && settings.timer.is_none() && module.is_worth_threads();
-    let mut bodies = std::mem::replace(&mut module.bodies, module.arena.list());
-    let context = Context::new(module, twins);
-    let outcome = if parallel {
-        let outcomes = bodies.par_iter_mut().map(|body| run_steps(&context, body, plan, &mut None));
-        outcomes.try_reduce(|| false, |one, another| Ok(one | another))
-    } else {
-        let mut outcomes = bodies.iter_mut().map(|body| run_steps(&context, body, plan, &mut settings.timer));
-        outcomes.try_fold(false, |changed, outcome| Ok(outcome? | changed))
-    };
-    drop(context);
-    module.bodies = bodies;
-    outcome
+    module.with_bodies(|module, bodies| {
+        let context = Context::new(module, bitcast_types);
+        if parallel {
+            let outcomes = bodies.par_iter_mut().map(|body| run_steps(&context, body, plan, &mut None));
+            outcomes.try_reduce(|| false, |one, another| Ok(one | another))
+        } else {
+            let mut outcomes = bodies.iter_mut().map(|body| run_steps(&context, body, plan, &mut settings.timer));
+            outcomes.try_fold(false, |changed, outcome| Ok(outcome? | changed))
+        }
+    })
 }
 
 /// One run of one step, over one function or over the module.
@@ -256,7 +255,7 @@ fn module_size(module: &Module<'_>) -> usize {
 
 fn run_steps<'a>(context: &Context<'_, 'a>, body: &mut Body<'a>, plan: Plan, timer: &mut Timer<'_>) -> Result<bool> {
     let module = context.module;
-    if !module.is_dxil()
+    if context.platform.honours_optnone
         && module.attributes.has(module.globals[body.function].attributes(), AttributeKind::OPTIMIZE_NONE)
     {
         return Ok(false);

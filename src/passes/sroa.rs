@@ -6,7 +6,7 @@ use super::function::{Context, Function};
 use super::ssa::{self, Variable};
 use crate::analysis::is_plain_access;
 use crate::arena::List;
-use crate::ir::{Body, Op, Table, Type, TypeId, Value, define_id};
+use crate::ir::{Body, Editor, Module, Op, Table, Type, TypeId, Value, define_id};
 
 define_id!(Slot);
 
@@ -67,9 +67,10 @@ pub fn run(function: &mut Function<'_, '_>, splits: bool) -> bool {
         return false;
     }
     let (mut types, mut variable_of) = (Table::new(body.arena), body.side_table(Variable::NONE));
+    let mut unneeded = body.arena.list();
     for part in accesses.chunk_by(|one, next| (one.slot, one.offset) == (next.slot, next.offset)) {
         if !slots[part[0].slot].is_read {
-            part.iter().for_each(|access| body.remove(access.inst));
+            unneeded.extend(part.iter().map(|access| access.inst));
         } else if goes(part[0].slot) {
             let variable = types.push(part[0].ty);
             part.iter().for_each(|access| variable_of[access.inst] = variable);
@@ -78,9 +79,11 @@ pub fn run(function: &mut Function<'_, '_>, splits: bool) -> bool {
     if !types.is_empty() {
         ssa::promote(function, &types, &variable_of);
     }
-    helpers.iter().filter(|&&(slot, _)| goes(slot)).for_each(|&(_, helper)| function.body.remove(helper));
-    remove_declarations(function);
-    function.body.commit()
+    let mut body = function.body.edit();
+    unneeded.extend(helpers.iter().filter(|&&(slot, _)| goes(slot)).map(|&(_, helper)| helper));
+    unneeded.iter().for_each(|&inst| body.remove(inst));
+    remove_declarations(function.context.module, &mut body);
+    body.finish()
 }
 
 /// Whether some slot is not plainly read at a varying index, as those that an optimizer has left all are.
@@ -102,8 +105,7 @@ fn has_candidate(body: &Body<'_>) -> bool {
 }
 
 /// Debug info that places a variable in a slot that is gone says nothing any more.
-fn remove_declarations(function: &mut Function<'_, '_>) {
-    let (module, body) = (function.context.module, &mut *function.body);
+fn remove_declarations(module: &Module<'_>, body: &mut Editor<'_, '_>) {
     if body.rows_of(Op::MetadataValue).next().is_none() {
         return;
     }
@@ -131,8 +133,8 @@ impl<'a> Survey<'a> {
         for &block in cfg.order() {
             for &inst in body.insts(block) {
                 match body.op(inst) {
-                    op if op <= Op::FpExt || op == Op::ExtractValue => {}
-                    Op::Dx if !body.detail(inst).dx().op.info().takes_addresses => {}
+                    op if op.is_binary() || op == Op::ExtractValue => {}
+                    Op::Dx if !body.row(inst).dx_call().op.info().takes_addresses => {}
                     Op::Alloca => survey.add_slot(context, body, inst),
                     Op::Phi if context.module.types.space(body.ty(inst)).is_some() => late.push(inst),
                     Op::Phi => {}
@@ -153,7 +155,7 @@ impl<'a> Survey<'a> {
     }
 
     fn add_slot(&mut self, context: &Context<'_, '_>, body: &Body<'_>, alloca: Value) {
-        let size = context.layout().size(body.detail(alloca).allocation().ty);
+        let size = context.layout().size(body.row(alloca).allocation().ty);
         let slot =
             self.slots.push(Usage { escapes: body.bits(body.operand(alloca, 0)) != Some(1), size, ..Usage::default() });
         self.pointers[alloca] = (slot, Some(0));
@@ -177,7 +179,7 @@ impl<'a> Survey<'a> {
                 let ty = body.ty(if op == Op::Load { inst } else { body.operand(inst, 1) });
                 let (size, start) = (context.layout().size(ty), u64::from(offset.unwrap_or(0)));
                 // DXIL has no phi of an aggregate, and no aggregate constant in most places.
-                let is_promotable = !context.module.is_dxil()
+                let is_promotable = context.platform.has_aggregate_values
                     || !matches!(context.module.types[ty], Type::Array { .. } | Type::Struct { .. });
                 usage.is_read |= op == Op::Load;
                 usage.is_irregular |= offset.is_none() || start.saturating_add(size) > usage.size || !is_promotable;
@@ -200,7 +202,7 @@ impl<'a> Survey<'a> {
 /// How many bytes a `getelementptr` adds, if its indices are constants.
 fn constant_offset(context: &Context<'_, '_>, body: &Body<'_>, gep: Value) -> Option<i64> {
     let (types, layout) = (&context.module.types, context.layout());
-    let (mut ty, mut offset) = (body.detail(gep).ty(), 0i64);
+    let (mut ty, mut offset) = (body.row(gep).source_type(), 0i64);
     for (position, &index) in body.operands(gep)[1..].iter().enumerate() {
         let number = types.scalar(body.ty(index))?.signed(body.bits(index)?);
         let outer = ty;

@@ -3,10 +3,10 @@
 //! Phis go on the iterated dominance frontier of a variable's stores, and one walk of the dominator tree connects
 //! loads to stores. A variable may be stored as a float and loaded as an integer, or the reverse.
 
-use super::function::Function;
+use super::function::{Context, Function};
 use crate::analysis::{Cfg, Dominators};
 use crate::arena::List;
-use crate::ir::{Block, Body, Groups, Op, Row, Table, TypeId, Value, define_id};
+use crate::ir::{Block, Body, Editor, Groups, Op, Row, Table, TypeId, Value, define_id};
 
 define_id! {
     /// A register, or a part of a stack slot.
@@ -14,27 +14,28 @@ define_id! {
 }
 
 /// Replaces the loads and removes the stores that `variable_of` gives a variable. A store has no result, and what it
-/// stores is its second operand. Phis get the types in `types`. The caller commits.
+/// stores is its second operand. Phis get the types in `types`.
 pub fn promote<'a>(
     function: &mut Function<'_, 'a>,
     types: &Table<'a, Variable, TypeId>,
     variable_of: &Table<'a, Value, Variable>,
 ) {
     let (cfg, dominators) = (function.cfg(), function.dominators());
-    let arena = function.body.arena;
-    let first_phi = function.body.count();
-    let placed = place_phis(function.body, cfg, dominators, types, variable_of);
-    let phis = Groups::new(arena, function.body.block_count(), placed.iter().copied());
+    let (context, mut body) = (function.context, function.body.edit());
+    let (arena, first_phi) = (body.arena, body.count());
+    let placed = place_phis(&mut body, cfg, dominators, types, variable_of);
+    let phis = Groups::new(arena, body.block_count(), placed.iter().copied());
     let mut renamer = Renamer {
         current: Table::filled(arena, Value::NONE, types.len()),
         undo: arena.list(),
         needed: arena.list(),
-        new_phis: first_phi as u32..function.body.count() as u32,
-        function,
+        new_phis: first_phi as u32..body.count() as u32,
+        body,
+        context,
     };
 
     let mut marks = arena.list();
-    let mut last_source = renamer.function.body.block_table(Block::NONE);
+    let mut last_source = renamer.body.block_table(Block::NONE);
     for &block in dominators.preorder() {
         if let Some(&mark) = marks.get(dominators.depth(block) as usize) {
             renamer.undo.drain(mark..).rev().for_each(|(variable, value)| renamer.current[variable] = value);
@@ -43,14 +44,14 @@ pub fn promote<'a>(
         marks.push(renamer.undo.len());
         phis[block].iter().for_each(|&(variable, phi)| renamer.set(variable, phi));
         renamer.rename(block, variable_of);
-        for index in 0..renamer.function.body.successors(block).len() {
-            let next = renamer.function.body.successors(block)[index];
+        for index in 0..renamer.body.successors(block).len() {
+            let next = renamer.body.successors(block)[index];
             if !phis[next].is_empty() && std::mem::replace(&mut last_source[next], block) != block {
                 renamer.connect(block, cfg.predecessors(next), &phis[next]);
             }
         }
     }
-    for block in renamer.function.body.blocks().filter(|&block| !cfg.is_reachable(block)) {
+    for block in renamer.body.blocks().filter(|&block| !cfg.is_reachable(block)) {
         renamer.undo.drain(..).rev().for_each(|(variable, value)| renamer.current[variable] = value);
         renamer.rename(block, variable_of);
     }
@@ -132,8 +133,9 @@ fn frontiers<'a>(body: &Body<'a>, cfg: &Cfg<'a>, dominators: &Dominators<'a>) ->
     Groups::new(body.arena, body.block_count(), pairs.iter().copied())
 }
 
-struct Renamer<'r, 'm, 'a> {
-    function: &'r mut Function<'m, 'a>,
+struct Renamer<'r, 'a> {
+    body: Editor<'r, 'a>,
+    context: &'r Context<'r, 'a>,
     /// What each variable holds, in the type that it was stored as; `NONE` if nothing was.
     current: Table<'a, Variable, Value>,
     undo: List<'a, (Variable, Value)>,
@@ -143,17 +145,17 @@ struct Renamer<'r, 'm, 'a> {
     new_phis: std::ops::Range<u32>,
 }
 
-impl Renamer<'_, '_, '_> {
+impl Renamer<'_, '_> {
     #[inline]
     fn set(&mut self, variable: Variable, value: Value) {
         self.undo.push((variable, std::mem::replace(&mut self.current[variable], value)));
     }
 
     fn rename(&mut self, block: Block, variable_of: &Table<'_, Value, Variable>) {
-        let insts = self.function.body.take_insts(block);
-        for &inst in &insts {
+        for index in 0..self.body.insts(block).len() {
+            let inst = self.body.insts(block)[index];
             let Some(variable) = variable_of[inst].some() else { continue };
-            let body = &mut *self.function.body;
+            let body = &mut self.body;
             let ty = body.ty(inst);
             if ty == TypeId::VOID {
                 let stored = body.operand(inst, 1);
@@ -165,7 +167,7 @@ impl Renamer<'_, '_, '_> {
             }
             let Some(held) = self.current[variable].some() else {
                 let undef = body.undef(ty);
-                let undefined = self.function.context.usable(body, undef);
+                let undefined = self.context.usable(body, undef);
                 body.replace(inst, undefined);
                 continue;
             };
@@ -177,7 +179,6 @@ impl Renamer<'_, '_, '_> {
                 None => body.rewrite(inst, Row::new(Op::Bitcast, ty), &[held]),
             }
         }
-        *self.function.body.insts_mut(block) = insts;
     }
 
     /// Fills in the edges from `block`, one of `sources`, to `phis`. The types may not match yet.
@@ -185,14 +186,14 @@ impl Renamer<'_, '_, '_> {
         let edges = sources.partition_point(|&from| from < block)..sources.partition_point(|&from| from <= block);
         for &(variable, phi) in phis {
             if let Some(held) = self.current[variable].some() {
-                self.function.body.operands_mut(phi)[edges.clone()].fill(held);
+                self.body.operands_mut(phi)[edges.clone()].fill(held);
             }
         }
     }
 
     /// Puts the phis that a load depends on in their blocks, with casts for their inputs, and drops the others.
     fn keep_needed_phis(mut self, phis: &Groups<'_, Block, (Variable, Value)>) {
-        let body = &mut *self.function.body;
+        let body = &mut self.body;
         let mut is_needed = body.arena.filled(false, self.new_phis.len());
         let position = |phi: Value| (phi.0 - self.new_phis.start) as usize;
         while let Some(phi) = self.needed.pop() {
@@ -206,14 +207,17 @@ impl Renamer<'_, '_, '_> {
                 body.operands_mut(phi)[index] = match without_cast(body, input, ty) {
                     Some(same) => same,
                     None if index > 0 && body.targets(phi)[index - 1] == from => body.operand(phi, index - 1),
-                    None => body.insert_before(body.terminator(from), Row::new(Op::Bitcast, ty), &[input]),
+                    None => {
+                        let end = body.terminator(from);
+                        body.before(end).cast(Op::Bitcast, input, ty)
+                    }
                 };
             }
         }
         for block in body.blocks().filter(|&block| !phis[block].is_empty()) {
             let all = phis[block].iter().map(|&(_, phi)| phi);
             all.clone().filter(|&phi| !is_needed[position(phi)]).for_each(|phi| body.remove(phi));
-            body.insts_mut(block).splice(..0, all);
+            body.prepend(block, all);
         }
     }
 }

@@ -3,7 +3,7 @@
 //! It then needs no stores, and no scratch memory for each thread. An element that is read before it is written was
 //! undefined, so it may as well have its constant.
 
-use crate::analysis::{Uses, is_plain_access, underlying_object};
+use crate::analysis::{Platform, Uses, is_plain_access, underlying_object};
 use crate::arena::List;
 use crate::ir::{Body, GlobalKind, Module, Op, Row, Type, UnnamedAddr, Value};
 
@@ -14,13 +14,14 @@ struct Filling<'a> {
 }
 
 pub fn run(module: &mut Module<'_>) -> bool {
-    if !module.is_dxil() || module.bodies.iter().all(|body| body.rows_of(Op::Alloca).next().is_none()) {
+    if !Platform::of(module).has_private_globals
+        || module.bodies.iter().all(|body| body.rows_of(Op::Alloca).next().is_none())
+    {
         return false;
     }
-    let mut bodies = std::mem::replace(&mut module.bodies, module.arena.list());
-    let changed = bodies.iter_mut().fold(false, |changed, body| move_tables(module, body) | changed);
-    module.bodies = bodies;
-    changed
+    module.with_bodies(|module, bodies| {
+        bodies.iter_mut().fold(false, |changed, body| move_tables(module, body) | changed)
+    })
 }
 
 fn move_tables<'a>(module: &mut Module<'a>, body: &mut Body<'a>) -> bool {
@@ -35,10 +36,11 @@ fn move_tables<'a>(module: &mut Module<'a>, body: &mut Body<'a>) -> bool {
         return false;
     }
     let uses = Uses::of_some(body, |value| matches!(body.op(value), Op::Alloca | Op::Gep));
+    let mut body = body.edit();
     for slot in slots {
-        let allocation = body.detail(slot).allocation();
+        let allocation = body.row(slot).allocation();
         let Type::Array { element, len } = module.types[allocation.ty] else { continue };
-        let Some(table) = element.twin().and_then(|_| Filling::of(body, &uses, slot, len)) else { continue };
+        let Some(table) = element.twin().and_then(|_| Filling::of(&body, &uses, slot, len)) else { continue };
         let members =
             body.arena.collect(table.elements.iter().map(|bits| module.constants.scalar(element, bits.unwrap_or(0))));
         let content = module.constants.constant(Row::new(Op::Aggregate, allocation.ty), &members);
@@ -53,7 +55,7 @@ fn move_tables<'a>(module: &mut Module<'a>, body: &mut Body<'a>) -> bool {
         let address = body.global(id, global.pointer);
         body.replace(slot, address);
     }
-    body.commit()
+    body.finish()
 }
 
 impl<'a> Filling<'a> {

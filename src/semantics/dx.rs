@@ -1,7 +1,7 @@
 //! DXIL's arithmetic operations, as the DXIL specification defines them.
 
 use super::float::{self, apply};
-use super::{Intrinsic, binary, cast, from_f64, is_nan, is_portable, saturating_cast, to_f64};
+use super::{binary, cast, from_f64, is_nan, is_portable, saturating_cast, to_f64};
 use crate::ir::Scalar::{Double, Float, Half};
 use crate::ir::{DxOp, Op, Scalar};
 
@@ -33,41 +33,6 @@ fn bytes(packed: u64) -> [u64; 4] {
     (packed as u32).to_le_bytes().map(u64::from)
 }
 
-/// The intrinsic that means the same as `op`.
-#[inline(always)]
-fn intrinsic(op: DxOp) -> Option<Intrinsic> {
-    Some(match op {
-        DxOp::FABS => Intrinsic::FAbs,
-        DxOp::COS => Intrinsic::Cos,
-        DxOp::SIN => Intrinsic::Sin,
-        DxOp::TAN => Intrinsic::Tan,
-        DxOp::ACOS => Intrinsic::Acos,
-        DxOp::ASIN => Intrinsic::Asin,
-        DxOp::ATAN => Intrinsic::Atan,
-        DxOp::HCOS => Intrinsic::Cosh,
-        DxOp::HSIN => Intrinsic::Sinh,
-        DxOp::HTAN => Intrinsic::Tanh,
-        DxOp::EXP => Intrinsic::Exp2,
-        DxOp::LOG => Intrinsic::Log2,
-        DxOp::SQRT => Intrinsic::Sqrt,
-        DxOp::ROUND_NEAREST => Intrinsic::RoundEven,
-        DxOp::ROUND_DOWN => Intrinsic::Floor,
-        DxOp::ROUND_UP => Intrinsic::Ceil,
-        DxOp::ROUND_TOWARD_ZERO => Intrinsic::Trunc,
-        DxOp::BFREV => Intrinsic::BitReverse,
-        DxOp::COUNTBITS => Intrinsic::CountOnes,
-        DxOp::FMAX => Intrinsic::MaxNum,
-        DxOp::FMIN => Intrinsic::MinNum,
-        DxOp::IMAX => Intrinsic::SMax,
-        DxOp::IMIN => Intrinsic::SMin,
-        DxOp::UMAX => Intrinsic::UMax,
-        DxOp::UMIN => Intrinsic::UMin,
-        DxOp::FMAD => Intrinsic::FMulAdd,
-        DxOp::FMA => Intrinsic::Fma,
-        _ => return None,
-    })
-}
-
 fn single(op: DxOp, ty: Scalar, args: &[u64]) -> Option<u64> {
     dx_scalar_inline(op, ty, args)
 }
@@ -75,13 +40,12 @@ fn single(op: DxOp, ty: Scalar, args: &[u64]) -> Option<u64> {
 /// [`dx`], for an operation that gives one value. Where `op` and `ty` are constants, only their arithmetic is left.
 #[inline(always)]
 pub fn dx_scalar_inline(op: DxOp, ty: Scalar, args: &[u64]) -> Option<u64> {
-    if let Some(intrinsic) = intrinsic(op) {
-        return Some(intrinsic.apply_inline(ty, args)?[0]);
+    if let Some(math) = op.math() {
+        return Some(math.apply_inline(ty, args)?[0]);
     }
     let from_top = |bits: u64| if bits == 0 { ALL_ONES } else { (bits.leading_zeros() - (64 - ty.bits())).into() };
     let byte_pairs = |a, b| bytes(a).into_iter().zip(bytes(b));
     Some(match (op, args) {
-        (DxOp::SATURATE, &[a]) => float::extreme(ty, false, float::extreme(ty, true, a, 0), from_f64(ty, 1.0)),
         (DxOp::IS_NAN, &[a]) => is_nan(ty, a).into(),
         (DxOp::IS_INF, &[a]) => to_f64(ty, a).is_infinite().into(),
         (DxOp::IS_FINITE, &[a]) => to_f64(ty, a).is_finite().into(),
@@ -96,7 +60,6 @@ pub fn dx_scalar_inline(op: DxOp, ty: Scalar, args: &[u64]) -> Option<u64> {
         (DxOp::FIRSTBIT_LO, &[a]) => a.trailing_zeros().into(),
         (DxOp::FIRSTBIT_HI, &[a]) => from_top(a),
         (DxOp::FIRSTBIT_SIGNED_HI, &[a]) => from_top(if ty.signed(a) < 0 { a ^ ty.mask() } else { a }),
-        (DxOp::IMAD | DxOp::UMAD, &[a, b, c]) => a.wrapping_mul(b).wrapping_add(c) & ty.mask(),
         (DxOp::MSAD, &[reference, source, sum]) => {
             let differences = byte_pairs(reference, source).filter(|&(a, _)| a != 0).map(|(a, b)| a.abs_diff(b));
             differences.fold(sum, u64::saturating_add).min(ALL_ONES)
@@ -148,30 +111,16 @@ pub fn dx_scalar_inline(op: DxOp, ty: Scalar, args: &[u64]) -> Option<u64> {
     })
 }
 
-/// Whether every GPU gives the bits that [`dx`] does, special operands aside: [`dx_fold`] knows those.
-pub fn dx_is_exact(op: DxOp) -> bool {
-    let is_within = |first, last| (first..=last).contains(&op);
-    is_within(DxOp::FABS, DxOp::IS_NORMAL)
-        || is_within(DxOp::ROUND_NEAREST, DxOp::USUBB)
-        || is_within(DxOp::IMAD, DxOp::BFI)
-        || is_within(DxOp::MAKE_DOUBLE, DxOp::SPLIT_DOUBLE)
-        || is_within(DxOp::LEGACY_F32_TO_F16, DxOp::LEGACY_F16_TO_F32)
-        || is_within(DxOp::DOT4_ADD_I8_PACKED, DxOp::DOT4_ADD_U8_PACKED)
-        || is_within(DxOp::UNPACK_4X8, DxOp::PACK_4X8)
-}
-
 /// The result of [`dx`], if every GPU gives these bits for these arguments. Minimum precision is the caller's concern.
 pub fn dx_fold(op: DxOp, overload: Scalar, args: &[u64]) -> Option<[u64; 4]> {
-    if !dx_is_exact(op) {
-        return None;
+    if let Some(math) = op.math() {
+        return Some([math.fold(overload, args)?[0], 0, 0, 0]);
     }
-    let result = dx(op, overload, args)?;
+    let result = dx(op, overload, args).filter(|_| op.is_exact())?;
     let is_certain = match (op, args) {
         (DxOp::MAKE_DOUBLE | DxOp::SPLIT_DOUBLE | DxOp::IS_NAN | DxOp::IS_INF | DxOp::IS_FINITE, _) => true,
-        // GPUs differ in how they round this, and in which of two zeros they pick.
+        // GPUs differ in how they round this.
         (DxOp::LEGACY_F32_TO_F16, &[a]) => is_portable(Half, result[0]) && to_f64(Half, result[0]) == to_f64(Float, a),
-        (DxOp::FMAX | DxOp::FMIN, &[a, b]) if a != b && float::magnitude(overload, a | b) == 0 => false,
-        (DxOp::SATURATE, &[a]) if a == overload.sign_bit() => false,
         (DxOp::LEGACY_F16_TO_F32, &[a]) => is_portable(Half, a & Half.mask()),
         // A sum that overflows may wrap or saturate.
         (DxOp::MSAD, _) => result[0] != ALL_ONES,

@@ -4,17 +4,16 @@
 
 mod dx;
 mod float;
-mod intrinsic;
+mod math;
 #[cfg(test)]
 mod tests;
 
 use std::cmp::Ordering;
 
-pub use dx::{dx, dx_fold, dx_is_exact, dx_scalar_inline};
+pub use dx::{dx, dx_fold, dx_scalar_inline};
 pub use float::{from_f64, is_nan, is_portable, to_f64};
-pub use intrinsic::Intrinsic;
 
-use crate::ir::{Flags, Op, Predicate, RmwOp, Scalar};
+use crate::ir::{Flags, Math, Op, Predicate, RmwOp, Scalar};
 
 /// The result of `add` to `frem`. `None` if it has none: division by zero or with overflow, or an oversized shift.
 #[inline(always)]
@@ -174,7 +173,7 @@ pub fn cast_breaks_promise(op: Op, flags: Flags, from: Scalar, to: Scalar, a: u6
 /// What an `atomicrmw` leaves in memory that held `old`.
 pub fn read_modify_write(operation: RmwOp, ty: Scalar, old: u64, operand: u64) -> Option<u64> {
     let plain = |op| binary(op, ty, old, operand);
-    let call = |intrinsic: Intrinsic| Some(intrinsic.apply(ty, &[old, operand])?[0]);
+    let call = |math: Math| Some(math.apply(ty, &[old, operand])?[0]);
     match operation {
         RmwOp::XCHG => Some(operand),
         RmwOp::ADD => plain(Op::Add),
@@ -183,20 +182,20 @@ pub fn read_modify_write(operation: RmwOp, ty: Scalar, old: u64, operand: u64) -
         RmwOp::NAND => Some(!(old & operand) & ty.mask()),
         RmwOp::OR => plain(Op::Or),
         RmwOp::XOR => plain(Op::Xor),
-        RmwOp::MAX => call(Intrinsic::SMax),
-        RmwOp::MIN => call(Intrinsic::SMin),
-        RmwOp::UMAX => call(Intrinsic::UMax),
-        RmwOp::UMIN => call(Intrinsic::UMin),
+        RmwOp::MAX => call(Math::SMax),
+        RmwOp::MIN => call(Math::SMin),
+        RmwOp::UMAX => call(Math::UMax),
+        RmwOp::UMIN => call(Math::UMin),
         RmwOp::FADD => plain(Op::FAdd),
         RmwOp::FSUB => plain(Op::FSub),
-        RmwOp::FMAX => call(Intrinsic::MaxNum),
-        RmwOp::FMIN => call(Intrinsic::MinNum),
-        RmwOp::FMAXIMUM => call(Intrinsic::Maximum),
-        RmwOp::FMINIMUM => call(Intrinsic::Minimum),
+        RmwOp::FMAX => call(Math::MaxNum),
+        RmwOp::FMIN => call(Math::MinNum),
+        RmwOp::FMAXIMUM => call(Math::Maximum),
+        RmwOp::FMINIMUM => call(Math::Minimum),
         RmwOp::UINC_WRAP => Some(if old >= operand { 0 } else { old + 1 }),
         RmwOp::UDEC_WRAP => Some(if old == 0 || old > operand { operand } else { old - 1 }),
         RmwOp::USUB_COND => Some(old.checked_sub(operand).unwrap_or(old)),
-        RmwOp::USUB_SAT => call(Intrinsic::USubSat),
+        RmwOp::USUB_SAT => call(Math::USubSat),
         _ => None,
     }
 }

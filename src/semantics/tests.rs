@@ -28,8 +28,8 @@ fn byte_arithmetic_matches_the_host() {
             assert_eq!(breaks(Op::LShr, Flags::EXACT), a >> b << b != a);
         }
         assert_eq!(compare(Predicate::SLE, I8, a.into(), b.into()), x <= y);
-        assert_eq!(Intrinsic::SSubSat.apply(I8, &[a.into(), b.into()]), Some([x.saturating_sub(y) as u8 as u64, 0]));
-        let rotated = Intrinsic::FunnelLeft.apply(I8, &[a.into(), a.into(), b.into()]);
+        assert_eq!(Math::SSubSat.apply(I8, &[a.into(), b.into()]), Some([x.saturating_sub(y) as u8 as u64, 0]));
+        let rotated = Math::FunnelLeft.apply(I8, &[a.into(), a.into(), b.into()]);
         assert_eq!(rotated, Some([a.rotate_left(b.into()).into(), 0]));
     }
 }

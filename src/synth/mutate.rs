@@ -47,21 +47,20 @@ impl Mutation {
         let mut mutant = module.clone();
         let index = random.choice(0..module.bodies.len())?;
         let body = &mut mutant.bodies[index];
-        let (uses, homes) = (Uses::of(body), body.homes());
+        let (uses, parents) = (Uses::of(body), body.parent_blocks());
         let mut places: Vec<(usize, Value)> = body.all_insts().enumerate().collect();
         random.shuffle(&mut places);
         let (position, _) = places.into_iter().find(|&(_, inst)| {
             let planted = match self {
                 Self::Convergence => {
-                    let mut blocks = uses[inst].iter().map(|it| homes[it.user]);
+                    let mut blocks = uses[inst].iter().map(|it| parents[it.user]);
                     let only = blocks.next().filter(|&first| blocks.all(|other| other == first));
-                    only.and_then(|to| sink(body, inst, homes[inst], to))
+                    only.and_then(|to| sink(body, inst, parents[inst], to))
                 }
-                _ => self.apply(body, inst, homes[inst], random),
+                _ => self.apply(body, inst, parents[inst], random),
             };
             planted.is_some()
         })?;
-        body.commit();
         verify_body(module, body).ok()?;
         let function = module.globals[body.function].name.escape_ascii();
         Some((mutant, format!("@{function}, instruction {position}")))
@@ -83,13 +82,13 @@ impl Mutation {
                 body.operands_mut(inst)[at] =
                     body.scalar(ty, bits ^ if ty.is_float() { top_of_fraction << 1 } else { 1 });
             }
-            (Self::Predicate, Op::ICmp | Op::FCmp) => row = row.with(Predicate::inverse(row.detail.predicate())),
+            (Self::Predicate, Op::ICmp | Op::FCmp) => row = row.with(Predicate::inverse(row.predicate())),
             (Self::Choice, Op::Br) if operands.len() == 1 => body.targets_mut(inst).swap(0, 1),
             (Self::Choice, Op::Select) if differ(1, 2) => body.operands_mut(inst).swap(1, 2),
             (Self::Phi, Op::Phi) => {
                 let [from, to] = [(); 2].map(|()| random.usize(..operands.len()));
                 let dominators = Dominators::of(body, &Cfg::of(body));
-                let home = body.homes()[operands[from]].some();
+                let home = body.parent_blocks()[operands[from]].some();
                 let is_available = home.is_none_or(|home| dominators.dominates(home, body.targets(inst)[to]));
                 (is_available && differ(from, to) && !body.is_undefined(operands[to])).then_some(())?;
                 body.operands_mut(inst)[to] = operands[from];
@@ -97,11 +96,11 @@ impl Mutation {
             (Self::Value, op) if op != Op::Phi && row.ty.scalar().is_some() => {
                 let earlier = body.insts(block).iter().copied().take_while(|&other| other != inst);
                 let other = earlier.filter(|&other| body.ty(other) == row.ty).last()?;
-                body.replace(inst, other);
+                body.edit().replace(inst, other);
                 return Some(());
             }
             (Self::Effect, Op::Store | Op::Dx) if row.ty == crate::ir::TypeId::VOID => {
-                body.remove(inst);
+                body.edit().remove(inst);
                 return Some(());
             }
             _ => return None,

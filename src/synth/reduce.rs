@@ -2,7 +2,7 @@
 //! what is being tested.
 
 use crate::analysis::{Cfg, verify};
-use crate::ir::{Block, Body, Module, Op, PostOrder, TypeId, Value};
+use crate::ir::{Block, Body, Editor, Module, Op, PostOrder, TypeId, Value};
 use crate::semantics::from_f64;
 
 /// Ways to make an instruction simpler.
@@ -33,7 +33,7 @@ pub fn reduce<'a>(module: &Module<'a>, fails: impl Fn(&Module<'a>) -> bool) -> M
                         continue;
                     }
                     let mut body = smallest.bodies[index].clone();
-                    if cut.apply(&mut body, inst).is_some() {
+                    if cut.apply(&mut body.edit(), inst).is_some() {
                         tidy(&mut body);
                         std::mem::swap(&mut smallest.bodies[index], &mut body);
                         if verify(&smallest).is_err() || !fails(&smallest) {
@@ -50,7 +50,7 @@ pub fn reduce<'a>(module: &Module<'a>, fails: impl Fn(&Module<'a>) -> bool) -> M
 }
 
 impl Cut {
-    fn apply(self, body: &mut Body<'_>, inst: Value) -> Option<()> {
+    fn apply(self, body: &mut Editor<'_, '_>, inst: Value) -> Option<()> {
         let (op, ty) = (body.op(inst), body.ty(inst));
         match self {
             Self::Keep(edge) if op.is_terminator() => {
@@ -62,7 +62,7 @@ impl Cut {
                 body.replace(inst, operand);
             }
             Self::Join if op == Op::Br => {
-                let (block, &[next]) = (body.homes()[inst], body.targets(inst)) else { return None };
+                let (block, &[next]) = (body.parent_blocks()[inst], body.targets(inst)) else { return None };
                 (Cfg::of(body).predecessors(next) == [block] && body.phis(next).is_empty()).then_some(())?;
                 let moved = body.take_insts(next);
                 body.insts_mut(block).pop();
@@ -86,7 +86,6 @@ impl Cut {
 
 /// Drops the blocks that are not reached, the phi inputs of edges that are gone, and the values that nothing needs.
 fn tidy(body: &mut Body<'_>) {
-    body.commit();
     let cfg = Cfg::of(body);
     for &block in cfg.order() {
         for phi in body.phis(block).to_vec() {
@@ -101,8 +100,7 @@ fn tidy(body: &mut Body<'_>) {
     let mut needed = PostOrder::new(body.arena, body.count());
     let has_effect = |&inst: &Value| body.ty(inst) == TypeId::VOID;
     body.all_insts().filter(has_effect).for_each(|inst| needed.visit(inst, |it, n| body.operands(it).get(n).copied()));
-    for unused in body.all_insts().filter(|&inst| !needed.has_reached(inst)).collect::<Vec<_>>() {
-        body.remove(unused);
-    }
-    body.commit();
+    let unused: Vec<_> = body.all_insts().filter(|&inst| !needed.has_reached(inst)).collect();
+    let mut editor = body.edit();
+    unused.into_iter().for_each(|inst| editor.remove(inst));
 }

@@ -2,6 +2,7 @@
 //!
 //! `SHADERKILN_CASE=text` runs only the files whose path holds that text.
 
+mod editing;
 mod formats;
 mod passes;
 

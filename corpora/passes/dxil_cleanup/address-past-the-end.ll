@@ -1,5 +1,7 @@
 ; passes: dxil-cleanup
 
+target triple = "dxil-ms-dx"
+
 ; The validator checks the bounds of an instruction, but not of a constant expression.
 @local = internal global [4 x float] undef
 

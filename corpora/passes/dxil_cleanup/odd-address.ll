@@ -1,5 +1,7 @@
 ; passes: dxil-cleanup
 
+target triple = "dxil-ms-dx"
+
 ; With a stack slot, the address would become an instruction, where the validator refuses an `i8`.
 @local = internal global [4 x float] undef
 

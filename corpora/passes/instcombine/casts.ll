@@ -1,4 +1,6 @@
 ; passes: instcombine
+
+target triple = "dxil-ms-dx"
 ; An integer that looks like a signalling NaN keeps its bits.
 define float @constant() {
   %r = bitcast i32 2139095041 to float

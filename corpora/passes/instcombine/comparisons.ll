@@ -1,5 +1,7 @@
 ; passes: instcombine
 
+target triple = "dxil-ms-dx"
+
 define i1 @constants() {
   %r = icmp slt i32 -1, 3
   ret i1 %r

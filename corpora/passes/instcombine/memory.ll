@@ -1,5 +1,7 @@
 ; passes: instcombine
 
+target triple = "dxil-ms-dx"
+
 @table = internal constant [2 x i32] [i32 5, i32 6]
 @variable = internal global [2 x i32] [i32 5, i32 6]
 @dx.nothing.a = internal constant [1 x i32] zeroinitializer

@@ -19,7 +19,7 @@ const BY_REF: AttributeKind = AttributeKind(69);
 /// The type of the object that `pointer` is the start of: a variable, a slot, a resource or an argument in memory.
 pub fn object_type(module: &Module<'_>, body: &Body<'_>, pointer: Value) -> Option<TypeId> {
     match body.op(pointer) {
-        Op::Alloca => Some(body.detail(pointer).allocation().ty),
+        Op::Alloca => Some(body.row(pointer).allocation().ty),
         Op::Global => Some(&module.globals[body.as_global(pointer)?]).filter(|it| it.is_variable()).map(|it| it.ty),
         Op::Argument => stated_parameter(module, body.function, body.detail(pointer).0 as usize),
         Op::Call => {
@@ -34,7 +34,7 @@ pub fn object_type(module: &Module<'_>, body: &Body<'_>, pointer: Value) -> Opti
 /// What `pointer` points to by its own definition.
 pub fn declared_pointee(module: &Module<'_>, body: &Body<'_>, pointer: Value) -> Option<TypeId> {
     match body.op(pointer) {
-        Op::Gep => body.indexed_type(&module.types, body.detail(pointer).ty(), &body.operands(pointer)[1..]),
+        Op::Gep => body.indexed_type(&module.types, body.row(pointer).source_type(), &body.operands(pointer)[1..]),
         _ => object_type(module, body, pointer),
     }
 }

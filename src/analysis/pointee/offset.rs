@@ -59,7 +59,7 @@ impl<'a> Offset<'a> {
 
     /// Goes on by the distance that `gep` covers.
     pub fn add_gep(&mut self, types: &Types<'_>, layout: &Layout<'_>, body: &Body<'a>, gep: Value) -> Option<()> {
-        let mut ty = body.detail(gep).ty();
+        let mut ty = body.row(gep).source_type();
         for (position, &index) in body.operands(gep)[1..].iter().enumerate() {
             let index_type = types.scalar(body.ty(index))?;
             let mut bound = u64::MAX;

@@ -85,7 +85,7 @@ impl<'a> Conditions<'a> {
                 }
             }
             (Op::ICmp, &[left, right], _) => {
-                let predicate = body.detail(condition).predicate();
+                let predicate = body.row(condition).predicate();
                 let holds = if truth { predicate } else { predicate.inverse() };
                 for (value, holds, other) in [(left, holds, right), (right, holds.swapped(), left)] {
                     self.assume_comparison(target, body, value, holds, other);

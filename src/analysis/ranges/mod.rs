@@ -8,7 +8,7 @@ mod conditions;
 use self::conditions::Conditions;
 use super::{Cfg, Dominators, Range, Target};
 use crate::arena::{List, Map};
-use crate::ir::{Block, Body, DxOp, Op, Predicate, Scalar, Table, TypeId, Value, define_id};
+use crate::ir::{Block, Body, Math, Op, Predicate, Scalar, Table, TypeId, Value, define_id};
 
 /// How many operations deep a range is followed.
 const MAX_DEPTH: u32 = 6;
@@ -46,7 +46,7 @@ pub struct Ranges<'r, 'a> {
     history_of: Table<'a, Value, History>,
     histories: Table<'a, History, List<'a, Fact>>,
     /// The block of each phi.
-    phi_homes: Map<'a, Value, Block>,
+    phi_blocks: Map<'a, Value, Block>,
     /// The ranges found so far. A phi's holds everywhere, and is kept under its own block.
     cache: Map<'a, (Value, Block), Range>,
 }
@@ -62,12 +62,12 @@ impl<'r, 'a> Ranges<'r, 'a> {
             conditions: Conditions::of(target, body, cfg),
             history_of: body.side_table(History::NONE),
             histories: Table::new(arena),
-            phi_homes: arena.map(),
+            phi_blocks: arena.map(),
             cache: arena.map(),
         };
         for &block in dominators.preorder() {
             ranges
-                .phi_homes
+                .phi_blocks
                 .extend(body.phis(block).iter().filter(|&&phi| !body.ty(phi).is_float()).map(|&phi| (phi, block)));
             ranges.gather_facts(block);
         }
@@ -139,7 +139,7 @@ impl<'r, 'a> Ranges<'r, 'a> {
             Op::Zero => return Range::exactly(ty, 0),
             Op::Phi => self.of_phi(body, value, ty, depth),
             _ if depth == MAX_DEPTH || !body.is_instruction(value) => Range::full(ty),
-            Op::Dx | Op::Select | Op::ICmp | Op::ZExt | Op::SExt | Op::Trunc => {
+            Op::Dx | Op::Call | Op::Select | Op::ICmp | Op::ZExt | Op::SExt | Op::Trunc => {
                 self.cached(body, value, ty, block, depth)
             }
             op if op.is_integer_binary() => self.cached(body, value, ty, block, depth),
@@ -170,23 +170,21 @@ impl<'r, 'a> Ranges<'r, 'a> {
         };
         Some(match body.op(value) {
             op @ (Op::ZExt | Op::SExt | Op::Trunc) => operand(0)?.cast(op, ty),
-            Op::ICmp => Range::exactly(ty, operand(0)?.compare(body.detail(value).predicate(), operand(1)?)?.into()),
+            Op::ICmp => Range::exactly(ty, operand(0)?.compare(body.row(value).predicate(), operand(1)?)?.into()),
             Op::Select => match operand(0)?.single() {
                 Some(truth) => operand(2 - truth as usize)?,
                 None => operand(1)?.union(operand(2)?),
             },
-            Op::Dx => match body.detail(value).dx().op {
-                op @ (DxOp::IMAX | DxOp::IMIN | DxOp::UMAX | DxOp::UMIN) => {
-                    operand(0)?.extreme(operand(1)?, op <= DxOp::IMIN, op == DxOp::IMAX || op == DxOp::UMAX)
-                }
-                _ => Range::between(ty, 0, target.greatest_result(body, value)?),
+            Op::Dx | Op::Call => match target.effects.math(body, value).and_then(Math::as_integer_extreme) {
+                Some((is_signed, is_max)) => operand(0)?.extreme(operand(1)?, is_signed, is_max),
+                None => Range::between(ty, 0, target.greatest_result(body, value)?),
             },
             op => operand(0)?.binary(op, operand(1)?),
         })
     }
 
     fn of_phi(&mut self, body: &Body<'_>, phi: Value, ty: Scalar, depth: u32) -> Range {
-        let Some(&home) = self.phi_homes.get(&phi) else { return Range::full(ty) };
+        let Some(&home) = self.phi_blocks.get(&phi) else { return Range::full(ty) };
         if let Some(&known) = self.cache.get(&(phi, home)) {
             return known;
         }
@@ -231,7 +229,7 @@ impl<'r, 'a> Ranges<'r, 'a> {
     /// block gives the same.
     pub fn answer(&mut self, body: &Body<'_>, test: Value, block: Block) -> Option<bool> {
         let known = self.constant(body, test, Place::In(block));
-        let ([left, right], predicate) = (body.first_operands(test), body.detail(test).predicate());
+        let ([left, right], predicate) = (body.first_operands(test), body.row(test).predicate());
         let (value, constant, predicate) =
             if body.is_constant(left) { (right, left, predicate.swapped()) } else { (left, right, predicate) };
         if known.is_some() || !body.is_constant(constant) {

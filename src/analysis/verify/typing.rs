@@ -21,7 +21,7 @@ pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> C
     let target_count = || body.targets(inst).len();
     require(match (body.op(inst), body.operands(inst)) {
         (Op::Dx, arguments) => {
-            let call = body.detail(inst).dx();
+            let call = body.row(inst).dx_call();
             let actual = std::iter::once(ty).chain(arguments.iter().map(of));
             if call.declaration == GlobalId::NONE {
                 call.op.info().letters().count() == 1 + arguments.len() && call.op.info().fits(types, actual)
@@ -31,14 +31,14 @@ pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> C
             }
         }
         (Op::Call, [arguments @ .., callee]) => {
-            let signature = body.detail(inst).call().signature;
+            let signature = body.row(inst).call().signature;
             let Type::Function { result, parameters, is_variadic } = types[signature] else { return Err(MISMATCH) };
             let fixed = arguments.iter().take(if is_variadic { parameters.len() } else { usize::MAX });
             result == ty && points_to(callee, signature) && fixed.map(of).eq(parameters.iter().copied())
         }
         (Op::Phi, inputs) => is_value_type(types, ty) && inputs.iter().all(|input| of(input) == ty),
         (Op::Alloca, [count]) => {
-            let allocated = body.detail(inst).allocation().ty;
+            let allocated = body.row(inst).allocation().ty;
             is_integer(types, of(count)) && is_value_type(types, allocated) && points_to(&inst, allocated)
         }
         (Op::Load, [pointer]) => is_value_type(types, ty) && points_to(pointer, ty),
@@ -92,14 +92,14 @@ pub fn check_expression(module: &Module<'_>, values: &Values<'_>, value: Value) 
                 Op::FCmp => types.has_float_lanes(lane),
                 _ => is_integer(types, lane) || types.space(lane).is_some(),
             };
-            let is_right_predicate = values.detail(value).predicate().is_float() == (op == Op::FCmp);
+            let is_right_predicate = values.row(value).predicate().is_float() == (op == Op::FCmp);
             is_right_kind && is_right_predicate && of(left) == of(right) && is_test_of(ty, of(left))
         }
         (Op::Select, [condition, left, right]) => {
             of(left) == ty && of(right) == ty && (of(condition) == TypeId::I1 || is_test_of(of(condition), ty))
         }
         (Op::Gep, [base, indices @ ..]) => {
-            let (source, base, result) = (values.detail(value).ty(), types.lane(of(base)), types.lane(ty));
+            let (source, base, result) = (values.row(value).source_type(), types.lane(of(base)), types.lane(ty));
             let element = values.indexed_type(types, source, indices).ok_or("its indices leave its type")?;
             indices.iter().all(|index| is_integer(types, types.lane(of(index))))
                 && can_be_stored(types, source)
@@ -168,6 +168,8 @@ fn is_valid_cast(types: &Types<'_>, op: Op, from: TypeId, to: TypeId) -> bool {
         Type::Half | Type::BFloat => (Kind::Float, 16),
         Type::Float => (Kind::Float, 32),
         Type::Double => (Kind::Float, 64),
+        // The code is that of the type's record, and 13 is `x86_fp80`.
+        Type::WideFloat(code) => (Kind::Float, if code == 13 { 80 } else { 128 }),
         Type::Pointer { space, .. } => (Kind::Pointer, space),
         _ => (Kind::Other, 0),
     };

@@ -24,17 +24,17 @@ impl<'m> Machine<'m, '_> {
         let Site { inst, row, operands, .. } = site;
         if row.op == Op::Alloca {
             let count = self.decisive(frame.one(operands[0], lane), Stop::UndefinedAddress)?;
-            let size = self.program.shapes.layout.size(row.detail.allocation().ty).saturating_mul(count);
+            let size = self.program.shapes.layout.size(row.allocation().ty).saturating_mul(count);
             frame.set(inst, lane, [self.allocate(lane, size)]);
             return Ok(());
         }
         let pointer = operands.first().map_or_else(Cell::default, |&pointer| frame.one(pointer, lane));
-        let is_atomic = row.detail.access().ordering > Ordering::UNORDERED;
+        let is_atomic = row.access().ordering > Ordering::UNORDERED;
         let is_ordered = row.flags.contains(Flags::VOLATILE) || is_atomic && !pointer.object.is_private();
         if is_ordered {
             self.release(lane);
             self.lanes[lane].writes += 1;
-            self.observe_site(frame, site, lane, Action::Access(row.op), row.detail.access().operation.code() << 8);
+            self.observe_site(frame, site, lane, Action::Access(row.op), row.access().operation.code() << 8);
         }
         match row.op {
             Op::Load => self.load_value(frame, inst, lane, pointer),
@@ -116,7 +116,7 @@ impl<'m> Machine<'m, '_> {
             (if is_equal.bits != 0 { frame.one(site.operands[2], lane) } else { old }).tainted(is_equal.taint)
         } else {
             frame.set(site.inst, lane, [old]);
-            let bits = read_modify_write(site.row.detail.access().operation, ty, old.bits, operand.bits);
+            let bits = read_modify_write(site.row.access().operation, ty, old.bits, operand.bits);
             Cell::new(bits.ok_or(Stop::Unsupported)?).tainted(old.taint.max(operand.taint))
         };
         self.store(lane, pointer, ty, ty, new)

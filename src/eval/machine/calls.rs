@@ -43,7 +43,7 @@ impl<'m> Machine<'m, '_> {
     pub(super) fn call_site(&mut self, frame: &mut Frame<'m>, site: Site<'m>) -> Outcome {
         let program = self.program;
         let id = frame.code.body.callee(site.inst).ok_or(Stop::Unsupported)?;
-        if program.module.globals[id].ty != site.row.detail.call().signature {
+        if program.module.globals[id].ty != site.row.call().signature {
             return Err(Stop::Unsupported);
         }
         match program.callees[id] {
@@ -159,11 +159,8 @@ impl<'m> Machine<'m, '_> {
         let (module, body) = (self.program.module, frame.code.body);
         let (name, declared) = (module.globals[id].name, module.globals[id].attributes());
         // What a `dx.op` declares is never believed.
-        let lists = if name.starts_with(b"dx.op.") {
-            Default::default()
-        } else {
-            [declared, site.row.detail.call().attributes]
-        };
+        let lists =
+            if name.starts_with(b"dx.op.") { Default::default() } else { [declared, site.row.call().attributes] };
         let licence = Licence::of(module, lists);
         if licence.writes {
             let is_given_shared = self.opaque_effect(frame, site, lane, Action::Call(name), 0)?;

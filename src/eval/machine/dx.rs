@@ -46,7 +46,7 @@ fn reads_resource(op: DxOp) -> bool {
 
 impl<'m> Machine<'m, '_> {
     pub(super) fn dx(&mut self, frame: &mut Frame<'m>, site: Site<'m>, overload: Scalar) -> Outcome {
-        let op = site.row.detail.dx().op;
+        let op = site.row.dx_call().op;
         match op.effect() {
             _ if matches!(op, DxOp::TEMP_REG_LOAD | DxOp::TEMP_REG_STORE) => self.register(frame, site, overload),
             Effect::Gradient => self.gradient(frame, site, op, overload),

@@ -65,31 +65,31 @@ impl<'a> Module<'a> {
     }
 
     /// Gives every DXIL operation a declaration, and spells a bitcast as one where the plain form is not legal.
-    /// Writers call this, and so does whatever needs to know which declarations are used. Passes cannot run after it.
+    /// Writers call this, and so does whatever needs to know which declarations are used.
     pub fn declare_dx_ops(&mut self) -> Result<()> {
         if !self.is_dxil() {
             return Ok(());
         }
-        let mut bodies = std::mem::replace(&mut self.bodies, self.arena.list());
         let mut known = self.arena.map();
-        let declared = bodies.iter_mut().try_for_each(|body| {
-            self.spell_bitcasts(body);
-            let undeclared = body.rows_of(Op::Dx).filter(|&call| body.detail(call).dx().declaration == GlobalId::NONE);
-            for call in self.arena.collect(undeclared) {
-                let dx = body.detail(call).dx();
+        let mut declare_in = |module: &mut Self, body: &mut Body<'a>| {
+            module.spell_bitcasts(body);
+            let undeclared =
+                body.rows_of(Op::Dx).filter(|&call| body.row(call).dx_call().declaration == GlobalId::NONE);
+            for call in module.arena.collect(undeclared) {
+                let dx = body.row(call).dx_call();
                 let operand_types = body.operands(call).iter().map(|&operand| body.ty(operand));
-                let overload = dx.op.info().overload(&self.types, std::iter::once(body.ty(call)).chain(operand_types));
+                let overload =
+                    dx.op.info().overload(&module.types, std::iter::once(body.ty(call)).chain(operand_types));
                 let declaration = match known.get(&(dx.op, overload)) {
                     Some(&declaration) => declaration,
-                    None => self.declare(body, call, overload)?,
+                    None => module.declare(body, call, overload)?,
                 };
                 known.insert((dx.op, overload), declaration);
                 body.set_detail(call, DxCall { declaration, ..dx });
             }
             Ok(())
-        });
-        self.bodies = bodies;
-        declared
+        };
+        self.with_bodies(|module, bodies| bodies.iter_mut().try_for_each(|body| declare_in(module, body)))
     }
 
     /// Under minimum precision the validator refuses a plain bitcast between `half` and `i16`.
@@ -110,7 +110,7 @@ impl<'a> Module<'a> {
 
     /// Finds or adds the function that `call` needs.
     fn declare(&mut self, body: &Body<'_>, call: Value, overload: TypeId) -> Result<GlobalId> {
-        let info = body.detail(call).dx().op.info();
+        let info = body.row(call).dx_call().op.info();
         let mut name = self.arena.collect(b"dx.op.".iter().chain(info.class.as_bytes()).copied());
         if overload != TypeId::VOID {
             name.push(b'.');

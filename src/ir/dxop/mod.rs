@@ -126,6 +126,30 @@ pub struct DxInfo {
     pub model: u8,
     /// The stages that may use it.
     pub stages: Stages,
+    /// See [`DxOp::is_exact`].
+    is_exact: bool,
+    /// See [`DxOp::positions`].
+    operands: &'static [Operand],
+}
+
+/// What an operand of a DXIL operation is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the words of the DXIL specification")]
+pub enum Operand {
+    Handle,
+    Class,
+    Range,
+    Index,
+    NonUniform,
+    Offset,
+    Width,
+    Element,
+    Row,
+    Column,
+    Vertex,
+    Value,
+    Mask,
+    Alignment,
 }
 
 impl Id for DxOp {
@@ -168,6 +192,20 @@ impl DxOp {
         self.info().effect
     }
 
+    /// Whether every GPU gives the same bits, but for the special operands that `semantics::dx_fold` knows.
+    #[inline]
+    pub fn is_exact(self) -> bool {
+        self.math().map_or(self.info().is_exact, super::Math::is_exact)
+    }
+
+    /// Where the operands with this name stand. They are side by side.
+    #[inline]
+    pub fn positions(self, name: Operand) -> std::ops::Range<usize> {
+        let names = self.info().operands;
+        let first = names.iter().take_while(|&&it| it != name).count();
+        first..first + names[first..].iter().take_while(|&&it| it == name).count()
+    }
+
     /// Whether this is one of the six `bitcast*`, which the IR holds as [`Op::Bitcast`](super::Op).
     #[inline]
     pub fn is_bitcast(self) -> bool {
@@ -179,6 +217,11 @@ impl DxInfo {
     /// The letters of the result and then of each argument.
     pub fn letters(&self) -> impl Iterator<Item = u8> + Clone + use<> {
         self.signature.bytes().filter(|letter| !matches!(letter, b':' | b'!'))
+    }
+
+    /// Whether the result is a pair of integers, such as a quotient and its remainder.
+    pub fn has_two_results(&self) -> bool {
+        matches!(self.signature.as_bytes()[0], b'T' | b'K' | b'S')
     }
 
     /// The scalar type that a letter of a signature stands for.

@@ -1,6 +1,8 @@
 //! The DXIL operations of shader models 6.0 to 6.9. The facts are those of the DXIL specification.
 //!
-//! Each row: opcode, name, class, signature, overloads, effect, declared attribute, first minor model, stages.
+//! Each row: opcode, name, class, signature, overloads, effect, declared attribute, first minor model, stages. Then,
+//! where they apply: `= NAME` for the [`Math`] that it is; `+ exact` if it is none, but every GPU gives the same bits;
+//! and in brackets the names of its first operands, for those that passes take apart.
 //!
 //! A signature is the result, a colon, and the arguments after the opcode; `!` marks one that must stay a constant.
 //!
@@ -15,13 +17,24 @@
 //!
 //! Among the overloads, `u` is a pointer to a user's struct, `o` a resource struct, and `<` starts the vector lanes.
 
-use super::{Declared, DxInfo, DxOp, Effect, Stages};
+use super::{Declared, DxInfo, DxOp, Effect, Operand, Stages};
+use crate::ir::Math;
 
 macro_rules! operations {
     ($($code:literal $name:ident $class:literal $signature:literal $overloads:literal
-       $effect:ident $declared:ident $model:literal $stages:ident;)*) => {
+       $effect:ident $declared:ident $model:literal $stages:ident
+       $(= $math:ident)? $(+ $exact:ident)? $([$($operand:ident)*])?;)*) => {
         impl DxOp {
             $(#[doc = concat!("`dx.op.", $class, "` with opcode ", $code)] pub const $name: Self = Self($code);)*
+
+            /// The arithmetic that this is, if LLVM has it too or rules work on it.
+            #[inline(always)]
+            pub fn math(self) -> Option<Math> {
+                match self {
+                    $($(Self::$name => Some(Math::$math),)?)*
+                    _ => None,
+                }
+            }
         }
 
         pub(super) static TABLE: [Option<DxInfo>; DxOp::COUNT] = {
@@ -37,6 +50,8 @@ macro_rules! operations {
                 declared: Declared::$declared,
                 model: $model,
                 stages: Stages::$stages,
+                is_exact: !stringify!($($exact)?).is_empty(),
+                operands: &[$($(Operand::$operand),*)?],
             });)*
             table
         };
@@ -65,76 +80,77 @@ const fn immediates_of(signature: &str) -> u32 {
 }
 
 operations! {
-    0 TEMP_REG_LOAD "tempRegLoad" "o:i!" "hfwi" Reads ReadOnly 0 ALL;
-    1 TEMP_REG_STORE "tempRegStore" "v:i!o" "hfwi" Writes Plain 0 ALL;
+    0 TEMP_REG_LOAD "tempRegLoad" "o:i!" "hfwi" Reads ReadOnly 0 ALL [Index];
+    1 TEMP_REG_STORE "tempRegStore" "v:i!o" "hfwi" Writes Plain 0 ALL [Index Value];
     2 MIN_PREC_X_REG_LOAD "minPrecXRegLoad" "o:xi8!" "hw" Reads ReadOnly 0 ALL;
     3 MIN_PREC_X_REG_STORE "minPrecXRegStore" "v:xi8!o" "hw" Writes Plain 0 ALL;
-    4 LOAD_INPUT "loadInput" "o:i!i8!i" "hfwi" Pure ReadNone 0 ALL;
-    5 STORE_OUTPUT "storeOutput" "v:i!i8!o" "hfwi" Output Plain 0 ALL;
-    6 FABS "unary" "o:o" "hfd<hfd" Pure ReadNone 0 ALL;
-    7 SATURATE "unary" "o:o" "hfd<hfd" Pure ReadNone 0 ALL;
-    8 IS_NAN "isSpecialFloat" "b:o" "hf<hf" Pure ReadNone 0 ALL;
-    9 IS_INF "isSpecialFloat" "b:o" "hf<hf" Pure ReadNone 0 ALL;
-    10 IS_FINITE "isSpecialFloat" "b:o" "hf<hf" Pure ReadNone 0 ALL;
-    11 IS_NORMAL "isSpecialFloat" "b:o" "hf<hf" Pure ReadNone 0 ALL;
-    12 COS "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    13 SIN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    14 TAN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    15 ACOS "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    16 ASIN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    17 ATAN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    18 HCOS "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    19 HSIN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    20 HTAN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    21 EXP "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
+    4 LOAD_INPUT "loadInput" "o:i!i8!i" "hfwi" Pure ReadNone 0 ALL [Element Row Column Vertex];
+    5 STORE_OUTPUT "storeOutput" "v:i!i8!o" "hfwi" Output Plain 0 ALL [Element Row Column Value];
+    6 FABS "unary" "o:o" "hfd<hfd" Pure ReadNone 0 ALL = FAbs;
+    7 SATURATE "unary" "o:o" "hfd<hfd" Pure ReadNone 0 ALL = Saturate;
+    8 IS_NAN "isSpecialFloat" "b:o" "hf<hf" Pure ReadNone 0 ALL + exact;
+    9 IS_INF "isSpecialFloat" "b:o" "hf<hf" Pure ReadNone 0 ALL + exact;
+    10 IS_FINITE "isSpecialFloat" "b:o" "hf<hf" Pure ReadNone 0 ALL + exact;
+    11 IS_NORMAL "isSpecialFloat" "b:o" "hf<hf" Pure ReadNone 0 ALL + exact;
+    12 COS "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Cos;
+    13 SIN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Sin;
+    14 TAN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Tan;
+    15 ACOS "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Acos;
+    16 ASIN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Asin;
+    17 ATAN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Atan;
+    18 HCOS "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Cosh;
+    19 HSIN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Sinh;
+    20 HTAN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Tanh;
+    21 EXP "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Exp2;
     22 FRC "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    23 LOG "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    24 SQRT "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
+    23 LOG "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Log2;
+    24 SQRT "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Sqrt;
     25 RSQRT "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    26 ROUND_NEAREST "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    27 ROUND_DOWN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    28 ROUND_UP "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    29 ROUND_TOWARD_ZERO "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL;
-    30 BFREV "unary" "o:o" "wil<wil" Pure ReadNone 0 ALL;
-    31 COUNTBITS "unaryBits" "n:o" "wil<wil" Pure ReadNone 0 ALL;
-    32 FIRSTBIT_LO "unaryBits" "n:o" "wil<wil" Pure ReadNone 0 ALL;
-    33 FIRSTBIT_HI "unaryBits" "n:o" "wil<wil" Pure ReadNone 0 ALL;
-    34 FIRSTBIT_SIGNED_HI "unaryBits" "n:o" "wil<wil" Pure ReadNone 0 ALL;
-    35 FMAX "binary" "o:oo" "hfd<hfd" Pure ReadNone 0 ALL;
-    36 FMIN "binary" "o:oo" "hfd<hfd" Pure ReadNone 0 ALL;
-    37 IMAX "binary" "o:oo" "wil<wil" Pure ReadNone 0 ALL;
-    38 IMIN "binary" "o:oo" "wil<wil" Pure ReadNone 0 ALL;
-    39 UMAX "binary" "o:oo" "wil<wil" Pure ReadNone 0 ALL;
-    40 UMIN "binary" "o:oo" "wil<wil" Pure ReadNone 0 ALL;
-    41 IMUL "binaryWithTwoOuts" "T:oo" "i" Pure ReadNone 0 ALL;
-    42 UMUL "binaryWithTwoOuts" "T:oo" "i" Pure ReadNone 0 ALL;
-    43 UDIV "binaryWithTwoOuts" "T:oo" "i" Pure ReadNone 0 ALL;
-    44 UADDC "binaryWithCarryOrBorrow" "K:oo" "i" Pure ReadNone 0 ALL;
-    45 USUBB "binaryWithCarryOrBorrow" "K:oo" "i" Pure ReadNone 0 ALL;
-    46 FMAD "tertiary" "o:ooo" "hfd<hfd" Pure ReadNone 0 ALL;
-    47 FMA "tertiary" "o:ooo" "d<d" Pure ReadNone 0 ALL;
-    48 IMAD "tertiary" "o:ooo" "wil<wil" Pure ReadNone 0 ALL;
-    49 UMAD "tertiary" "o:ooo" "wil<wil" Pure ReadNone 0 ALL;
-    50 MSAD "tertiary" "o:ooo" "i" Pure ReadNone 0 ALL;
-    51 IBFE "tertiary" "o:ooo" "i" Pure ReadNone 0 ALL;
-    52 UBFE "tertiary" "o:ooo" "i" Pure ReadNone 0 ALL;
-    53 BFI "quaternary" "o:oooo" "i" Pure ReadNone 0 ALL;
+    26 ROUND_NEAREST "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = RoundEven;
+    27 ROUND_DOWN "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Floor;
+    28 ROUND_UP "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Ceil;
+    29 ROUND_TOWARD_ZERO "unary" "o:o" "hf<hf" Pure ReadNone 0 ALL = Trunc;
+    30 BFREV "unary" "o:o" "wil<wil" Pure ReadNone 0 ALL = BitReverse;
+    31 COUNTBITS "unaryBits" "n:o" "wil<wil" Pure ReadNone 0 ALL = CountOnes;
+    32 FIRSTBIT_LO "unaryBits" "n:o" "wil<wil" Pure ReadNone 0 ALL + exact;
+    33 FIRSTBIT_HI "unaryBits" "n:o" "wil<wil" Pure ReadNone 0 ALL + exact;
+    34 FIRSTBIT_SIGNED_HI "unaryBits" "n:o" "wil<wil" Pure ReadNone 0 ALL + exact;
+    35 FMAX "binary" "o:oo" "hfd<hfd" Pure ReadNone 0 ALL = MaxNum;
+    36 FMIN "binary" "o:oo" "hfd<hfd" Pure ReadNone 0 ALL = MinNum;
+    37 IMAX "binary" "o:oo" "wil<wil" Pure ReadNone 0 ALL = SMax;
+    38 IMIN "binary" "o:oo" "wil<wil" Pure ReadNone 0 ALL = SMin;
+    39 UMAX "binary" "o:oo" "wil<wil" Pure ReadNone 0 ALL = UMax;
+    40 UMIN "binary" "o:oo" "wil<wil" Pure ReadNone 0 ALL = UMin;
+    41 IMUL "binaryWithTwoOuts" "T:oo" "i" Pure ReadNone 0 ALL + exact;
+    42 UMUL "binaryWithTwoOuts" "T:oo" "i" Pure ReadNone 0 ALL + exact;
+    43 UDIV "binaryWithTwoOuts" "T:oo" "i" Pure ReadNone 0 ALL + exact;
+    44 UADDC "binaryWithCarryOrBorrow" "K:oo" "i" Pure ReadNone 0 ALL + exact;
+    45 USUBB "binaryWithCarryOrBorrow" "K:oo" "i" Pure ReadNone 0 ALL + exact;
+    46 FMAD "tertiary" "o:ooo" "hfd<hfd" Pure ReadNone 0 ALL = FMulAdd;
+    47 FMA "tertiary" "o:ooo" "d<d" Pure ReadNone 0 ALL = Fma;
+    48 IMAD "tertiary" "o:ooo" "wil<wil" Pure ReadNone 0 ALL = MulAdd;
+    49 UMAD "tertiary" "o:ooo" "wil<wil" Pure ReadNone 0 ALL = MulAdd;
+    50 MSAD "tertiary" "o:ooo" "i" Pure ReadNone 0 ALL + exact;
+    51 IBFE "tertiary" "o:ooo" "i" Pure ReadNone 0 ALL + exact [Width Offset Value];
+    52 UBFE "tertiary" "o:ooo" "i" Pure ReadNone 0 ALL + exact [Width Offset Value];
+    53 BFI "quaternary" "o:oooo" "i" Pure ReadNone 0 ALL + exact;
     54 DOT2 "dot2" "o:oooo" "hf" Pure ReadNone 0 ALL;
     55 DOT3 "dot3" "o:oooooo" "hf" Pure ReadNone 0 ALL;
     56 DOT4 "dot4" "o:oooooooo" "hf" Pure ReadNone 0 ALL;
-    57 CREATE_HANDLE "createHandle" "H:8!i!i1!" "" Pure ReadOnly 0 ALL;
-    58 CBUFFER_LOAD "cbufferLoad" "o:Hii!" "hfd8wil" Pure ReadOnly 0 ALL;
-    59 CBUFFER_LOAD_LEGACY "cbufferLoadLegacy" "C:Hi" "hfdwil" Pure ReadOnly 0 ALL;
+    57 CREATE_HANDLE "createHandle" "H:8!i!i1!" "" Pure ReadOnly 0 ALL [Class Range Index NonUniform];
+    58 CBUFFER_LOAD "cbufferLoad" "o:Hii!" "hfd8wil" Pure ReadOnly 0 ALL [Handle Offset Alignment];
+    59 CBUFFER_LOAD_LEGACY "cbufferLoadLegacy" "C:Hi" "hfdwil" Pure ReadOnly 0 ALL [Handle Row];
     60 SAMPLE "sample" "R:HHffffiiif" "hfwi" Gradient ReadOnly 0 QUADS;
     61 SAMPLE_BIAS "sampleBias" "R:HHffffiiiff" "hfwi" Gradient ReadOnly 0 QUADS;
     62 SAMPLE_LEVEL "sampleLevel" "R:HHffffiiif" "hfwi" Pure ReadOnly 0 ALL;
     63 SAMPLE_GRAD "sampleGrad" "R:HHffffiiifffffff" "hfwi" Pure ReadOnly 0 ALL;
     64 SAMPLE_CMP "sampleCmp" "R:HHffffiiiff" "hf" Gradient ReadOnly 0 QUADS;
     65 SAMPLE_CMP_LEVEL_ZERO "sampleCmpLevelZero" "R:HHffffiiif" "hf" Pure ReadOnly 0 ALL;
-    66 TEXTURE_LOAD "textureLoad" "R:Hiiiiiii" "hfwi" Resource ReadOnly 0 ALL;
+    66 TEXTURE_LOAD "textureLoad" "R:Hiiiiiii" "hfwi" Resource ReadOnly 0 ALL [Handle];
     67 TEXTURE_STORE "textureStore" "v:Hiiioooo8!" "hfwi" Writes Plain 0 ALL;
-    68 BUFFER_LOAD "bufferLoad" "R:Hii" "hfwi" Resource ReadOnly 0 ALL;
-    69 BUFFER_STORE "bufferStore" "v:Hiioooo8!" "hfwi" Writes Plain 0 ALL;
+    68 BUFFER_LOAD "bufferLoad" "R:Hii" "hfwi" Resource ReadOnly 0 ALL [Handle Index Offset];
+    69 BUFFER_STORE "bufferStore" "v:Hiioooo8!" "hfwi" Writes Plain 0 ALL
+        [Handle Index Offset Value Value Value Value Mask];
     70 BUFFER_UPDATE_COUNTER "bufferUpdateCounter" "i:H8!" "" Writes Plain 0 ALL;
     71 CHECK_ACCESS_FULLY_MAPPED "checkAccessFullyMapped" "1:o" "i" Pure ReadOnly 0 ALL;
     72 GET_DIMENSIONS "getDimensions" "D:Hi" "" Pure ReadOnly 0 ALL;
@@ -160,18 +176,18 @@ operations! {
     92 INNER_COVERAGE "innerCoverage" "o:" "i" Pure ReadNone 0 PIXEL;
     93 THREAD_ID "threadId" "o:i!" "i" Pure ReadNone 0 GROUPS;
     94 GROUP_ID "groupId" "o:i!" "i" Pure ReadNone 0 GROUPS;
-    95 THREAD_ID_IN_GROUP "threadIdInGroup" "o:i!" "i" Pure ReadNone 0 GROUPS;
+    95 THREAD_ID_IN_GROUP "threadIdInGroup" "o:i!" "i" Pure ReadNone 0 GROUPS [Column];
     96 FLATTENED_THREAD_ID_IN_GROUP "flattenedThreadIdInGroup" "o:" "i" Pure ReadNone 0 GROUPS;
     97 EMIT_STREAM "emitStream" "v:8!" "" Writes Plain 0 GEOMETRY;
     98 CUT_STREAM "cutStream" "v:8!" "" Writes Plain 0 GEOMETRY;
     99 EMIT_THEN_CUT_STREAM "emitThenCutStream" "v:8!" "" Writes Plain 0 GEOMETRY;
     100 GS_INSTANCE_ID "gsInstanceID" "o:" "i" Pure ReadNone 0 GEOMETRY;
-    101 MAKE_DOUBLE "makeDouble" "o:ii" "d" Pure ReadNone 0 ALL;
-    102 SPLIT_DOUBLE "splitDouble" "S:o" "d" Pure ReadNone 0 ALL;
+    101 MAKE_DOUBLE "makeDouble" "o:ii" "d" Pure ReadNone 0 ALL + exact;
+    102 SPLIT_DOUBLE "splitDouble" "S:o" "d" Pure ReadNone 0 ALL + exact;
     103 LOAD_OUTPUT_CONTROL_POINT "loadOutputControlPoint" "o:i!i8!i" "hfwi" Pure ReadNone 0 PATCHES;
     104 LOAD_PATCH_CONSTANT "loadPatchConstant" "o:i!i8!" "hfwi" Reads ReadNone 0 PATCHES;
     105 DOMAIN_LOCATION "domainLocation" "o:8!" "f" Pure ReadNone 0 DOMAIN;
-    106 STORE_PATCH_CONSTANT "storePatchConstant" "v:i!i8!o" "hfwi" Writes Plain 0 HULL;
+    106 STORE_PATCH_CONSTANT "storePatchConstant" "v:i!i8!o" "hfwi" Writes Plain 0 HULL [Element Row Column Value];
     107 OUTPUT_CONTROL_POINT_ID "outputControlPointID" "o:" "i" Pure ReadNone 0 HULL;
     108 PRIMITIVE_ID "primitiveID" "o:" "i" Pure ReadNone 0 PRIMITIVES;
     109 CYCLE_COUNTER_LEGACY "cycleCounterLegacy" "T:" "" Writes Plain 0 ALL;
@@ -195,8 +211,8 @@ operations! {
     127 BITCAST_F32_TO_I32 "bitcastF32toI32" "i:f" "" Pure ReadNone 0 ALL;
     128 BITCAST_I64_TO_F64 "bitcastI64toF64" "d:l" "" Pure ReadNone 0 ALL;
     129 BITCAST_F64_TO_I64 "bitcastF64toI64" "l:d" "" Pure ReadNone 0 ALL;
-    130 LEGACY_F32_TO_F16 "legacyF32ToF16" "i:f" "" Pure ReadNone 0 ALL;
-    131 LEGACY_F16_TO_F32 "legacyF16ToF32" "f:i" "" Pure ReadNone 0 ALL;
+    130 LEGACY_F32_TO_F16 "legacyF32ToF16" "i:f" "" Pure ReadNone 0 ALL + exact;
+    131 LEGACY_F16_TO_F32 "legacyF16ToF32" "f:i" "" Pure ReadNone 0 ALL + exact;
     132 LEGACY_DOUBLE_TO_FLOAT "legacyDoubleToFloat" "f:d" "" Pure ReadNone 0 ALL;
     133 LEGACY_DOUBLE_TO_SINT32 "legacyDoubleToSInt32" "i:d" "" Pure ReadNone 0 ALL;
     134 LEGACY_DOUBLE_TO_UINT32 "legacyDoubleToUInt32" "i:d" "" Pure ReadNone 0 ALL;
@@ -204,8 +220,10 @@ operations! {
     136 WAVE_PREFIX_BIT_COUNT "wavePrefixOp" "i:1" "" Wave Plain 0 ALL;
     137 ATTRIBUTE_AT_VERTEX "attributeAtVertex" "o:i!i8!8!" "hfiw" Pure ReadNone 1 PIXEL;
     138 VIEW_ID "viewID" "o:" "i" Pure ReadNone 1 VIEWS;
-    139 RAW_BUFFER_LOAD "rawBufferLoad" "R:Hii8!i!" "hfwidl" Resource ReadOnly 2 ALL;
-    140 RAW_BUFFER_STORE "rawBufferStore" "v:Hiioooo8!i!" "hfwidl" Writes Plain 2 ALL;
+    139 RAW_BUFFER_LOAD "rawBufferLoad" "R:Hii8!i!" "hfwidl" Resource ReadOnly 2 ALL
+        [Handle Index Offset Mask Alignment];
+    140 RAW_BUFFER_STORE "rawBufferStore" "v:Hiioooo8!i!" "hfwidl" Writes Plain 2 ALL
+        [Handle Index Offset Value Value Value Value Mask Alignment];
     141 INSTANCE_ID "instanceID" "o:" "i" Pure ReadNone 3 HITS;
     142 INSTANCE_INDEX "instanceIndex" "o:" "i" Pure ReadNone 3 HITS;
     143 HIT_KIND "hitKind" "o:" "i" Pure ReadNone 3 HITS;
@@ -228,16 +246,18 @@ operations! {
     160 CREATE_HANDLE_FOR_LIB "createHandleForLib" "H:o" "o" Pure ReadOnly 3 ALL;
     161 PRIMITIVE_INDEX "primitiveIndex" "o:" "i" Pure ReadNone 3 HITS;
     162 DOT2_ADD_HALF "dot2AddHalf" "o:ohhhh" "f" Pure ReadNone 4 ALL;
-    163 DOT4_ADD_I8_PACKED "dot4AddPacked" "o:oii" "i" Pure ReadNone 4 ALL;
-    164 DOT4_ADD_U8_PACKED "dot4AddPacked" "o:oii" "i" Pure ReadNone 4 ALL;
+    163 DOT4_ADD_I8_PACKED "dot4AddPacked" "o:oii" "i" Pure ReadNone 4 ALL + exact;
+    164 DOT4_ADD_U8_PACKED "dot4AddPacked" "o:oii" "i" Pure ReadNone 4 ALL + exact;
     165 WAVE_MATCH "waveMatch" "F:o" "hfd8wil<hfd8wil" Wave Plain 5 ALL;
     166 WAVE_MULTI_PREFIX_OP "waveMultiPrefixOp" "o:oiiii8!8!" "hfd8wil<hfd8wil" Wave Plain 5 ALL;
     167 WAVE_MULTI_PREFIX_BIT_COUNT "waveMultiPrefixBitCount" "i:1iiii" "" Wave Plain 5 ALL;
     168 SET_MESH_OUTPUT_COUNTS "setMeshOutputCounts" "v:ii" "" Sync Plain 5 MESH;
     169 EMIT_INDICES "emitIndices" "v:iiii" "" Output Plain 5 MESH;
     170 GET_MESH_PAYLOAD "getMeshPayload" "o:" "u" Pure ReadOnly 5 MESH;
-    171 STORE_VERTEX_OUTPUT "storeVertexOutput" "v:i!i8!oi" "hfwi" Output Plain 5 MESH;
-    172 STORE_PRIMITIVE_OUTPUT "storePrimitiveOutput" "v:i!i8!oi" "hfwi" Output Plain 5 MESH;
+    171 STORE_VERTEX_OUTPUT "storeVertexOutput" "v:i!i8!oi" "hfwi" Output Plain 5 MESH
+        [Element Row Column Value Vertex];
+    172 STORE_PRIMITIVE_OUTPUT "storePrimitiveOutput" "v:i!i8!oi" "hfwi" Output Plain 5 MESH
+        [Element Row Column Value Vertex];
     173 DISPATCH_MESH "dispatchMesh" "v:iiio" "u" Sync Plain 5 AMPLIFICATION;
     174 WRITE_SAMPLER_FEEDBACK "writeSamplerFeedback" "v:HHHfffff" "" Sync Plain 5 FEEDBACK;
     175 WRITE_SAMPLER_FEEDBACK_BIAS "writeSamplerFeedbackBias" "v:HHHffffff" "" Sync Plain 5 FEEDBACK;
@@ -282,10 +302,10 @@ operations! {
     214 RAY_QUERY_CANDIDATE_INSTANCE_CONTRIBUTION_TO_HIT_GROUP_INDEX "rayQuery_StateScalar" "o:i" "i" Reads ReadOnly 5 ALL;
     215 RAY_QUERY_COMMITTED_INSTANCE_CONTRIBUTION_TO_HIT_GROUP_INDEX "rayQuery_StateScalar" "o:i" "i" Reads ReadOnly 5 ALL;
     216 ANNOTATE_HANDLE "annotateHandle" "H:Hx!" "" Pure ReadNone 6 ALL;
-    217 CREATE_HANDLE_FROM_BINDING "createHandleFromBinding" "H:x!i1!" "" Pure ReadNone 6 ALL;
+    217 CREATE_HANDLE_FROM_BINDING "createHandleFromBinding" "H:x!i1!" "" Pure ReadNone 6 ALL [Range Index NonUniform];
     218 CREATE_HANDLE_FROM_HEAP "createHandleFromHeap" "H:i1!1!" "" Pure ReadNone 6 ALL;
-    219 UNPACK_4X8 "unpack4x8" "V:8!i" "iw" Pure ReadNone 6 ALL;
-    220 PACK_4X8 "pack4x8" "i:8!oooo" "iw" Pure ReadNone 6 ALL;
+    219 UNPACK_4X8 "unpack4x8" "V:8!i" "iw" Pure ReadNone 6 ALL + exact;
+    220 PACK_4X8 "pack4x8" "i:8!oooo" "iw" Pure ReadNone 6 ALL + exact;
     221 IS_HELPER_LANE "isHelperLane" "o:" "1" Reads ReadOnly 6 ALL;
     222 QUAD_VOTE "quadVote" "b:18!" "1" Wave Plain 7 QUADS;
     223 TEXTURE_GATHER_RAW "textureGatherRaw" "R:HHffffii" "wil" Pure ReadOnly 7 ALL;
@@ -294,7 +314,7 @@ operations! {
     238 ALLOCATE_NODE_OUTPUT_RECORDS "allocateNodeOutputRecords" "x:xi1!" "" Sync Plain 8 NODE;
     239 GET_NODE_RECORD_PTR "getNodeRecordPtr" "o:xi" "u" Reads ReadNone 8 NODE;
     240 INCREMENT_OUTPUT_COUNT "incrementOutputCount" "v:xi1!" "" Sync Plain 8 NODE;
-    241 OUTPUT_COMPLETE "outputComplete" "v:x" "" Sync Plain 8 NODE;
+    241 OUTPUT_COMPLETE "outputComplete" "v:x" "" Sync Plain 8 NODE [Handle];
     242 GET_INPUT_RECORD_COUNT "getInputRecordCount" "i:x" "" Reads ReadOnly 8 NODE;
     243 FINISHED_CROSS_GROUP_SHARING "finishedCrossGroupSharing" "1:x" "" Sync Plain 8 NODE;
     244 BARRIER_BY_MEMORY_TYPE "barrierByMemoryType" "v:i!i!" "" Sync NoDuplicate 8 ALL;
@@ -340,7 +360,8 @@ operations! {
     287 HIT_OBJECT_SET_SHADER_TABLE_INDEX "hitObject_SetShaderTableIndex" "x:xi" "" Pure ReadNone 9 TRACERS;
     288 HIT_OBJECT_LOAD_LOCAL_ROOT_TABLE_CONSTANT "hitObject_LoadLocalRootTableConstant" "i:xi" "" Reads ReadOnly 9 TRACERS;
     289 HIT_OBJECT_ATTRIBUTES "hitObject_Attributes" "v:xo" "u" Writes ArgMemOnly 9 TRACERS;
-    303 RAW_BUFFER_VECTOR_LOAD "rawBufferVectorLoad" "R:Hiii!" "hfwidl<hfwidl" Resource ReadOnly 9 ALL;
+    303 RAW_BUFFER_VECTOR_LOAD "rawBufferVectorLoad" "R:Hiii!" "hfwidl<hfwidl" Resource ReadOnly 9 ALL
+        [Handle Index Offset Alignment];
     304 RAW_BUFFER_VECTOR_STORE "rawBufferVectorStore" "v:Hiioi!" "hfwidl<hfwidl" Writes Plain 9 ALL;
     309 VECTOR_REDUCE_AND "vectorReduce" "e:o" "<18wil" Pure ReadNone 0 ALL;
     310 VECTOR_REDUCE_OR "vectorReduce" "e:o" "<18wil" Pure ReadNone 0 ALL;

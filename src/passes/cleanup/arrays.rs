@@ -6,15 +6,16 @@ use crate::arena::List;
 use crate::dxil::Description;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Allocation, Block, Body, DxOp, Flags, Global, GlobalId, GlobalKind, Module, Node, Op, Row, Table, Type, TypeId,
-    Value,
+    Allocation, Block, Body, DxOp, Editor, Flags, Global, GlobalId, GlobalKind, Module, Node, Op, Row, Table, Type,
+    TypeId, Value,
 };
 
 /// Makes `minPrecXRegLoad` and `minPrecXRegStore` plain accesses of element `4 * index + component`.
 pub fn lower_min_precision(module: &mut Module<'_>) -> Result<bool> {
     let mut has_changed = false;
     for body in &mut module.bodies {
-        for call in body.arena.collect(calls(body, DxOp::MIN_PREC_X_REG_LOAD..=DxOp::MIN_PREC_X_REG_STORE)) {
+        let mut body = body.edit();
+        for call in body.arena.collect(calls(&body, DxOp::MIN_PREC_X_REG_LOAD..=DxOp::MIN_PREC_X_REG_STORE)) {
             let ([base, index, component], stored) = (body.first_operands(call), body.operands(call).get(3).copied());
             let ty = body.ty(stored.unwrap_or(call));
             let (Some(component), Some(TypeId::F32), TypeId::F16 | TypeId::I16) =
@@ -22,25 +23,23 @@ pub fn lower_min_precision(module: &mut Module<'_>) -> Result<bool> {
             else {
                 return Err(Error::unsupported("an indexable register with a variable component or an unusual type"));
             };
-            let pointer = body.ty(base);
-            let (four, component) = (body.int32(4), body.int32(component as u32));
-            let row = body.insert_before(call, Row::new(Op::Mul, TypeId::I32), &[index, four]);
-            let element = body.insert_before(call, Row::new(Op::Add, TypeId::I32), &[row, component]);
-            let address = body.insert_before(call, Row::new(Op::Gep, pointer).with(TypeId::F32), &[base, element]);
+            let (pointer, mut builder) = (body.ty(base), body.before(call));
+            let row = builder.binary_constant(Op::Mul, index, 4);
+            let element = builder.binary_constant(Op::Add, row, component);
+            let address = builder.inst(Row::new(Op::Gep, pointer).with(TypeId::F32), &[base, element]);
             // The validator allows no view of the element as 16 bits, so the value goes in the low half of its bits.
-            let cast = |body: &mut Body<'_>, op, ty, value| body.insert_before(call, Row::new(op, ty), &[value]);
             if let Some(stored) = stored {
-                let narrow = cast(body, Op::Bitcast, TypeId::I16, stored);
-                let wide = cast(body, Op::ZExt, TypeId::I32, narrow);
-                access_memory(body, call, address, TypeId::F32, Some(wide));
+                let narrow = builder.cast(Op::Bitcast, stored, TypeId::I16);
+                let wide = builder.cast(Op::ZExt, narrow, TypeId::I32);
+                access_memory(&mut body, call, address, TypeId::F32, Some(wide));
             } else {
-                let wide = body.insert_before(call, Row::new(Op::Load, TypeId::I32), &[address]);
-                let narrow = cast(body, Op::Trunc, TypeId::I16, wide);
+                let wide = builder.load(TypeId::I32, address);
+                let narrow = builder.cast(Op::Trunc, wide, TypeId::I16);
                 body.rewrite(call, Row::new(Op::Bitcast, ty), &[narrow]);
-                access_memory(body, wide, address, TypeId::F32, None);
+                access_memory(&mut body, wide, address, TypeId::F32, None);
             }
         }
-        has_changed |= body.commit();
+        has_changed |= body.finish();
     }
     Ok(has_changed)
 }
@@ -111,6 +110,7 @@ pub fn localize(module: &mut Module<'_>) -> bool {
         let first = body.insts(Block::ENTRY)[0];
         let mut moved = used_globals(body);
         moved.retain(|&(_, global)| is_local[global]);
+        let mut body = body.edit();
         for &(row, id) in &moved {
             let (global, one) = (&mut module.globals[id], body.int32(1));
             let allocation = Allocation { ty: global.ty, align: global.align };
@@ -119,8 +119,8 @@ pub fn localize(module: &mut Module<'_>) -> bool {
             global.kind = GlobalKind::Removed;
         }
         if !moved.is_empty() {
-            expand_constants(body, first);
-            has_changed |= body.commit();
+            expand_constants(&mut body, first);
+            has_changed |= body.finish();
         }
     }
     has_changed
@@ -143,14 +143,15 @@ fn is_legal_as_instruction(module: &Module<'_>, body: &Body<'_>, constant: Value
 }
 
 /// Turns the constant expressions that have come to use an instruction into instructions before `first`.
-fn expand_constants(body: &mut Body<'_>, first: Value) {
+fn expand_constants(body: &mut Editor<'_, '_>, first: Value) {
     // A constant's row comes after those of its operands.
     for constant in body.ids() {
         if body.is_constant(constant) && body.op(constant).is_expression() {
             body.resolve_operands(constant);
             if body.operands(constant).iter().any(|&operand| !body.is_constant(operand)) {
                 let row = Row { flags: body.flags(constant) - Flags::CONSTANT, ..body.row(constant) };
-                let inst = body.insert_before(first, row, body.arena.copy(body.operands(constant)));
+                let operands = body.arena.copy(body.operands(constant));
+                let inst = body.insert_before(first, row, operands);
                 body.replace(constant, inst);
             }
         }
@@ -219,6 +220,7 @@ fn retype(module: &mut Module<'_>, old: GlobalId) {
     let new = module.add_variable(name, 0, initializer);
     (module.globals[new].align, module.globals[old].kind) = (align, GlobalKind::Removed);
     for body in &mut module.bodies {
+        let body = &mut body.edit();
         let is_access = |&inst: &Value| {
             matches!(body.op(inst), Op::Load | Op::Store)
                 && register_behind(body, body.operand(inst, 0)) == Some((old, true))
@@ -237,8 +239,8 @@ fn retype(module: &mut Module<'_>, old: GlobalId) {
             }
         }
         for access in accesses {
-            access_memory(body, access, body.operand(access, 0), element, body.operands(access).get(1).copied());
+            let (address, stored) = (body.operand(access, 0), body.operands(access).get(1).copied());
+            access_memory(body, access, address, element, stored);
         }
-        body.commit();
     }
 }

@@ -26,7 +26,7 @@ fn register_of(body: &Body<'_>, call: Value) -> Option<(Register, TypeId)> {
 }
 
 fn calls<'b>(body: &'b Body<'_>, ops: RangeInclusive<DxOp>) -> impl Iterator<Item = Value> + 'b {
-    body.rows_of(Op::Dx).filter(move |&call| ops.contains(&body.detail(call).dx().op))
+    body.rows_of(Op::Dx).filter(move |&call| ops.contains(&body.row(call).dx_call().op))
 }
 
 const ACCESSES: RangeInclusive<DxOp> = DxOp::TEMP_REG_LOAD..=DxOp::TEMP_REG_STORE;
@@ -67,5 +67,5 @@ pub fn promote_registers(function: &mut Function<'_, '_>) -> bool {
         variable_of[call] = *known;
     }
     ssa::promote(function, &types, &variable_of);
-    function.body.commit()
+    true
 }

@@ -3,7 +3,7 @@
 use super::{ACCESSES, Register, calls, register_of};
 use crate::analysis::Cfg;
 use crate::arena::Map;
-use crate::ir::{Access, Align, Body, GlobalId, IdSet, Module, Op, Row, TypeId, Value};
+use crate::ir::{Access, Align, Body, Editor, GlobalId, IdSet, Module, Op, Operand, Row, TypeId, Value};
 
 /// What is known of one register.
 #[derive(Clone, Copy)]
@@ -64,14 +64,15 @@ pub fn move_to_globals(module: &mut Module<'_>) -> bool {
         usage.global = module.add_variable(if is_taken { b"" } else { arena.copy(name.as_bytes()) }, 0, initializer);
     }
     for body in &mut module.bodies {
+        let body = &mut body.edit();
         for (call, (register, _)) in arena.collect(accesses(body)) {
             let usage = usages[positions[&register]];
             if usage.is_shared {
                 let address = body.global(usage.global, module.globals[usage.global].pointer);
-                access_memory(body, call, address, usage.ty, body.operands(call).get(1).copied());
+                let stored = body.dx_operand(call, Operand::Value);
+                access_memory(body, call, address, usage.ty, stored);
             }
         }
-        body.commit();
     }
     usages.iter().any(|usage| usage.is_shared)
 }
@@ -81,18 +82,24 @@ fn accesses(body: &Body<'_>) -> impl Iterator<Item = (Value, (Register, TypeId))
 }
 
 /// Makes `inst` a store of `stored`, or else a load, at `address`, where a `held` is: the same type or its twin.
-pub(super) fn access_memory(body: &mut Body<'_>, inst: Value, address: Value, held: TypeId, stored: Option<Value>) {
+pub(super) fn access_memory(
+    body: &mut Editor<'_, '_>,
+    inst: Value,
+    address: Value,
+    held: TypeId,
+    stored: Option<Value>,
+) {
     let row = |op, ty| Row::new(op, ty).with(Access::plain(Align(0)));
     match stored {
         Some(mut value) => {
             if body.ty(value) != held {
-                value = body.insert_before(inst, Row::new(Op::Bitcast, held), &[value]);
+                value = body.before(inst).cast(Op::Bitcast, value, held);
             }
             body.rewrite(inst, row(Op::Store, TypeId::VOID), &[address, value]);
         }
         None if body.ty(inst) == held => body.rewrite(inst, row(Op::Load, held), &[address]),
         None => {
-            let (loaded, ty) = (body.insert_before(inst, row(Op::Load, held), &[address]), body.ty(inst));
+            let (loaded, ty) = (body.before(inst).load(held, address), body.ty(inst));
             body.rewrite(inst, Row::new(Op::Bitcast, ty), &[loaded]);
         }
     }

@@ -1,16 +1,16 @@
 //! Plain instructions for operations that the back end cannot select.
 
-use crate::ir::{Body, Flags, Module, Op, Predicate, Row, Type, TypeId, Types, Value};
+use crate::ir::{Editor, Flags, Module, Op, Predicate, Row, Type, TypeId, Types, Value};
 
 /// Replaces one instruction by others, which go before it.
-pub struct Expansion<'e, 'a> {
+pub struct Expansion<'e, 'b, 'a> {
     types: &'e mut Types<'a>,
-    body: &'e mut Body<'a>,
+    body: &'e mut Editor<'b, 'a>,
     inst: Value,
 }
 
-impl<'e, 'a> Expansion<'e, 'a> {
-    pub fn at(module: &'e mut Module<'a>, body: &'e mut Body<'a>, inst: Value) -> Self {
+impl<'e, 'b, 'a> Expansion<'e, 'b, 'a> {
+    pub fn at(module: &'e mut Module<'a>, body: &'e mut Editor<'b, 'a>, inst: Value) -> Self {
         body.resolve_operands(inst);
         Self { types: &mut module.types, body, inst }
     }

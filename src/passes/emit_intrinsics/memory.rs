@@ -2,7 +2,7 @@
 
 use super::refusals::refuse;
 use crate::error::Result;
-use crate::ir::{Align, Allocation, Body, IdSet, Layout, Module, Op, PostOrder, Row, Type, TypeId, Value};
+use crate::ir::{Align, Allocation, Editor, IdSet, Layout, Module, Op, PostOrder, Row, Type, TypeId, Value};
 
 /// The back end reads the `i8` that holds a slot's alignment with its sign.
 const MAX_SLOT_ALIGN: Align = Align::of(64);
@@ -35,8 +35,8 @@ impl<'a> Memory<'a> {
     }
 
     /// States the alignment, makes a fixed number of elements one array, and aligns by hand what the intrinsic cannot.
-    pub fn lower_slot(&mut self, module: &mut Module<'a>, body: &mut Body<'a>, slot: Value) -> Result<()> {
-        let (types, Allocation { mut ty, align }) = (&mut module.types, body.detail(slot).allocation());
+    pub fn lower_slot(&mut self, module: &mut Module<'a>, body: &mut Editor<'_, 'a>, slot: Value) -> Result<()> {
+        let (types, Allocation { mut ty, align }) = (&mut module.types, body.row(slot).allocation());
         let bytes = align.bytes().unwrap_or_else(|| {
             let mut nest = std::iter::successors(Some(ty), |&ty| types.member(ty, 0));
             let least = if nest.any(|ty| matches!(types[ty], Type::Struct { .. })) { STRUCT_SLOT_ALIGN } else { 1 };
@@ -59,18 +59,18 @@ impl<'a> Memory<'a> {
         let ty = types.intern(Type::Array { element: TypeId::I8, len: self.layout.size(ty).saturating_add(bytes) });
         let row = body.row(slot).with(Allocation { ty, align: MAX_SLOT_ALIGN });
         let room = body.insert_before(slot, row, &[one]);
-        let (zero, mask) = (body.scalar(TypeId::I64, 0), body.scalar(TypeId::I64, bytes - 1));
-        let address = body.insert_before(slot, Row::new(Op::PtrToInt, TypeId::I64), &[room]);
-        let negated = body.insert_before(slot, Row::new(Op::Sub, TypeId::I64), &[zero, address]);
-        let gap = body.insert_before(slot, Row::new(Op::And, TypeId::I64), &[negated, mask]);
+        let (zero, mut builder) = (body.scalar(TypeId::I64, 0), body.before(slot));
+        let address = builder.cast(Op::PtrToInt, room, TypeId::I64);
+        let negated = builder.binary(Op::Sub, zero, address);
+        let gap = builder.binary_constant(Op::And, negated, bytes - 1);
         body.rewrite(slot, Row::new(Op::Gep, row.ty).with(TypeId::I8), &[room, gap]);
         Ok(())
     }
 
     /// Takes the steps through open types one by one, in bytes. An address without any index is its base.
-    pub fn lower_gep(&self, module: &mut Module<'a>, body: &mut Body<'a>, gep: Value) {
+    pub fn lower_gep(&self, module: &mut Module<'a>, body: &mut Editor<'_, 'a>, gep: Value) {
         let (row, mut base) = (Row::new(Op::Gep, body.ty(gep)), body.operand(gep, 0));
-        let mut ty = body.detail(gep).ty();
+        let mut ty = body.row(gep).source_type();
         if body.operands(gep).len() > 1 && !self.open_types.contains(ty) {
             return;
         }

@@ -22,8 +22,9 @@ use self::emit::Emitter;
 use self::intrinsics::{Declarations, Intrinsic};
 use super::simplify_pointer_bitcast::make_pointers_opaque;
 use crate::analysis::pointee::{Pointees, callees_first};
+use crate::arena::List;
 use crate::error::Result;
-use crate::ir::{Dialect, GlobalId, Module, Table};
+use crate::ir::{Body, Dialect, GlobalId, Module, Table};
 
 /// Runs the pass, and says whether it changed anything. After an error, `module` is of no use.
 pub fn run(module: &mut Module<'_>) -> Result<bool> {
@@ -33,13 +34,16 @@ pub fn run(module: &mut Module<'_>) -> Result<bool> {
         return Err(refusals::refuse("a module that it has been run on"));
     }
     module.dialect = Dialect::Llvm(22);
+    module.with_bodies(emit_all).map(|()| true)
+}
+
+fn emit_all<'a>(module: &mut Module<'a>, bodies: &mut List<'a, Body<'a>>) -> Result<()> {
     let arena = module.arena;
-    let mut bodies = std::mem::replace(&mut module.bodies, arena.list());
-    prepare::run(module, &mut bodies)?;
+    prepare::run(module, bodies)?;
 
     let mut pointees = Pointees::of(module);
     let mut tables = arena.list_for(bodies.len());
-    for position in callees_first(module, &bodies) {
+    for position in callees_first(module, bodies) {
         tables.push((position, pointers::assign(module, &mut pointees, &bodies[position])));
     }
     tables.sort_unstable_by_key(|&(position, _)| position);
@@ -54,7 +58,5 @@ pub fn run(module: &mut Module<'_>) -> Result<bool> {
         emitter.finish();
     }
     signatures::use_handles(module);
-    module.bodies = bodies;
-
-    Ok(true)
+    Ok(())
 }

@@ -20,7 +20,7 @@ pub fn assign<'a>(module: &mut Module<'a>, pointees: &mut Pointees<'a>, body: &B
     let uses = Uses::of_some(body, |value| is_free(value) && is_pointer(module, value));
     let vote = |module: &Module<'_>, pointer| {
         let mut ballot = Ballot::default();
-        pointees.poll(module, body, &uses, pointer, &mut ballot, |gep| Some(Vote::Firm(body.detail(gep).ty())));
+        pointees.poll(module, body, &uses, pointer, &mut ballot, |gep| Some(Vote::Firm(body.row(gep).source_type())));
         ballot.winner()
     };
 
@@ -88,7 +88,7 @@ pub fn wanted(
 ) -> Option<TypeId> {
     let user = usage.user;
     pointees.demand(module, body, usage).or_else(|| match body.op(user) {
-        Op::Gep => Some(body.detail(user).ty()),
+        Op::Gep => Some(body.row(user).source_type()),
         Op::Phi | Op::Select => Some(table.pointees[user]),
         Op::ICmp => {
             let [left, right] = body.first_operands(user);

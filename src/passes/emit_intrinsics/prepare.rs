@@ -8,7 +8,7 @@ use crate::analysis::Cfg;
 use crate::analysis::pointee::{Builtin, is_aggregate};
 use crate::arena::List;
 use crate::error::Result;
-use crate::ir::{Body, GlobalKind, IdSet, Module, Op, TypeId, Value};
+use crate::ir::{Body, Editor, GlobalKind, IdSet, Module, Op, TypeId, Value};
 use crate::passes::simplify_pointer_bitcast::{expand_constant_expressions, fold_bitcasts};
 
 /// Prepares each of `bodies`, and appends the helper functions that they now call.
@@ -20,6 +20,7 @@ pub fn run<'a>(module: &mut Module<'a>, bodies: &mut List<'a, Body<'a>>) -> Resu
         let cfg = Cfg::of(body);
         fold_bitcasts(body, &cfg, &mut module.arena.list());
         order_blocks(body, &cfg);
+        let body = &mut body.edit();
         for inst in module.arena.collect(body.all_insts()) {
             check_instruction(module, body, inst)?;
             match body.op(inst) {
@@ -30,7 +31,6 @@ pub fn run<'a>(module: &mut Module<'a>, bodies: &mut List<'a, Body<'a>>) -> Resu
                 _ => {}
             }
         }
-        body.commit();
     }
     bodies.extend(helpers.bodies);
     remove_unused_intrinsics(module, bodies);
@@ -46,10 +46,14 @@ fn order_blocks(body: &mut Body<'_>, cfg: &Cfg<'_>) {
         body.retain_incoming(phi, |from| cfg.is_reachable(from));
     }
     body.reorder_blocks(cfg.order());
-    body.commit();
 }
 
-fn lower_call<'a>(module: &mut Module<'a>, body: &mut Body<'a>, call: Value, helpers: &mut Helpers<'a>) -> Result<()> {
+fn lower_call<'a>(
+    module: &mut Module<'a>,
+    body: &mut Editor<'_, 'a>,
+    call: Value,
+    helpers: &mut Helpers<'a>,
+) -> Result<()> {
     let Some(callee) = body.callee(call).map(|callee| module.globals[callee]) else { return Ok(()) };
     let Some(name) = callee.name.strip_prefix(b"llvm.") else {
         if callee.is_declared_function() && needs_wrapper(Builtin::named(callee.name)) {

@@ -20,7 +20,7 @@ pub fn check_target(module: &Module<'_>) -> Result<()> {
 pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> Result<()> {
     let (types, ty) = (&module.types, body.ty(inst));
     let has_bit_lanes = |ty| ty != TypeId::I1 && types.lane(ty) == TypeId::I1;
-    let is_atomic = || body.detail(inst).access().ordering != Ordering::NOT_ATOMIC;
+    let is_atomic = || body.row(inst).access().ordering != Ordering::NOT_ATOMIC;
     let what = match (body.op(inst), body.callee(inst)) {
         // These become intrinsics, which have no ordering.
         (Op::Load, _) if is_atomic() && is_aggregate(types, ty) => "an atomic load of a struct or array",
@@ -32,7 +32,7 @@ pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> R
             "a bitcast between a vector of i1 and another type"
         }
         (Op::Call, None) => "an indirect call",
-        (Op::Call, Some(callee)) if module.globals[callee].ty != body.detail(inst).call().signature => {
+        (Op::Call, Some(callee)) if module.globals[callee].ty != body.row(inst).call().signature => {
             "a call whose type is not its callee's"
         }
         _ => return Ok(()),

@@ -17,7 +17,7 @@ const INVARIANT: u64 = 32;
 impl Emitter<'_, '_> {
     /// Makes `inst`, whose operands are ready, the call that stands for it, if it needs one.
     pub fn replace(&mut self, inst: Value) {
-        let (types, detail) = (&self.module.types, self.body.detail(inst));
+        let (types, row) = (&self.module.types, self.body.row(inst));
         // The back end takes a vector of one lane for a scalar.
         let is_vector = |ty| matches!(types[ty], Type::Vector { len: 2.., .. });
         let accessed = || self.pointee(self.body.operand(inst, 0));
@@ -39,8 +39,8 @@ impl Emitter<'_, '_> {
                 return;
             }
             Op::Call => {
-                let signature = with_handles(self.module, detail.call().signature);
-                return self.body.set_detail(inst, CallInfo { signature, ..detail.call() });
+                let signature = with_handles(self.module, row.call().signature);
+                return self.body.set_detail(inst, CallInfo { signature, ..row.call() });
             }
             _ => return,
         };
@@ -51,8 +51,8 @@ impl Emitter<'_, '_> {
                 let is_in_bounds = self.body.flags(inst).contains(Flags::IN_BOUNDS);
                 arguments.insert(0, self.body.boolean(is_in_bounds));
             }
-            Intrinsic::Alloca => arguments[0] = self.alignment(detail.allocation().align, inst),
-            Intrinsic::AllocaArray => arguments.push(self.alignment(detail.allocation().align, inst)),
+            Intrinsic::Alloca => arguments[0] = self.alignment(row.allocation().align, inst),
+            Intrinsic::AllocaArray => arguments.push(self.alignment(row.allocation().align, inst)),
             Intrinsic::ExtractValue | Intrinsic::InsertValue => {
                 for position in 0..self.body.path(inst).len() {
                     let index = self.body.path(inst)[position];
@@ -60,12 +60,12 @@ impl Emitter<'_, '_> {
                 }
             }
             Intrinsic::Load | Intrinsic::Store => {
-                let align = self.alignment(detail.access().align, arguments[0]);
+                let align = self.alignment(row.access().align, arguments[0]);
                 arguments.reverse();
                 arguments.extend([self.memory_flags(inst), align]);
             }
             Intrinsic::CmpXchg => {
-                let access = detail.access();
+                let access = row.access();
                 let numbers = [self.scope(access.scope), semantics(access.ordering), semantics(access.failure)];
                 arguments.extend(numbers.map(|number| self.body.int32(number)));
             }

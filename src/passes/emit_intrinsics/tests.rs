@@ -56,7 +56,7 @@ fn evaluate(body: &Body<'_>, arguments: [u64; 3], value: Value) -> u64 {
         Op::Undef => 0,
         Op::InsertValue => of(0) | of(1) << (8 * body.path(value)[0]),
         Op::Select => of(2 - of(0) as usize),
-        Op::ICmp => semantics::compare(body.detail(value).predicate(), width(), of(0), of(1)).into(),
+        Op::ICmp => semantics::compare(body.row(value).predicate(), width(), of(0), of(1)).into(),
         Op::Shl | Op::LShr if of(1) >= width().bits().into() => panic!("a shift by the whole width"),
         op => semantics::binary(op, width(), of(0), of(1)).expect("an operation without meaning"),
     }
@@ -68,9 +68,8 @@ fn check(ty: &str, result: &str, code: &str, samples: &[[u64; 3]], expected: imp
         format!("define spir_func {result} @f({ty} %a, {ty} %b, {ty} %c) {{\n%r = {code}\nret {result} %r\n}}");
     let arena = Arena::default();
     let mut module = text::read(source.as_bytes(), &arena).unwrap();
-    let mut bodies = std::mem::replace(&mut module.bodies, arena.list());
-    prepare::run(&mut module, &mut bodies).unwrap();
-    let body = &bodies[0];
+    module.with_bodies(prepare::run).unwrap();
+    let body = &module.bodies[0];
     let returned = body.operand(body.all_insts().next_back().unwrap(), 0);
     assert!(!matches!(body.op(returned), Op::Call | Op::ICmp), "{code} is still there");
     for &sample in samples {

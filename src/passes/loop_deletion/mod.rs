@@ -7,7 +7,7 @@ use super::function::Function;
 use super::simplifycfg::{drop_stale_inputs, keep_blocks};
 use crate::analysis::{LoopId, Loops, Target};
 use crate::arena::List;
-use crate::ir::{Block, Body, Effect, Groups, Table, Value};
+use crate::ir::{Block, Body, Editor, Effect, Groups, Table, Value};
 
 /// How many times over the loops of a function may be searched in all. Only a deep nest needs more.
 const SEARCHES: usize = 8;
@@ -35,7 +35,7 @@ pub fn run(function: &mut Function<'_, '_>, follows_dce: bool) -> bool {
     }
     // Inner loops come first, and spoil those around them.
     let mut is_idle = Table::filled(body.arena, true, loops.ids().len());
-    let mut homes = None;
+    let mut parents = None;
     for id in loops.ids() {
         let own = loops.members(id).iter().take_while(|&&block| loops.innermost(block) == Some(id));
         is_idle[id] = is_idle[id]
@@ -44,17 +44,17 @@ pub fn run(function: &mut Function<'_, '_>, follows_dce: bool) -> bool {
                 &target,
                 body,
                 (cfg, dominators, loops),
-                homes.get_or_insert_with(|| body.homes()),
+                parents.get_or_insert_with(|| body.parent_blocks()),
                 id,
             );
         if let Some(parent) = loops[id].parent.some() {
             is_idle[parent] &= is_idle[id];
         }
     }
-    let Some(homes) = homes else { return false };
+    let Some(parents) = parents else { return false };
     if follows_dce && is_idle.items().contains(&true) {
         // In a loop without effects, a phi that no branch depends on must be needed after the loop.
-        let steers = steering_values(body, loops, &homes);
+        let steers = steering_values(body, loops, &parents);
         loops.ids().for_each(|id| is_idle[id] &= body.phis(loops[id].header).iter().all(|&phi| steers[phi]));
     }
     if !is_idle.items().contains(&true) {
@@ -62,8 +62,8 @@ pub fn run(function: &mut Function<'_, '_>, follows_dce: bool) -> bool {
     }
 
     let is_covered = Table::filled(body.arena, false, loops.ids().len());
-    let (escapes, is_hoisted) = (escapes(body, loops, &homes), body.side_table(false));
-    let mut search = Search { target: &target, body, loops, escapes, homes, is_covered, is_hoisted };
+    let (escapes, is_hoisted) = (escapes(body, loops, &parents), body.side_table(false));
+    let mut search = Search { target: &target, body, loops, escapes, parents, is_covered, is_hoisted };
     let (mut dead, mut budget) = (body.arena.list(), SEARCHES * body.block_count());
     // A loop that only a later dead one needs goes in the same sweep.
     for id in loops.last_to_first() {
@@ -84,11 +84,12 @@ pub fn run(function: &mut Function<'_, '_>, follows_dce: bool) -> bool {
     if dead.is_empty() {
         return false;
     }
-    dead.iter().for_each(|dead| delete(function.body, loops, dead));
-    function.forget_flow();
+    let mut editor = function.body.edit();
+    dead.iter().for_each(|dead| delete(&mut editor, loops, dead));
+    editor.finish();
     let cfg = function.cfg();
     drop_stale_inputs(function.body, cfg);
-    keep_blocks(function, |block| cfg.is_reachable(block));
+    keep_blocks(function.body, |block| cfg.is_reachable(block));
     true
 }
 
@@ -99,12 +100,16 @@ fn has_no_effect(target: &Target<'_, '_>, body: &Body<'_>, block: Block) -> bool
 }
 
 /// The values in loops that a branch in a loop depends on.
-fn steering_values<'a>(body: &Body<'a>, loops: &Loops<'a>, homes: &Table<'a, Value, Block>) -> Table<'a, Value, bool> {
+fn steering_values<'a>(
+    body: &Body<'a>,
+    loops: &Loops<'a>,
+    parents: &Table<'a, Value, Block>,
+) -> Table<'a, Value, bool> {
     let mut steers = body.side_table(false);
     let mut waiting =
         body.arena.collect(body.blocks().filter(|&block| loops.depth(block) > 0).map(|block| body.terminator(block)));
     while let Some(inst) = waiting.pop() {
-        let is_in_loop = |&&operand: &&Value| homes[operand].some().is_some_and(|home| loops.depth(home) > 0);
+        let is_in_loop = |&&operand: &&Value| parents[operand].some().is_some_and(|home| loops.depth(home) > 0);
         let operands = body.operands(inst).iter().filter(is_in_loop);
         waiting.extend(operands.filter(|&&operand| !std::mem::replace(&mut steers[operand], true)));
     }
@@ -115,7 +120,7 @@ fn steering_values<'a>(body: &Body<'a>, loops: &Loops<'a>, homes: &Table<'a, Val
 fn escapes<'a>(
     body: &Body<'a>,
     loops: &Loops<'a>,
-    homes: &Table<'a, Value, Block>,
+    parents: &Table<'a, Value, Block>,
 ) -> Groups<'a, Block, (Value, Value)> {
     let mut is_in_loop = body.side_table(false);
     for block in body.blocks().filter(|&block| loops.depth(block) > 0) {
@@ -125,8 +130,8 @@ fn escapes<'a>(
     for block in body.blocks() {
         for &inst in body.insts(block) {
             for &operand in body.operands(inst).iter().filter(|&&operand| is_in_loop[operand]) {
-                if loops.innermost(homes[operand]).is_some_and(|id| !loops.contains(id, block)) {
-                    found.push((homes[operand], (operand, inst)));
+                if loops.innermost(parents[operand]).is_some_and(|id| !loops.contains(id, block)) {
+                    found.push((parents[operand], (operand, inst)));
                 }
             }
         }
@@ -138,7 +143,7 @@ struct Search<'r, 'a> {
     target: &'r Target<'r, 'a>,
     body: &'r Body<'a>,
     loops: &'r Loops<'a>,
-    homes: Table<'a, Value, Block>,
+    parents: Table<'a, Value, Block>,
     escapes: Groups<'a, Block, (Value, Value)>,
     /// The loops that go, and those inside them; and what is saved from them.
     is_covered: Table<'a, LoopId, bool>,
@@ -151,8 +156,8 @@ impl<'a> Search<'_, 'a> {
         let mut hoisted = body.arena.list();
         let is_needed_by = |user: Value| {
             let goes =
-                loops.innermost(self.homes[user]).is_some_and(|its| self.is_covered[its]) && !self.is_hoisted[user];
-            !goes && !loops.contains(id, self.homes[user])
+                loops.innermost(self.parents[user]).is_some_and(|its| self.is_covered[its]) && !self.is_hoisted[user];
+            !goes && !loops.contains(id, self.parents[user])
         };
         for &(value, _) in members.iter().flat_map(|&block| &self.escapes[block]).filter(|it| is_needed_by(it.1)) {
             self.hoist(id, value, &mut hoisted, &mut { MAX_HOISTED })?;
@@ -172,7 +177,7 @@ impl<'a> Search<'_, 'a> {
 
     /// Lists `value`, after its operands, if it can be computed before the loop.
     fn hoist(&self, id: LoopId, value: Value, hoisted: &mut List<'a, Value>, budget: &mut usize) -> Option<()> {
-        let is_inside = self.homes[value].some().is_some_and(|home| self.loops.contains(id, home));
+        let is_inside = self.parents[value].some().is_some_and(|home| self.loops.contains(id, home));
         if is_inside && !hoisted.contains(&value) {
             *budget = budget.checked_sub(1)?;
             (hoisted.len() < MAX_HOISTED && self.target.effects.is_speculatable(self.body, value)).then_some(())?;
@@ -184,7 +189,7 @@ impl<'a> Search<'_, 'a> {
 }
 
 /// Leaves the header as a block that computes what was hoisted and jumps to the exit.
-fn delete(body: &mut Body<'_>, loops: &Loops<'_>, dead: &DeadLoop<'_>) {
+fn delete(body: &mut Editor<'_, '_>, loops: &Loops<'_>, dead: &DeadLoop<'_>) {
     let header = loops[dead.id].header;
     for &block in loops.members(dead.id) {
         for inst in body.take_insts(block).into_iter().filter(|inst| !dead.hoisted.contains(inst)) {
@@ -192,7 +197,7 @@ fn delete(body: &mut Body<'_>, loops: &Loops<'_>, dead: &DeadLoop<'_>) {
         }
         body.append_jump(block, if block == header { dead.exit } else { block });
     }
-    body.insts_mut(header).splice(..0, dead.hoisted.iter().copied());
+    body.prepend(header, dead.hoisted.iter().copied());
     for index in 0..body.phis(dead.exit).len() {
         let phi = body.insts(dead.exit)[index];
         body.targets_mut(phi).iter_mut().filter(|from| loops.contains(dead.id, **from)).for_each(|from| *from = header);

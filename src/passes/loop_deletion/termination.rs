@@ -12,11 +12,11 @@ pub fn must_end(
     target: &Target<'_, '_>,
     body: &Body<'_>,
     (cfg, dominators, loops): (&Cfg<'_>, &Dominators<'_>, &Loops<'_>),
-    homes: &Table<'_, Value, Block>,
+    parents: &Table<'_, Value, Block>,
     id: LoopId,
 ) -> bool {
     let latches = cfg.predecessors(loops[id].header).iter().copied().filter(|&from| loops.contains(id, from));
-    let proof = Proof { target, body, loops, homes, id };
+    let proof = Proof { target, body, loops, parents, id };
     // The blocks on every way round are those that dominate all latches: some of those above the first.
     let above = std::iter::successors(latches.clone().next(), |&block| dominators.parent(block));
     let on_every_way = above.take_while(|&block| loops.contains(id, block)).take(MAX_TESTS);
@@ -38,7 +38,7 @@ struct Proof<'r, 'a> {
     target: &'r Target<'r, 'a>,
     body: &'r Body<'a>,
     loops: &'r Loops<'a>,
-    homes: &'r Table<'a, Value, Block>,
+    parents: &'r Table<'a, Value, Block>,
     id: LoopId,
 }
 
@@ -54,7 +54,7 @@ impl Proof<'_, '_> {
             }
             (Op::Xor, &[left, right], _) => body.bits(right).is_some_and(|flip| part(left, truth ^ (flip != 0))),
             (Op::ICmp, &[left, right], _) => {
-                let predicate = body.detail(condition).predicate();
+                let predicate = body.row(condition).predicate();
                 let stays = if truth { predicate } else { predicate.inverse() };
                 self.counter_leaves(left, stays, right) == Some(true)
                     || self.counter_leaves(right, stays.swapped(), left) == Some(true)
@@ -68,9 +68,9 @@ impl Proof<'_, '_> {
         let (body, loops) = (self.body, self.loops);
         let ty = self.target.range_type(body.ty(tested))?;
         let (phi, offset) = offset_form(body, tested).unwrap_or((tested, 0));
-        let is_invariant = self.homes[bound].some().is_none_or(|home| !loops.contains(self.id, home));
+        let is_invariant = self.parents[bound].some().is_none_or(|home| !loops.contains(self.id, home));
         if body.op(phi) != Op::Phi
-            || self.homes[phi] != loops[self.id].header
+            || self.parents[phi] != loops[self.id].header
             || !is_invariant
             || body.is_undefined(bound)
         {
@@ -96,7 +96,8 @@ impl Proof<'_, '_> {
         });
         let meets_bound = stride == 1 && stays == Predicate::NE;
         // A counter that promises not to wrap cannot step for ever: a branch on what it would become has no meaning.
-        let cannot_wrap = body.flags(next).intersects(Flags::NSW | Flags::NUW) && !self.target.module.is_dxil();
+        let cannot_wrap =
+            body.flags(next).intersects(Flags::NSW | Flags::NUW) && self.target.platform.has_undefined_overflow;
         Some(is_hit || meets_bound || cannot_wrap || stays == Predicate::EQ)
     }
 }

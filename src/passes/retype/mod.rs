@@ -10,9 +10,9 @@ mod solver;
 mod web;
 
 use self::web::Web;
+use super::bitcast_types::BitcastTypes;
 use super::function::Function;
 use super::ssa::without_cast;
-use super::twins::Twins;
 use crate::ir::{Allocation, Block, Body, DxCall, GlobalId, Op, Row, Value};
 
 pub fn run(function: &mut Function<'_, '_>) -> bool {
@@ -37,7 +37,8 @@ fn choose_types(function: &mut Function<'_, '_>) -> bool {
     if problem.cast_count(&kinds) >= casts.len() {
         return false;
     }
-    let (twins, body) = (&function.context.twins, &mut *function.body);
+    let (types, mut editor) = (&function.context.bitcast_types, function.body.edit());
+    let body = &mut editor;
     let is_flipped = |value| web.choice_of(value).is_some_and(|choice| kinds[choice] != problem.current[choice]);
 
     // What an operand should be is decided from the old types, so before any changes.
@@ -58,22 +59,22 @@ fn choose_types(function: &mut Function<'_, '_>) -> bool {
             changes.push((inst, index, web::source_of(body, operand), body.ty(operand)));
         }
     }
-    flipped.iter().for_each(|&inst| flip(body, twins, inst));
+    flipped.iter().for_each(|&inst| flip(body, types, inst));
     casts.iter().for_each(|&cast| body.remove(cast));
-    let mut cast_of = body.side_table(Value::NONE);
+    let (mut cast_of, first) = (body.side_table(Value::NONE), body.insts(Block::ENTRY)[0]);
     for (inst, index, source, wanted) in changes {
         body.operands_mut(inst)[index] = without_cast(body, source, wanted).unwrap_or_else(|| {
             if cast_of[source] == Value::NONE {
                 let row = Row::new(Op::Bitcast, wanted);
                 cast_of[source] = match body.is_instruction(source) {
                     true => body.insert_after(source, row, &[source]),
-                    false => body.insert_before(body.insts(Block::ENTRY)[0], row, &[source]),
+                    false => body.insert_before(first, row, &[source]),
                 };
             }
             cast_of[source]
         });
     }
-    body.commit()
+    editor.finish()
 }
 
 /// Whether `value` casts between an integer and a float. A cast of a cast or of a constant is left to `simplify`.
@@ -86,14 +87,14 @@ fn is_web_cast(body: &Body<'_>, value: Value) -> bool {
 }
 
 /// Gives `value` the twin of its type, and of the type in its detail.
-fn flip(body: &mut Body<'_>, twins: &Twins<'_>, value: Value) {
-    let (ty, detail) = (body.ty(value), body.detail(value));
-    let twin = |ty| twins.of(ty).unwrap_or(ty);
-    body.set_ty(value, twin(ty));
+fn flip(body: &mut Body<'_>, types: &BitcastTypes<'_>, value: Value) {
+    let row = body.row(value);
+    let twin = |ty| types.of(ty).unwrap_or(ty);
+    body.set_ty(value, twin(row.ty));
     match body.op(value) {
-        Op::Alloca => body.set_detail(value, Allocation { ty: twin(detail.allocation().ty), ..detail.allocation() }),
-        Op::Gep => body.set_detail(value, twin(detail.ty())),
-        Op::Dx => body.set_detail(value, DxCall { declaration: GlobalId::NONE, ..detail.dx() }),
+        Op::Alloca => body.set_detail(value, Allocation { ty: twin(row.allocation().ty), ..row.allocation() }),
+        Op::Gep => body.set_detail(value, twin(row.source_type())),
+        Op::Dx => body.set_detail(value, DxCall { declaration: GlobalId::NONE, ..row.dx_call() }),
         // Fast-math flags on a phi or select would promise something of an integer's bits.
         Op::Phi | Op::Select => body.set_flags(value, Default::default()),
         _ => {}

@@ -8,7 +8,7 @@ use super::solver::{Kind, Problem, Pull};
 use crate::analysis::{Use, is_plain_access};
 use crate::arena::List;
 use crate::dxil::Shape;
-use crate::ir::{Body, DxOp, Op, Table, TypeId, Value};
+use crate::ir::{Body, DxOp, Op, Operand, Table, TypeId, Value};
 use crate::passes::function::{Context, Function};
 
 /// A value, and a choice that it is handed to.
@@ -39,7 +39,7 @@ pub fn data_operands(body: &Body<'_>, inst: Value) -> Range<usize> {
         Op::Phi => 0..body.operands(inst).len(),
         Op::Select => 1..3,
         Op::Store => 1..2,
-        Op::Dx if body.ty(inst) == TypeId::VOID => 3..7,
+        Op::Dx => body.row(inst).dx_call().op.positions(Operand::Value),
         _ => 0..0,
     }
 }
@@ -75,7 +75,8 @@ impl<'a> Web<'a> {
         for op in [Op::Phi, Op::Select, Op::Alloca, Op::Bitcast, Op::Gep, Op::Load, Op::Store] {
             insts_of(op).for_each(|inst| self.find_choice(context, body, inst));
         }
-        let is_store = |&call: &Value| matches!(body.detail(call).dx().op, DxOp::BUFFER_STORE | DxOp::RAW_BUFFER_STORE);
+        let is_store =
+            |&call: &Value| matches!(body.row(call).dx_call().op, DxOp::BUFFER_STORE | DxOp::RAW_BUFFER_STORE);
         body.rows_of(Op::Dx).filter(is_store).for_each(|store| self.find_choice(context, body, store));
         let links = self.links(body);
 
@@ -146,7 +147,7 @@ impl<'a> Web<'a> {
     /// Gives `inst` a choice of its own, or that of the load or array that it takes from.
     #[inline]
     fn find_choice(&mut self, context: &Context<'_, '_>, body: &Body<'_>, inst: Value) {
-        let (types, twins, ty) = (&context.module.types, &context.twins, body.ty(inst));
+        let (types, twins, ty) = (&context.module.types, &context.bitcast_types, body.ty(inst));
         match body.op(inst) {
             Op::Phi | Op::Select if ty.twin().is_some() => self.add_choice(inst, ty),
             Op::ExtractValue => {
@@ -160,7 +161,7 @@ impl<'a> Web<'a> {
                 }
             }
             Op::Alloca => {
-                let allocated = body.detail(inst).allocation().ty;
+                let allocated = body.row(inst).allocation().ty;
                 let held = types.member(allocated, 0).unwrap_or(allocated);
                 let has_twins =
                     twins.of(allocated).is_some() && (twins.of(ty).is_some() || types.pointee(ty).is_none());
@@ -178,7 +179,7 @@ impl<'a> Web<'a> {
                 let Some(choice) = self.choices[body.operand(inst, 0)].some() else { return };
                 let held = match op {
                     Op::Gep if twins.of(ty).is_none() && types.pointee(ty).is_some() => return,
-                    Op::Gep => body.detail(inst).ty(),
+                    Op::Gep => body.row(inst).source_type(),
                     _ if !is_plain_access(body, inst) => return,
                     _ => body.ty(if op == Op::Load { inst } else { body.operand(inst, 1) }),
                 };
@@ -245,16 +246,16 @@ fn depths_of<'a>(function: &mut Function<'_, 'a>, is_at_stake: &Table<'_, Value,
 #[inline]
 fn untyped_access(context: &Context<'_, '_>, body: &Body<'_>, call: Value) -> Option<TypeId> {
     let is_untyped = || {
-        let shape = context.resource(body, body.operand(call, 0)).map(|resource| resource.shape);
+        let shape = context.resource(body, call).map(|resource| resource.shape);
         matches!(shape, Some(Shape::RAW_BUFFER | Shape::STRUCTURED_BUFFER))
     };
-    let ty = match body.detail(call).dx().op {
+    let ty = match body.row(call).dx_call().op {
         DxOp::CBUFFER_LOAD | DxOp::CBUFFER_LOAD_LEGACY | DxOp::RAW_BUFFER_LOAD => body.ty(call),
         DxOp::BUFFER_LOAD if is_untyped() => body.ty(call),
-        DxOp::RAW_BUFFER_STORE => body.ty(body.operand(call, 3)),
-        DxOp::BUFFER_STORE if is_untyped() => body.ty(body.operand(call, 3)),
+        DxOp::RAW_BUFFER_STORE => body.ty(body.dx_operand(call, Operand::Value)?),
+        DxOp::BUFFER_STORE if is_untyped() => body.ty(body.dx_operand(call, Operand::Value)?),
         _ => return None,
     };
-    context.twins.of(ty)?;
+    context.bitcast_types.of(ty)?;
     Some(context.module.types.member(ty, 0).unwrap_or(ty)).filter(|held| matches!(*held, TypeId::I32 | TypeId::F32))
 }

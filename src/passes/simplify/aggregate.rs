@@ -10,9 +10,7 @@ impl Simplifier<'_, '_> {
     pub(super) fn extract_value(&mut self, inst: Value) -> Option<Value> {
         let whole = self.body.operand(inst, 0);
         match self.body.dx_op(whole) {
-            Some(DxOp::IMUL | DxOp::UMUL | DxOp::UDIV | DxOp::UADDC | DxOp::USUBB | DxOp::SPLIT_DOUBLE) => {
-                self.extract_result(inst, whole)
-            }
+            Some(op) if op.is_exact() && op.info().has_two_results() => self.extract_result(inst, whole),
             Some(_) => None,
             None => self.extract_inserted(inst, whole),
         }
@@ -25,7 +23,7 @@ impl Simplifier<'_, '_> {
             return Some(self.body.operand(first, index as usize))
                 .filter(|&half| self.body.ty(half) == self.body.ty(inst));
         }
-        let bits = self.dx_results(call)?[index as usize];
+        let bits = self.constant_results(call)?[index as usize];
         self.body.ty(inst).scalar().map(|_| self.number(inst, bits))
     }
 

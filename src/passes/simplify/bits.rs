@@ -1,7 +1,7 @@
 //! Which bits of an integer can be set.
 
 use super::Simplifier;
-use crate::ir::{DxOp, Op, Value};
+use crate::ir::{DxOp, Math, Op, Operand, Value};
 
 /// Every bit up to the highest of `bits`.
 fn filled(bits: u64) -> u64 {
@@ -47,16 +47,14 @@ impl Simplifier<'_, '_> {
                 Some(divisor @ 1..) => filled(if op == Op::UDiv { of(0) / divisor } else { divisor - 1 }),
                 _ => u64::MAX,
             },
-            Op::Dx => match body.detail(value).dx().op {
-                DxOp::UMIN => filled(of(0).min(of(1))),
-                DxOp::UMAX | DxOp::IMAX | DxOp::IMIN => of(0) | of(1),
-                DxOp::UBFE => body.bits(body.operand(value, 0)).map_or(u64::MAX, |width| (1 << (width & 31)) - 1),
-                op @ (DxOp::COUNTBITS | DxOp::LEGACY_F32_TO_F16) => {
-                    if op == DxOp::COUNTBITS {
-                        127
-                    } else {
-                        0xffff
-                    }
+            Op::Dx | Op::Call => match (self.math(value), body.dx_op(value)) {
+                (Some(Math::UMin), _) => filled(of(0).min(of(1))),
+                (Some(Math::UMax | Math::SMax | Math::SMin), _) => of(0) | of(1),
+                (Some(Math::CountOnes), _) => 127,
+                (_, Some(DxOp::LEGACY_F32_TO_F16)) => 0xffff,
+                (_, Some(DxOp::UBFE)) => {
+                    let width = body.dx_operand(value, Operand::Width).and_then(|width| body.bits(width));
+                    width.map_or(u64::MAX, |width| (1 << (width & 31)) - 1)
                 }
                 _ => u64::MAX,
             },

@@ -9,11 +9,11 @@ const MAX_EDGES: usize = 8;
 
 impl Simplifier<'_, '_> {
     pub(super) fn compare(&mut self, inst: Value) -> Option<Value> {
-        let ([left, right], predicate) = (self.body.first_operands(inst), self.body.detail(inst).predicate());
+        let ([left, right], predicate) = (self.body.first_operands(inst), self.body.row(inst).predicate());
         if self.body.ty(inst) != TypeId::I1 {
             return None;
         }
-        if let Some(truth) = self.target.compare_constants(self.body, predicate, left, right) {
+        if let Some(truth) = self.target.compare_constants(&self.body, predicate, left, right) {
             return Some(self.body.boolean(truth));
         }
         if predicate.is_float() {
@@ -49,7 +49,7 @@ impl Simplifier<'_, '_> {
             return if is_equal == (bits == 1) { Some(value) } else { self.rewrite_as_not(inst, value) };
         }
         let (left, right) =
-            if let Some((base, offset)) = offset_form(self.body, value).filter(|it| self.body.op(it.0) != Op::Phi) {
+            if let Some((base, offset)) = offset_form(&self.body, value).filter(|it| self.body.op(it.0) != Op::Phi) {
                 (base, self.number(base, bits.wrapping_sub(offset)))
             } else if let Some([left, right]) =
                 self.parts(value, Op::Sub).or(self.parts(value, Op::Xor)).filter(|_| bits == 0)
@@ -90,8 +90,7 @@ impl Simplifier<'_, '_> {
     pub(super) fn rewrite_as_not(&mut self, inst: Value, value: Value) -> Option<Value> {
         if self.body.op(value) == Op::ICmp || self.body.op(value) == Op::FCmp {
             let (row, operands) = (self.body.row(value), self.body.first_operands::<2>(value));
-            let row =
-                Row::new(row.op, row.ty).with(row.detail.predicate().inverse()).flagged(row.flags & Flags::PROMISES);
+            let row = Row::new(row.op, row.ty).with(row.predicate().inverse()).flagged(row.flags & Flags::PROMISES);
             return self.rewrite_as(inst, row, &operands);
         }
         let all_ones = self.body.boolean(true);

@@ -1,13 +1,14 @@
 //! Finds an earlier instruction that gives the same result.
 //!
 //! Handles, constant buffers and read-only resources never change, so their loads are reused across anything. Other
-//! reads are good until something may have written: a clock ticks at each such instruction, in an order that has
-//! every way between two blocks between them.
+//! reads are good until something may have written. That is tracked as LLVM's EarlyCSE does: a generation counter
+//! (`now`) rises at each possible write, and an entry is good if it is no older than the last write that concerns it.
+//! The walk visits every block between two others before the second, except around a loop, whose header counts as a write.
 
 use crate::analysis::{Cfg, Dominators, Memory, is_plain_access};
 use crate::arena::{List, Map};
 use crate::dxil::ResourceClass;
-use crate::ir::{Attachment, Block, Body, DxOp, Effect, Flags, Module, Op, TypeId, Value};
+use crate::ir::{Attachment, Block, Body, Effect, Flags, Math, Module, Op, TypeId, Value};
 use crate::passes::function::Context;
 
 /// An instruction, and where and when it was seen.
@@ -25,12 +26,12 @@ const NO_ENTRY: u32 = u32::MAX;
 /// How many entries a search may pass. It keeps the time linear even if all hashes were equal.
 const MAX_PROBES: usize = 64;
 
-/// The entries whose hashes end alike.
+/// A bucket of the hash table: a linked list of entries.
 #[derive(Clone, Copy)]
 struct Bucket {
     latest: u32,
-    /// A bit for the start of each of their hashes. So a search is rare unless it finds something.
-    starts: u32,
+    /// A Bloom filter: one bit for the top five bits of each of their hashes. Most searches that would fail are skipped.
+    filter: u32,
 }
 
 /// The results computed so far.
@@ -57,7 +58,7 @@ impl<'a> Available<'a> {
         Self {
             buckets: body
                 .arena
-                .filled(Bucket { latest: NO_ENTRY, starts: 0 }, (body.inst_count() / 2).next_power_of_two()),
+                .filled(Bucket { latest: NO_ENTRY, filter: 0 }, (body.inst_count() / 2).next_power_of_two()),
             entries: body.arena.list_for(body.inst_count()),
             dominators,
             block: Block::ENTRY,
@@ -106,10 +107,10 @@ impl<'a> Available<'a> {
             Reuse::Never => return None,
             Reuse::Stored(value) => return Some(value),
         };
-        let (index, start) = (hash as usize & (self.buckets.len() - 1), 1 << (hash >> 27));
-        let Bucket { latest, starts } = self.buckets[index];
-        if starts & start != 0
-            && let Some(position) = self.search(body, inst, latest)
+        let (index, bit) = (hash as usize & (self.buckets.len() - 1), 1 << (hash >> 27));
+        let Bucket { latest, filter } = self.buckets[index];
+        if filter & bit != 0
+            && let Some(position) = self.search(context, body, inst, latest)
         {
             let known = &mut self.entries[position as usize];
             if known.time >= good_since && self.dominators.dominates(known.block, self.block) {
@@ -120,24 +121,23 @@ impl<'a> Available<'a> {
             *known = Entry { inst, block: self.block, time: self.now, ..*known };
             return None;
         }
-        self.buckets[index] = Bucket { latest: self.entries.len() as u32, starts: starts | start };
+        self.buckets[index] = Bucket { latest: self.entries.len() as u32, filter: filter | bit };
         self.entries.push(Entry { inst, block: self.block, time: self.now, earlier: latest });
         None
     }
 
     /// The position of an entry that equals `inst`, in the bucket that ends at `latest`.
     #[inline(never)]
-    fn search(&self, body: &Body<'_>, inst: Value, latest: u32) -> Option<u32> {
+    fn search(&self, context: &Context<'_, '_>, body: &Body<'_>, inst: Value, latest: u32) -> Option<u32> {
         let earlier = |&position: &u32| Some(self.entries[position as usize].earlier).filter(|&it| it != NO_ENTRY);
         let mut bucket = std::iter::successors(Some(latest), earlier).take(MAX_PROBES);
-        bucket.find(|&position| is_same(body, self.entries[position as usize].inst, inst))
+        bucket.find(|&position| is_same(context, body, self.entries[position as usize].inst, inst))
     }
 
     #[inline(never)]
     fn consider(&mut self, context: &Context<'_, '_>, body: &Body<'a>, inst: Value) -> Reuse {
         let (op, effect) = (body.op(inst), context.effects.of_inst(body, inst));
-        let is_read_only =
-            || context.resource(body, body.operand(inst, 0)).is_some_and(|it| it.class == ResourceClass::Srv);
+        let is_read_only = || context.resource(body, inst).is_some_and(|it| it.class == ResourceClass::Srv);
         match (op, effect) {
             (Op::Phi | Op::Alloca, _) | (_, Effect::Output) => Reuse::Never,
             (Op::Load, Effect::Reads) => self.consider_load(context, body, inst),
@@ -156,7 +156,7 @@ impl<'a> Available<'a> {
                 self.shared_changed = self.tick();
                 Reuse::Never
             }
-            (Op::Dx, _) if !body.detail(inst).dx().op.info().takes_addresses => {
+            (Op::Dx, _) if !body.row(inst).dx_call().op.info().takes_addresses => {
                 (self.shared_changed, self.lanes_changed) = (self.tick(), self.now);
                 Reuse::Never
             }
@@ -192,7 +192,9 @@ impl<'a> Available<'a> {
                 self.object_changed.insert(object, time);
                 self.stores.insert(pointer, Entry { inst: store, block: self.block, time, earlier: NO_ENTRY });
             }
-            _ if context.module.is_dxil() && context.module.types.space(body.ty(pointer)) != Some(0) => {
+            _ if context.platform.has_disjoint_address_spaces
+                && context.module.types.space(body.ty(pointer)) != Some(0) =>
+            {
                 self.shared_changed = time
             }
             _ => self.forget_all(),
@@ -209,7 +211,7 @@ enum Reuse {
     Stored(Value),
 }
 
-fn is_same(body: &Body<'_>, one: Value, another: Value) -> bool {
+fn is_same(context: &Context<'_, '_>, body: &Body<'_>, one: Value, another: Value) -> bool {
     let (op, left, right) = (body.op(one), body.operands(one), body.operands(another));
     if op != body.op(another) || body.ty(one) != body.ty(another) {
         return false;
@@ -223,14 +225,8 @@ fn is_same(body: &Body<'_>, one: Value, another: Value) -> bool {
     let is_swapped =
         || matches!((left, right), ([a, b, rest @ ..], [c, d, other @ ..]) if a == d && b == c && rest == other);
     let may_swap = || match op {
-        Op::ICmp | Op::FCmp => body.detail(one).predicate() == body.detail(another).predicate().swapped(),
-        Op::Dx => {
-            is_same_detail
-                && matches!(
-                    body.detail(one).dx().op,
-                    DxOp::IMAX | DxOp::IMIN | DxOp::UMAX | DxOp::UMIN | DxOp::IMAD | DxOp::UMAD | DxOp::FMAD
-                )
-        }
+        Op::ICmp | Op::FCmp => body.row(one).predicate() == body.row(another).predicate().swapped(),
+        Op::Dx | Op::Call => is_same_detail && context.effects.math(body, one).is_some_and(Math::is_commutative),
         _ => op.is_commutative(),
     };
     (is_same_detail && left == right) || (is_swapped() && may_swap())

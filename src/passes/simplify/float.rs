@@ -1,7 +1,7 @@
 //! Rules for float arithmetic. They hold for every input, signed zeros included, whatever the fast-math flags allow.
 
 use super::Simplifier;
-use crate::ir::{DxOp, Flags, Op, Row, Value};
+use crate::ir::{Flags, Math, Op, Row, Value};
 use crate::semantics;
 
 impl Simplifier<'_, '_> {
@@ -43,7 +43,7 @@ impl Simplifier<'_, '_> {
     /// left open unless the function asks for flushing or the instruction is precise.
     pub(super) fn may_become_copy(&self, inst: Value) -> bool {
         self.has_plain_floats
-            && (self.body.flags(inst).contains(Flags::UNSAFE_ALGEBRA) || !self.context.module.is_dxil())
+            && (self.body.flags(inst).contains(Flags::UNSAFE_ALGEBRA) || self.context.platform.has_exact_floats)
     }
 
     fn float_identity(&mut self, inst: Value, op: Op, value: Value, bits: u64) -> Option<Value> {
@@ -59,7 +59,7 @@ impl Simplifier<'_, '_> {
     /// A square is not negative, and an integer has only one zero.
     fn is_never_negative_zero(&self, value: Value) -> bool {
         matches!(self.body.op(value), Op::UiToFp | Op::SiToFp)
-            || self.body.dx_op(value) == Some(DxOp::FABS)
+            || self.math(value) == Some(Math::FAbs)
             || self.parts(value, Op::FMul).is_some_and(|[left, right]| left == right)
     }
 
@@ -93,7 +93,7 @@ impl Simplifier<'_, '_> {
     pub(super) fn compare_negations(&mut self, inst: Value) -> Option<Value> {
         let [left, right] = self.body.first_operands(inst);
         let (operands, row) = (self.both_negated(left, right)?, self.body.row(inst));
-        self.rewrite_as(inst, row.with(row.detail.predicate().swapped()), &operands)
+        self.rewrite_as(inst, row.with(row.predicate().swapped()), &operands)
     }
 
     pub(super) fn negate(&mut self, inst: Value) -> Option<Value> {

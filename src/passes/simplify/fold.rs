@@ -41,7 +41,8 @@ impl Simplifier<'_, '_> {
                 let is_lossless =
                     || inverse(op).and_then(|back| semantics::cast(back, result, source, bits)) == Some(a);
                 let is_small = |ty: Scalar, bits| ty.bits() != 16 || bits < ty.sign_bit() || ty == Scalar::Half;
-                let may_round = matches!(op, Op::FpTrunc | Op::UiToFp | Op::SiToFp) && self.context.module.is_dxil();
+                let may_round =
+                    matches!(op, Op::FpTrunc | Op::UiToFp | Op::SiToFp) && !self.context.platform.has_exact_floats;
                 let is_sure = if is_exact {
                     !may_round || is_lossless()
                 } else {
@@ -50,13 +51,13 @@ impl Simplifier<'_, '_> {
                 is_sure.then_some(bits)?
             }
             // Whether a value is zero does not depend on its width.
-            Op::ICmp if is_exact || b == 0 && row.detail.predicate() <= Predicate::NE => {
-                semantics::compare(row.detail.predicate(), source, a, b).into()
+            Op::ICmp if is_exact || b == 0 && row.predicate() <= Predicate::NE => {
+                semantics::compare(row.predicate(), source, a, b).into()
             }
             _ if !is_exact => return None,
-            Op::FCmp => semantics::compare(row.detail.predicate(), source, a, b).into(),
+            Op::FCmp => semantics::compare(row.predicate(), source, a, b).into(),
             // A GPU's division is a product with an approximate reciprocal.
-            Op::FDiv if self.context.module.is_dxil() && !is_power_of_two(source, b) => return None,
+            Op::FDiv if !self.context.platform.has_exact_floats && !is_power_of_two(source, b) => return None,
             Op::FRem => return None,
             op => semantics::binary(op, source, a, b)?,
         };

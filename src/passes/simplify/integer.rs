@@ -63,7 +63,7 @@ impl Simplifier<'_, '_> {
         match op {
             Op::Add | Op::Sub => {
                 let added = if op == Op::Add { bits } else { bits.wrapping_neg() };
-                if let Some((base, offset)) = offset_form(self.body, value) {
+                if let Some((base, offset)) = offset_form(&self.body, value) {
                     return self.rewrite_with(inst, Op::Add, base, offset.wrapping_add(added));
                 }
                 let [from, subtracted] = self.parts(value, Op::Sub)?;

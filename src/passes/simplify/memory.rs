@@ -18,7 +18,7 @@ impl Simplifier<'_, '_> {
     /// it into instructions again.
     pub(super) fn constant_address(&mut self, inst: Value) -> Option<Value> {
         let is_constant = self.body.operands(inst).iter().all(|&operand| self.body.is_constant(operand));
-        (is_constant && self.context.module.is_dxil()).then(|| {
+        (is_constant && self.context.platform.prefers_constant_addresses).then(|| {
             let (row, operands) = (self.body.row(inst), self.body.arena.copy(self.body.operands(inst)));
             self.body.constant(row, operands)
         })
@@ -29,7 +29,7 @@ impl Simplifier<'_, '_> {
         let (body, module) = (&*self.body, self.context.module);
         let &[base, first, ref indices @ ..] = body.operands(gep) else { return None };
         let ty = module.globals[body.as_global(base)?].ty;
-        (body.detail(gep).ty() == ty && body.bits(first)? == 0).then_some(())?;
+        (body.row(gep).source_type() == ty && body.bits(first)? == 0).then_some(())?;
         indices.iter().try_fold(ty, |ty, &index| {
             let number = u64::try_from(module.types.scalar(body.ty(index))?.signed(body.bits(index)?)).ok()?;
             module.types.member(ty, number).filter(|_| Some(number) < module.types.member_count(ty))
@@ -44,7 +44,7 @@ impl Simplifier<'_, '_> {
             self.last_constant_load = (pointer, self.constant_at(pointer)?);
         }
         Some(self.last_constant_load.1)
-            .filter(|&it| self.body.ty(it) == self.body.ty(load) && is_plain_access(self.body, load))
+            .filter(|&it| self.body.ty(it) == self.body.ty(load) && is_plain_access(&self.body, load))
     }
 
     fn constant_at(&mut self, pointer: Value) -> Option<Value> {

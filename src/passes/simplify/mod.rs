@@ -5,13 +5,14 @@
 
 mod aggregate;
 mod bits;
+mod calls;
 mod cast;
 mod compare;
 mod cse;
-mod dx;
 mod float;
 mod fold;
 mod integer;
+mod math;
 mod memory;
 mod phis;
 mod select;
@@ -20,16 +21,16 @@ mod triage;
 pub use phis::remove_redundant_phis;
 
 use self::cse::Available;
-use self::triage::{Glance, Traits, Triage};
+use self::triage::{Classification, Traits, Triage};
 use super::function::{Context, Function};
 use super::guard;
 use crate::analysis::{Dominators, Target};
 use crate::arena::List;
-use crate::ir::{Block, Body, Op, Row, Table, Value};
+use crate::ir::{Block, Editor, Op, Row, Table, Value};
 
 /// How often one instruction may be rewritten in a row, and how deep new instructions may lead to more.
 const MAX_REWRITES: usize = 8;
-/// How often a sweep may start over for what a back edge has brought.
+/// How often the walk may be repeated because a value that a back edge brings to a phi has changed.
 const MAX_WALKS: usize = 4;
 
 /// Which rules apply.
@@ -47,10 +48,8 @@ pub enum Rules {
 pub fn run(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool {
     let mut has_changed = false;
     for _ in 0..MAX_WALKS {
-        let walked = walk(function, rules, merges);
-        let must_repeat = walked && rules != Rules::None && phis::has_late_news(function.body);
-        let is_whole = function.cfg().is_all_reachable();
-        has_changed |= walked | if is_whole { function.body.commit_after_walk() } else { function.body.commit() };
+        let (changed, must_repeat) = walk(function, rules, merges);
+        has_changed |= changed;
         if !must_repeat {
             break;
         }
@@ -58,8 +57,8 @@ pub fn run(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool 
     has_changed
 }
 
-/// Visits each instruction once, and says whether a rule applied. The edits are still to be committed.
-fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool {
+/// Visits each instruction once, and says whether anything changed and whether another walk may find more.
+fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> (bool, bool) {
     let (cfg, dominators) = (function.cfg(), function.dominators());
     let (context, target, body) = (function.context, function.target, &mut *function.body);
     let mut simplifier = Simplifier {
@@ -68,7 +67,7 @@ fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool {
         impossible_bits: body.side_table(0),
         last_constant_load: (Value::NONE, Value::NONE),
         has_plain_floats: target.has_plain_floats(body),
-        body,
+        body: body.edit(),
         context,
         target,
         dominators,
@@ -76,7 +75,7 @@ fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool {
         block: Block::ENTRY,
         anchor: Value::NONE,
         depth: 0,
-        homes: None,
+        parents: None,
         guards: None,
         has_changed: false,
     };
@@ -90,12 +89,14 @@ fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool {
         insts.extend_from_slice(simplifier.body.insts(block));
         insts.iter().for_each(|&inst| simplifier.visit(inst));
     }
-    simplifier.has_changed
+    let Simplifier { mut body, has_changed, .. } = simplifier;
+    let must_repeat = has_changed && rules != Rules::None && phis::has_newly_constant_input(&mut body);
+    (body.finish() || has_changed, must_repeat)
 }
 
 /// What the rules did to an instruction.
 #[derive(Clone, Copy, PartialEq)]
-enum Fate {
+enum Outcome {
     Same,
     Rewritten,
     Gone,
@@ -103,7 +104,7 @@ enum Fate {
 
 /// A rule gives `Some` of the value to use instead, or of the instruction itself if it rewrote that in place.
 struct Simplifier<'r, 'a> {
-    body: &'r mut Body<'a>,
+    body: Editor<'r, 'a>,
     context: &'r Context<'r, 'a>,
     target: Target<'r, 'a>,
     dominators: &'a Dominators<'a>,
@@ -120,7 +121,7 @@ struct Simplifier<'r, 'a> {
     anchor: Value,
     depth: usize,
     /// The block of each instruction that was there when a rule first needed to know.
-    homes: Option<Table<'a, Value, Block>>,
+    parents: Option<Table<'a, Value, Block>>,
     /// The guards that must stay, once one has been met.
     guards: Option<List<'a, Value>>,
     has_changed: bool,
@@ -129,58 +130,60 @@ struct Simplifier<'r, 'a> {
 impl Simplifier<'_, '_> {
     #[inline(always)]
     fn visit(&mut self, inst: Value) {
-        let mut glance = self.triage.glance(self.body, inst);
-        self.triage.set(inst, glance.gives);
-        if !glance.triggers.is_empty() {
-            let Some(now) = self.work_on(inst, glance) else { return };
-            glance = now;
+        let mut class = self.triage.classify(&self.body, inst);
+        self.triage.set(inst, class.gives);
+        if !class.triggers.is_empty() {
+            let Some(now) = self.work_on(inst, class) else { return };
+            class = now;
+        } else {
+            debug_assert_eq!(self.combine(inst), None, "triage skipped a rule for `{}`", self.body.op(inst).name());
         }
         if let Some(available) = &mut self.available
-            && let Some(equal) = available.find_or_add(self.context, self.body, inst, glance.is_pure, glance.hash)
+            && let Some(equal) = available.find_or_add(self.context, &mut self.body, inst, class.is_pure, class.hash)
         {
             self.replace(inst, equal);
         }
     }
 
-    /// Brings `inst` up to date and applies the rules. Gives a new look at it, unless it is gone.
+    /// Brings `inst` up to date and applies the rules. Classifies it anew, unless it is gone.
     #[inline(never)]
-    fn work_on(&mut self, inst: Value, mut glance: Glance) -> Option<Glance> {
-        if glance.triggers.contains(Traits::REPLACED) {
+    fn work_on(&mut self, inst: Value, mut class: Classification) -> Option<Classification> {
+        if class.triggers.contains(Traits::REPLACED) {
             self.body.resolve_operands(inst);
-            glance = self.triage.glance(self.body, inst);
+            class = self.triage.classify(&self.body, inst);
         }
-        match if glance.triggers.is_empty() { Fate::Same } else { self.apply_rules(inst) } {
-            Fate::Same => Some(glance),
-            Fate::Rewritten => Some(self.triage.glance(self.body, inst)),
-            Fate::Gone => None,
+        match if class.triggers.is_empty() { Outcome::Same } else { self.apply_rules(inst) } {
+            Outcome::Same => Some(class),
+            Outcome::Rewritten => Some(self.triage.classify(&self.body, inst)),
+            Outcome::Gone => None,
         }
     }
 
     #[inline(never)]
-    fn apply_rules(&mut self, inst: Value) -> Fate {
-        let (outer, mut fate) = (std::mem::replace(&mut self.anchor, inst), Fate::Same);
+    fn apply_rules(&mut self, inst: Value) -> Outcome {
+        let (outer, mut outcome) = (std::mem::replace(&mut self.anchor, inst), Outcome::Same);
         for _ in 0..MAX_REWRITES {
             let Some(simpler) = self.combine(inst) else { break };
             self.has_changed = true;
             if simpler != inst {
                 self.replace(inst, simpler);
             }
-            fate = if self.body.op(inst).is_gone() { Fate::Gone } else { Fate::Rewritten };
-            if fate == Fate::Gone {
+            outcome = if self.body.op(inst).is_gone() { Outcome::Gone } else { Outcome::Rewritten };
+            if outcome == Outcome::Gone {
                 break;
             }
         }
         self.anchor = outer;
         self.catch_up();
-        if fate != Fate::Gone {
+        if outcome != Outcome::Gone {
             self.learn(inst);
         }
-        fate
+        outcome
     }
 
     /// Notes what rules will want to know of `inst` as an operand.
     fn learn(&mut self, inst: Value) {
-        let mut traits = self.triage.gives(self.body, inst);
+        let mut traits = self.triage.gives(&self.body, inst);
         if self.body.ty(inst).is_float() {
             traits.set(Traits::SPECIAL, self.negation_of(inst).is_some() || self.choice_of(inst).is_some());
         } else {
@@ -193,30 +196,30 @@ impl Simplifier<'_, '_> {
     #[inline]
     fn catch_up(&mut self) {
         if self.impossible_bits.len() != self.body.count() {
-            self.triage.catch_up(self.body);
+            self.triage.catch_up(&self.body);
             self.impossible_bits.grow(self.body.count(), 0);
         }
     }
 
     #[inline(never)]
     fn replace(&mut self, inst: Value, value: Value) {
-        let value = self.context.usable(self.body, value);
-        self.body.replace_in(self.block, inst, value);
+        let value = self.context.usable(&mut self.body, value);
+        self.body.replace(inst, value);
         self.catch_up();
         self.triage.set(inst, Traits::REPLACED);
     }
 
     fn is_needed_guard(&mut self, inst: Value) -> bool {
-        self.context.module.is_dxil()
+        self.context.platform.is_validated
             && self
                 .guards
-                .get_or_insert_with(|| guard::needed_guards(self.context, self.body))
+                .get_or_insert_with(|| guard::needed_guards(self.context, &mut self.body))
                 .binary_search(&inst)
                 .is_ok()
     }
 
     fn combine(&mut self, inst: Value) -> Option<Value> {
-        if guard::is_guard(self.body, inst) && self.is_needed_guard(inst) {
+        if guard::is_guard(&self.body, inst) && self.is_needed_guard(inst) {
             return None;
         }
         match self.rules {
@@ -230,7 +233,7 @@ impl Simplifier<'_, '_> {
     fn combine_any(&mut self, inst: Value, op: Op) -> Option<Value> {
         match op {
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => self.float_binary(inst, op),
-            Op::Dx => self.dx_call(inst),
+            Op::Dx | Op::Call => self.call(inst),
             Op::ExtractValue => self.extract_value(inst),
             _ if op.is_integer_binary() => self.integer_binary(inst, op),
             _ if op.is_cast() => self.cast(inst, op),
@@ -244,7 +247,6 @@ impl Simplifier<'_, '_> {
             Op::Gep => self.address(inst),
             Op::Load => self.load(inst),
             Op::ExtractElement => self.extract_element(inst),
-            Op::Call => self.intrinsic_call(inst),
             _ => None,
         }
     }

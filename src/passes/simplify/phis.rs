@@ -12,8 +12,6 @@ impl Simplifier<'_, '_> {
     /// A phi of one value, itself and `undef` is that value, if the value is there on every way in.
     pub(super) fn phi(&mut self, phi: Value) -> Option<Value> {
         let body = &*self.body;
-        // Poison may become anything, but `undef` may not become poison, which modern LLVM's values can be.
-        let is_dxil = self.context.module.is_dxil();
         let mut others = body.operands(phi).iter().copied().filter(|&input| input != phi);
         let mut defined = others.clone().filter(|&input| !body.is_undefined(input));
         let Some(only) = defined.next() else {
@@ -26,15 +24,18 @@ impl Simplifier<'_, '_> {
             return Some(only);
         }
         let is_above = !body.is_instruction(only) || {
-            let home = self.homes.get_or_insert_with(|| body.homes()).get(only).and_then(|home| home.some());
+            let home = self.parents.get_or_insert_with(|| body.parent_blocks()).get(only).and_then(|home| home.some());
             home.is_some_and(|home| home != self.block && self.dominators.dominates(home, self.block))
         };
-        (is_above && (is_dxil || others.all(|input| body.op(input) != Op::Undef))).then_some(only)
+        // Poison may become anything, but `undef` may not become poison.
+        (is_above && (!self.context.platform.has_poison || others.all(|input| body.op(input) != Op::Undef)))
+            .then_some(only)
     }
 }
 
-/// Whether the input of a phi was replaced after the phi's turn, by something that the rules could have used.
-pub(super) fn has_late_news(body: &mut Body<'_>) -> bool {
+/// Whether a phi's input was replaced after the phi had been visited, by a constant or beside an `undef`. Only a
+/// back edge can bring such an input, and the phi may be simpler now.
+pub(super) fn has_newly_constant_input(body: &mut Body<'_>) -> bool {
     let mut replaced = body.arena.list();
     for phi in body.rows_of(Op::Phi) {
         let (inputs, before) = (body.operands(phi), replaced.len());
@@ -53,15 +54,16 @@ pub fn remove_redundant_phis(function: &mut Function<'_, '_>) -> bool {
     if function.body.rows_of(Op::Phi).next().is_none() {
         return false;
     }
-    let (cfg, context, body) = (function.cfg(), function.context, &mut *function.body);
+    let (cfg, context, mut editor) = (function.cfg(), function.context, function.body.edit());
+    let body = &mut editor;
     let phis =
         body.arena.collect(cfg.order().iter().flat_map(|&block| body.phis(block).iter().map(move |&phi| (block, phi))));
     if cfg.is_all_reachable()
         && let Some(sources) = single_sources(body, &phis)
     {
-        for &(block, phi) in phis.iter().filter(|&&(_, phi)| sources[phi] != phi && sources[phi] != Value::NONE) {
+        for &(_, phi) in phis.iter().filter(|&&(_, phi)| sources[phi] != phi && sources[phi] != Value::NONE) {
             let source = context.usable(body, sources[phi]);
-            body.replace_in(block, phi, source);
+            body.replace(phi, source);
         }
     }
     let mut sorted = body.arena.list();
@@ -74,15 +76,15 @@ pub fn remove_redundant_phis(function: &mut Function<'_, '_>) -> bool {
             let (kept, repeat) = (sorted[index - 1], sorted[index]);
             if body.incoming(kept).eq(body.incoming(repeat)) {
                 merge_into(context.module, body, kept, repeat);
-                body.replace_in(same_block[0].0, repeat, kept);
+                body.replace(repeat, kept);
             }
         }
     }
-    body.commit()
+    editor.finish()
 }
 
-/// For each phi, the one value that can reach it, or else itself. This starts from the hope that a back edge brings
-/// nothing new, and goes round until that is borne out or corrected.
+/// For each phi, the one value that can reach it, or else itself. This is optimistic data-flow analysis: it
+/// assumes that a back edge brings nothing new, and iterates to a fixed point.
 fn single_sources<'a>(body: &Body<'a>, phis: &[(Block, Value)]) -> Option<Table<'a, Value, Value>> {
     let mut sources = body.side_table(Value::NONE);
     for _ in 0..MAX_ROUNDS {

@@ -1,9 +1,10 @@
-//! Tells at a glance whether any rule can apply to an instruction. To most, none can.
+//! A filter before the rules: one table look-up and one pass over the operands tell whether any rule can apply to an
+//! instruction. To most, none can. Debug builds run the rules on what it skips, and fail if one applies.
 
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
-use crate::ir::{Body, Detail, DxOp, Effect, Op, Scalar, Table, Value};
+use crate::ir::{Body, Detail, DxOp, Effect, Math, Op, Scalar, Table, Value};
 use crate::semantics;
 
 bitflags::bitflags! {
@@ -26,7 +27,7 @@ bitflags::bitflags! {
 
 /// What holds for all instructions of one kind.
 #[derive(Clone, Copy)]
-struct Kind {
+struct OpInfo {
     /// There can be work only if the operands have one of these.
     triggers: Traits,
     /// The traits of its result.
@@ -36,7 +37,7 @@ struct Kind {
     detail_mask: u8,
 }
 
-impl Kind {
+impl OpInfo {
     fn new(triggers: Traits, gives: Traits, is_pure: bool) -> Self {
         Self { triggers: triggers | Traits::REPLACED, gives, is_pure, detail_mask: u8::MAX }
     }
@@ -55,16 +56,20 @@ impl Kind {
 
     fn of_dx(op: DxOp) -> Self {
         use DxOp as D;
-        let triggers = match op {
-            D::FABS | D::SATURATE | D::FMAX | D::FMIN => Traits::SPECIAL | Traits::BOUNDED | Traits::ALL_CONSTANT,
-            D::IMAX | D::IMIN | D::UMAX | D::UMIN | D::IMAD | D::UMAD | D::UBFE | D::COUNTBITS => Traits::ANY,
-            D::LEGACY_F16_TO_F32 | D::LEGACY_F32_TO_F16 | D::MAKE_DOUBLE => Traits::ANY,
-            _ if op == D::DISCARD || semantics::dx_is_exact(op) => Traits::ALL_CONSTANT,
+        let triggers = match (op.math(), op) {
+            (Some(Math::FAbs | Math::Saturate | Math::MaxNum | Math::MinNum), _) => {
+                Traits::SPECIAL | Traits::BOUNDED | Traits::ALL_CONSTANT
+            }
+            (Some(Math::SMax | Math::SMin | Math::UMax | Math::UMin | Math::MulAdd | Math::CountOnes), _) => {
+                Traits::ANY
+            }
+            (_, D::UBFE | D::LEGACY_F16_TO_F32 | D::LEGACY_F32_TO_F16 | D::MAKE_DOUBLE) => Traits::ANY,
+            _ if op == D::DISCARD || op.is_exact() => Traits::ALL_CONSTANT,
             _ => Traits::empty(),
         };
-        let gives = match op {
-            D::FABS | D::SATURATE | D::FMAX => Traits::BOUNDED,
-            D::IMUL | D::UMUL | D::UDIV | D::UADDC | D::USUBB | D::SPLIT_DOUBLE => Traits::TRANSPARENT,
+        let gives = match op.math() {
+            Some(Math::FAbs | Math::Saturate | Math::MaxNum) => Traits::BOUNDED,
+            _ if op.is_exact() && op.info().has_two_results() => Traits::TRANSPARENT,
             _ => Traits::empty(),
         };
         Self::new(triggers, gives, op.effect() == Effect::Pure)
@@ -72,18 +77,18 @@ impl Kind {
 }
 
 /// An entry for each [`Op`], and after those for each DXIL operation.
-type Kinds = [Kind; (Op::ALL.len() + DxOp::COUNT).next_power_of_two()];
+type OpTable = [OpInfo; (Op::ALL.len() + DxOp::COUNT).next_power_of_two()];
 
-static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
+static OP_TABLE: LazyLock<OpTable> = LazyLock::new(|| {
     std::array::from_fn(|index| match index.checked_sub(Op::ALL.len()) {
-        None => Kind::of(Op::ALL[index]),
-        Some(code) => DxOp::from_code(code as u64).map_or(Kind::of(Op::Removed), Kind::of_dx),
+        None => OpInfo::of(Op::ALL[index]),
+        Some(code) => DxOp::from_code(code as u64).map_or(OpInfo::of(Op::Removed), OpInfo::of_dx),
     })
 });
 
-/// What one look at an instruction and its operands shows.
+/// What the filter finds out about an instruction.
 #[derive(Clone, Copy)]
-pub struct Glance {
+pub struct Classification {
     /// What there is of the traits that can give it work.
     pub triggers: Traits,
     /// The traits of its result, as far as its kind tells.
@@ -96,12 +101,12 @@ pub struct Glance {
 
 /// A value's traits in the low byte, under a hash of its id. `ALL_CONSTANT` is inverted, so that `or` gathers it too.
 #[derive(Clone, Copy)]
-struct Print(u32);
+struct ValueHash(u32);
 
-impl Print {
+impl ValueHash {
     #[inline(always)]
     fn new(value: Value, traits: Traits) -> Self {
-        // Prints are added up, so the hash must not be linear.
+        // An instruction's hash is the sum of its operands', so the hash must not be linear.
         let hash = value.0.wrapping_mul(0x9e37_7900).wrapping_mul(value.0 ^ 0x5_5555);
         Self(hash | u32::from((traits ^ Traits::ALL_CONSTANT).bits()))
     }
@@ -109,16 +114,16 @@ impl Print {
 
 /// The traits of the values that have been seen.
 pub struct Triage<'a> {
-    kinds: &'static Kinds,
-    prints: Table<'a, Value, Print>,
+    table: &'static OpTable,
+    hashes: Table<'a, Value, ValueHash>,
     /// How many of the body's constants have their traits.
     constant_count: usize,
 }
 
 impl<'a> Triage<'a> {
     pub fn new(body: &Body<'a>) -> Self {
-        let mut triage = Self { kinds: &KINDS, prints: Table::new(body.arena), constant_count: 0 };
-        triage.prints.reserve(body.count() + 64);
+        let mut triage = Self { table: &OP_TABLE, hashes: Table::new(body.arena), constant_count: 0 };
+        triage.hashes.reserve(body.count() + 64);
         triage.catch_up(body);
         body.arguments().for_each(|argument| triage.set(argument, Traits::empty()));
         triage
@@ -126,7 +131,7 @@ impl<'a> Triage<'a> {
 
     /// Takes in the rows that have been added.
     pub fn catch_up(&mut self, body: &Body<'_>) {
-        self.prints.grow(body.count(), Print::new(Value(0), Traits::empty()));
+        self.hashes.grow(body.count(), ValueHash::new(Value(0), Traits::empty()));
         for &constant in &body.constants()[self.constant_count..] {
             let (ty, bits) = (body.ty(constant), body.detail(constant).0);
             let is_special = |float: Scalar| [0, semantics::from_f64(float, 1.0)].contains(&(bits & !float.sign_bit()));
@@ -138,32 +143,32 @@ impl<'a> Triage<'a> {
     }
 
     #[inline(always)]
-    fn kind(&self, op: Op, detail: Detail) -> Kind {
+    fn info(&self, op: Op, detail: Detail) -> OpInfo {
         let index = select_unpredictable(op == Op::Dx, Op::ALL.len() + detail.0 as usize % 0x1_0000, op as usize);
-        self.kinds[index % self.kinds.len()]
+        self.table[index % self.table.len()]
     }
 
     /// The traits that the result of `inst` has by its kind.
     pub fn gives(&self, body: &Body<'_>, inst: Value) -> Traits {
-        self.kind(body.op(inst), body.detail(inst)).gives
+        self.info(body.op(inst), body.detail(inst)).gives
     }
 
     #[inline(always)]
-    pub fn glance(&self, body: &Body<'_>, inst: Value) -> Glance {
+    pub fn classify(&self, body: &Body<'_>, inst: Value) -> Classification {
         let (op, detail) = (body.op(inst), body.detail(inst));
-        let Kind { triggers, gives, is_pure, detail_mask } = self.kind(op, detail);
+        let OpInfo { triggers, gives, is_pure, detail_mask } = self.info(op, detail);
         let (mut any, mut sum) = (0, u32::from(detail.0 as u8 & detail_mask) << 8 | op as u32);
         for &operand in body.operands(inst) {
-            let Print(print) = self.prints[operand];
-            (any, sum) = (any | print, sum.wrapping_add(print));
+            let ValueHash(hash) = self.hashes[operand];
+            (any, sum) = (any | hash, sum.wrapping_add(hash));
         }
         let found = Traits::from_bits_retain(any as u8) ^ Traits::ALL_CONSTANT ^ Traits::ANY;
         let hash = (u64::from(sum).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
-        Glance { triggers: found & triggers, gives, is_pure, hash }
+        Classification { triggers: found & triggers, gives, is_pure, hash }
     }
 
     #[inline(always)]
     pub fn set(&mut self, value: Value, traits: Traits) {
-        self.prints[value] = Print::new(value, traits);
+        self.hashes[value] = ValueHash::new(value, traits);
     }
 }

@@ -4,11 +4,11 @@
 //! does, and an unsigned split, `n == n / d * d + n % d`, holds for negative `n` too.
 
 use crate::analysis::pointee::{Offset, Term};
-use crate::ir::{Body, Op, Row, TypeId, Types, Value};
+use crate::ir::{Editor, Op, TypeId, Types, Value};
 
 /// Puts index arithmetic before one instruction.
-pub struct Arithmetic<'b, 'a> {
-    pub body: &'b mut Body<'a>,
+pub struct Arithmetic<'b, 'e, 'a> {
+    pub body: &'b mut Editor<'e, 'a>,
     types: &'b Types<'a>,
     anchor: Value,
     ty: TypeId,
@@ -17,9 +17,9 @@ pub struct Arithmetic<'b, 'a> {
     last_widened: (Value, Value),
 }
 
-impl<'b, 'a> Arithmetic<'b, 'a> {
+impl<'b, 'e, 'a> Arithmetic<'b, 'e, 'a> {
     /// Arithmetic that is wide enough for the pointers and indices of `offset`.
-    pub fn new(body: &'b mut Body<'a>, types: &'b Types<'a>, anchor: Value, offset: &Offset<'_>) -> Self {
+    pub fn new(body: &'b mut Editor<'e, 'a>, types: &'b Types<'a>, anchor: Value, offset: &Offset<'_>) -> Self {
         let widths = offset.terms.iter().filter_map(|term| types.scalar(body.ty(term.index)));
         let ty = if widths.chain([offset.width]).any(|width| width.bits() > 32) { TypeId::I64 } else { TypeId::I32 };
         Self { body, types, anchor, ty, element_size: offset.element_size, last_widened: (Value::NONE, Value::NONE) }
@@ -88,8 +88,8 @@ impl<'b, 'a> Arithmetic<'b, 'a> {
     }
 
     fn binary(&mut self, op: Op, left: Value, right: Value) -> Value {
-        let operands = [self.widened(left), self.widened(right)];
-        self.body.insert_before(self.anchor, Row::new(op, self.ty), &operands)
+        let (left, right) = (self.widened(left), self.widened(right));
+        self.body.before(self.anchor).binary(op, left, right)
     }
 
     fn widened(&mut self, value: Value) -> Value {
@@ -98,8 +98,7 @@ impl<'b, 'a> Arithmetic<'b, 'a> {
             None if self.body.ty(value) == self.ty => value,
             None => {
                 if self.last_widened.0 != value {
-                    self.last_widened =
-                        (value, self.body.insert_before(self.anchor, Row::new(Op::SExt, self.ty), &[value]));
+                    self.last_widened = (value, self.body.before(self.anchor).cast(Op::SExt, value, self.ty));
                 }
                 self.last_widened.1
             }

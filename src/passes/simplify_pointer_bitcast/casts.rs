@@ -2,7 +2,7 @@
 
 use crate::analysis::Cfg;
 use crate::arena::{List, Map};
-use crate::ir::{Block, Body, Flags, Op, Row, Value};
+use crate::ir::{Block, Body, Editor, Flags, Op, Row, Value};
 
 /// Turns each operand that is a constant expression into instructions: before its user or, for a phi, at the end of
 /// the block that it comes from. Says whether there was any.
@@ -10,7 +10,7 @@ pub fn expand_constant_expressions(body: &mut Body<'_>) -> bool {
     if !body.ids().any(|value| is_constant_expression(body, value)) {
         return false;
     }
-    let mut copies = body.arena.map();
+    let (mut copies, mut body) = (body.arena.map(), body.edit());
     // Phis come last, so that a copy that is found again always stands before its new user.
     for are_phis in [false, true] {
         for block in body.blocks() {
@@ -21,12 +21,12 @@ pub fn expand_constant_expressions(body: &mut Body<'_>) -> bool {
                     let home = if are_phis { body.targets(user)[index] } else { block };
                     let anchor = if are_phis { body.terminator(home) } else { user };
                     let operand = body.operand(user, index);
-                    body.operands_mut(user)[index] = expand(body, operand, home, anchor, &mut copies);
+                    body.operands_mut(user)[index] = expand(&mut body, operand, home, anchor, &mut copies);
                 }
             }
         }
     }
-    body.commit()
+    body.finish()
 }
 
 fn is_constant_expression(body: &Body<'_>, value: Value) -> bool {
@@ -34,7 +34,7 @@ fn is_constant_expression(body: &Body<'_>, value: Value) -> bool {
 }
 
 fn expand(
-    body: &mut Body<'_>,
+    body: &mut Editor<'_, '_>,
     value: Value,
     block: Block,
     anchor: Value,
@@ -57,8 +57,8 @@ fn expand(
 /// Makes one bitcast of two in a row, and none of one to the same type. Says whether anything changed.
 pub fn fold_bitcasts(body: &mut Body<'_>, cfg: &Cfg<'_>, abandoned: &mut List<'_, Value>) -> bool {
     let casts = cfg.order().iter().flat_map(|&block| body.insts(block)).filter(|&&inst| body.op(inst) == Op::Bitcast);
-    let mut changed = false;
-    for cast in body.arena.collect(casts.copied()) {
+    let (casts, mut body, mut changed) = (body.arena.collect(casts.copied()), body.edit(), false);
+    for cast in casts {
         body.resolve_operands(cast);
         let mut source = body.operand(cast, 0);
         if body.op(source) == Op::Bitcast {
@@ -71,5 +71,5 @@ pub fn fold_bitcasts(body: &mut Body<'_>, cfg: &Cfg<'_>, abandoned: &mut List<'_
             body.replace(cast, source);
         }
     }
-    body.commit() || changed
+    body.finish() || changed
 }

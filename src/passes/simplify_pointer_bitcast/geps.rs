@@ -2,7 +2,7 @@
 
 use super::arithmetic::Arithmetic;
 use super::route::{Frame, Goal, Route};
-use super::sweep::Sweep;
+use super::visitor::Visitor;
 use crate::analysis::pointee::{Offset, is_aggregate, object_type};
 use crate::arena::List;
 use crate::ir::{Flags, Op, Row, Type, TypeId, Value};
@@ -28,14 +28,15 @@ struct Address<'a> {
     frames: [Option<TypeId>; 2],
 }
 
-impl<'a> Sweep<'_, 'a> {
+impl<'a> Visitor<'_, 'a> {
     pub fn simplify_gep(&mut self, gep: Value) {
         let phi_type = self.type_of_phi_user(gep);
         let wanted = phi_type.or_else(|| self.accessed_type(gep));
         if self.parent_of(gep).is_some() {
             self.merge_indices(gep, wanted);
         }
-        let (base, source, result) = (self.body.operand(gep, 0), self.body.detail(gep).ty(), self.result_type(gep));
+        let (base, source, result) =
+            (self.body.operand(gep, 0), self.body.row(gep).source_type(), self.result_type(gep));
         let parent = self.parent_of(gep);
         if parent.is_none() {
             let is_too_early = self.body.op(base) == Op::Phi && !self.are_phis_typed;
@@ -66,7 +67,7 @@ impl<'a> Sweep<'_, 'a> {
 
     /// The route for an address whose frames hold nothing like what its users want.
     fn fallback_route(&self, gep: Value, address: &Address<'a>, wanted: Option<TypeId>) -> Option<Route<'a>> {
-        let (types, source, result) = (&self.module.types, self.body.detail(gep).ty(), self.result_type(gep));
+        let (types, source, result) = (&self.module.types, self.body.row(gep).source_type(), self.result_type(gep));
         let parent = self.parent_of(gep);
         let is_cast = address.offset.is_zero() && wanted == Some(result);
         let only_casts = |parent| wanted.is_none() && self.offset_of(parent).is_some_and(|offset| offset.is_zero());
@@ -92,7 +93,7 @@ impl<'a> Sweep<'_, 'a> {
         let address = if is_gep {
             self.take_apart(pointer, None)?
         } else {
-            let offset = Offset::zero(&self.module.types, &self.pointees.layout, self.body, pointer)?;
+            let offset = Offset::zero(&self.module.types, &self.pointees.layout, &self.body, pointer)?;
             Address { root: pointer, offset, frames: [self.pointee(pointer), None] }
         };
         let route = self.route(&address, &[goal]).filter(|route| is_gep || route.descends())?;
@@ -106,14 +107,14 @@ impl<'a> Sweep<'_, 'a> {
 
     fn take_apart(&mut self, gep: Value, parent: Option<Value>) -> Option<Address<'a>> {
         let first = parent.unwrap_or(gep);
-        let (root, source) = (self.body.operand(first, 0), Some(self.body.detail(first).ty()));
+        let (root, source) = (self.body.operand(first, 0), Some(self.body.row(first).source_type()));
         let mut offset = self.offset_of(first)?;
         let pointee = self.pointee(root).filter(|&pointee| Some(pointee) != source);
         if parent.is_none() {
             return Some(Address { root, offset, frames: [pointee, source] });
         }
         // The parent has had its turn, and is in the root's type if it can be.
-        offset.add_gep(&self.module.types, &self.pointees.layout, self.body, gep)?;
+        offset.add_gep(&self.module.types, &self.pointees.layout, &self.body, gep)?;
         Some(Address { root, offset, frames: [source, pointee] })
     }
 
@@ -127,7 +128,7 @@ impl<'a> Sweep<'_, 'a> {
         // An array of no element or of one is C's way to leave its length open.
         let is_open = layout.size(ty) == 0 || matches!(types[ty], Type::Array { len: 1, .. });
         let is_object =
-            types.member_count(ty).is_some() && object_type(self.module, self.body, address.root) == Some(ty);
+            types.member_count(ty).is_some() && object_type(self.module, &self.body, address.root) == Some(ty);
         Route::find(types, layout, Frame { ty, is_single: is_open || is_object }, &address.offset, goal)
     }
 
@@ -139,14 +140,14 @@ impl<'a> Sweep<'_, 'a> {
 
     fn operands_for(&mut self, address: &Address<'a>, route: &Route<'a>, anchor: Value) -> List<'a, Value> {
         let mut operands = self.body.arena.collect([address.root]);
-        route.write(&mut Arithmetic::new(self.body, &self.module.types, anchor, &address.offset), &mut operands);
+        route.write(&mut Arithmetic::new(&mut self.body, &self.module.types, anchor, &address.offset), &mut operands);
         operands
     }
 
     fn last_index(&self, gep: Value) -> LastIndex {
         let (types, indices) = (&self.module.types, &self.body.operands(gep)[1..]);
         let is_struct_before = |last: usize| {
-            let ty = self.body.indexed_type(types, self.body.detail(gep).ty(), &indices[..indices.len() - last]);
+            let ty = self.body.indexed_type(types, self.body.row(gep).source_type(), &indices[..indices.len() - last]);
             ty.is_some_and(|ty| matches!(types[ty], Type::Struct { .. }))
         };
         match indices.len() {
@@ -162,12 +163,12 @@ impl<'a> Sweep<'_, 'a> {
         let parent = self.parent_of(gep)?;
         let (element, last_index) = (self.result_type(parent), self.last_index(parent));
         let mut both = self.offset_of(parent)?;
-        both.add_gep(&self.module.types, &self.pointees.layout, self.body, gep)?;
+        both.add_gep(&self.module.types, &self.pointees.layout, &self.body, gep)?;
         let mut operands = self.body.arena.collect(self.body.operands(parent).iter().copied());
         let own = self.body.arena.collect(self.body.operands(gep)[1..].iter().copied());
         let (&last, &first) = (operands[1..].last()?, own.first()?);
 
-        let is_same_type = self.body.detail(gep).ty() == element;
+        let is_same_type = self.body.row(gep).source_type() == element;
         let may_add = match last_index {
             LastIndex::Unbounded => is_same_type,
             LastIndex::FieldElement => {
@@ -183,17 +184,18 @@ impl<'a> Sweep<'_, 'a> {
             let offset = self.offset_of(gep).filter(|_| may_add && wanted == Some(element))?;
             let unit = Offset::stride_of(&self.pointees.layout, element)?;
             offset.is_multiple_of(&self.pointees.layout, element).then_some(())?;
-            let mut arithmetic = Arithmetic::new(self.body, &self.module.types, gep, &both);
+            let mut arithmetic = Arithmetic::new(&mut self.body, &self.module.types, gep, &both);
             let steps = arithmetic.count(offset.terms.iter().copied(), unit, offset.constant / unit as i64);
             *operands.last_mut()? = arithmetic.add(steps, last);
         } else {
             if self.body.bits(first) != Some(0) {
                 may_add.then_some(())?;
-                *operands.last_mut()? = Arithmetic::new(self.body, &self.module.types, gep, &both).add(first, last);
+                *operands.last_mut()? =
+                    Arithmetic::new(&mut self.body, &self.module.types, gep, &both).add(first, last);
             }
             operands.extend_from_slice(&own[1..]);
         }
-        self.respell(gep, self.body.detail(parent).ty(), &operands, flags);
+        self.respell(gep, self.body.row(parent).source_type(), &operands, flags);
         Some(())
     }
 
@@ -204,7 +206,8 @@ impl<'a> Sweep<'_, 'a> {
         let is_same =
             |(&old, &new): (&Value, &Value)| old == new || number(old).is_some() && number(old) == number(new);
         let old = body.operands(gep);
-        if body.detail(gep).ty() == source && old.len() == operands.len() && old.iter().zip(operands).all(is_same) {
+        if body.row(gep).source_type() == source && old.len() == operands.len() && old.iter().zip(operands).all(is_same)
+        {
             return;
         }
         self.abandoned.extend_from_slice(old);

@@ -14,15 +14,15 @@ mod opaque;
 mod options;
 mod phis;
 mod route;
-mod sweep;
 #[cfg(test)]
 mod tests;
+mod visitor;
 
 pub(super) use casts::{expand_constant_expressions, fold_bitcasts};
 pub(super) use opaque::make_pointers_opaque;
 pub use options::Options;
 
-use self::sweep::Sweep;
+use self::visitor::Visitor;
 use crate::analysis::Cfg;
 use crate::analysis::pointee::{Pointees, callees_first, kernel_argument_pointee};
 use crate::arena::List;
@@ -31,15 +31,13 @@ use crate::ir::{Body, Module, Op, TypeId, Value};
 
 /// Runs the pass, and says whether it changed anything.
 pub fn run(module: &mut Module<'_>, options: Options) -> Result<bool> {
-    let mut changed = make_pointers_opaque(module, "simplify-pointer-bitcast")?;
-    let mut bodies = std::mem::replace(&mut module.bodies, module.arena.list());
-    let mut pointees = Pointees::of(module);
-
-    for position in callees_first(module, &bodies) {
-        changed |= simplify(module, &mut pointees, &mut bodies[position], options);
-    }
-    module.bodies = bodies;
-    Ok(changed)
+    let changed = make_pointers_opaque(module, "simplify-pointer-bitcast")?;
+    module.with_bodies(|module, bodies| {
+        let (mut pointees, order) = (Pointees::of(module), callees_first(module, bodies));
+        Ok(order
+            .iter()
+            .fold(changed, |changed, &at| simplify(module, &mut pointees, &mut bodies[at], options) | changed))
+    })
 }
 
 fn simplify<'a>(module: &mut Module<'a>, pointees: &mut Pointees<'a>, body: &mut Body<'a>, options: Options) -> bool {
@@ -58,18 +56,17 @@ fn simplify<'a>(module: &mut Module<'a>, pointees: &mut Pointees<'a>, body: &mut
     // Phis take their types from the addresses around them, so those are merged first.
     let has_pointer_phis = body.rows_of(Op::Phi).any(|phi| module.types.space(body.ty(phi)).is_some());
     for are_phis_typed in [false, true].into_iter().take(1 + usize::from(has_pointer_phis)) {
-        let mut sweep = Sweep::new(module, pointees, body, options, &hints);
+        let mut visitor = Visitor::new(module, pointees, body, options, &hints);
         if are_phis_typed {
-            sweep.type_phis();
+            visitor.type_phis();
         } else {
-            sweep.narrow_slots();
+            visitor.narrow_slots();
         }
-        sweep.visit(&cfg);
-        let parameters = arena.collect(sweep.body.arguments().map(|it| sweep.pointee(it).unwrap_or(TypeId::NONE)));
-        changed |= sweep.changed;
-        abandoned = sweep.abandoned;
+        visitor.visit(&cfg);
+        let parameters = arena.collect(visitor.body.arguments().map(|it| visitor.pointee(it).unwrap_or(TypeId::NONE)));
+        changed |= visitor.changed;
+        abandoned = visitor.finish();
         pointees.set_parameters(body.function, arena.copy(&parameters));
-        body.commit();
         remove_unused(body, &mut abandoned);
     }
     changed
@@ -82,6 +79,7 @@ fn remove_unused(body: &mut Body<'_>, abandoned: &mut List<'_, Value>) -> bool {
     }
     let mut users = body.side_table(0u32);
     body.all_insts().flat_map(|inst| body.operands(inst)).for_each(|&operand| users[operand] += 1);
+    let mut body = body.edit();
     while let Some(value) = abandoned.pop() {
         if users[value] == 0 && body.is_instruction(value) && body.op(value).is_expression() {
             body.operands(value).iter().for_each(|&operand| users[operand] -= 1);
@@ -89,5 +87,5 @@ fn remove_unused(body: &mut Body<'_>, abandoned: &mut List<'_, Value>) -> bool {
             body.remove(value);
         }
     }
-    body.commit()
+    body.finish()
 }

@@ -75,9 +75,9 @@ fn retype(values: &mut Values<'_>, new: &Table<'_, TypeId, TypeId>) {
         }
         row.ty = new[row.ty];
         row.detail = match row.op {
-            Op::Gep => new[row.detail.ty()].into(),
-            Op::Alloca => Allocation { ty: new[row.detail.allocation().ty], ..row.detail.allocation() }.into(),
-            Op::Call => CallInfo { signature: new[row.detail.call().signature], ..row.detail.call() }.into(),
+            Op::Gep => new[row.source_type()].into(),
+            Op::Alloca => Allocation { ty: new[row.allocation().ty], ..row.allocation() }.into(),
+            Op::Call => CallInfo { signature: new[row.call().signature], ..row.call() }.into(),
             _ => row.detail,
         };
         if row.flags.contains(Flags::UNSAFE_ALGEBRA) {

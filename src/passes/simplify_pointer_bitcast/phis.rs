@@ -1,12 +1,12 @@
 //! Pointer phis. Those that feed each other form a web, which takes one type for all the addresses around it.
 
 use super::route::Goal;
-use super::sweep::Sweep;
+use super::visitor::Visitor;
 use crate::analysis::pointee::Ballot;
 use crate::analysis::{Cfg, Use};
 use crate::ir::{IdSet, Op, TypeId, Value};
 
-impl Sweep<'_, '_> {
+impl Visitor<'_, '_> {
     /// Decides what each pointer phi points to.
     pub fn type_phis(&mut self) {
         let arena = self.body.arena;

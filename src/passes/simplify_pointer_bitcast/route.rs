@@ -107,7 +107,7 @@ impl<'a> Route<'a> {
     }
 
     /// Computes the indices, and appends them to `indices`.
-    pub fn write(&self, arithmetic: &mut Arithmetic<'_, '_>, indices: &mut List<'_, Value>) {
+    pub fn write(&self, arithmetic: &mut Arithmetic<'_, '_, '_>, indices: &mut List<'_, Value>) {
         let mut position = 0;
         for nest in self.steps.chunk_by(|outer, inner| outer.stride > 0 && inner.stride > 0) {
             let end = position + nest.len();
@@ -140,7 +140,12 @@ impl<'a> Route<'a> {
     }
 
     /// Counts the innermost elements that `range` covers, and splits that number among its steps.
-    fn write_together(&self, range: Range<usize>, arithmetic: &mut Arithmetic<'_, '_>, indices: &mut List<'_, Value>) {
+    fn write_together(
+        &self,
+        range: Range<usize>,
+        arithmetic: &mut Arithmetic<'_, '_, '_>,
+        indices: &mut List<'_, Value>,
+    ) {
         let (outer, last) = (&self.steps[range.start..range.end - 1], self.steps[range.end - 1]);
         if last.stride == 0 {
             return indices.push(arithmetic.index(last.digit));

@@ -137,7 +137,7 @@ fn addresses(module: &Module<'_>, arguments: [u64; 5]) -> Vec<u64> {
                 Op::Select => raw(operand(2 - number(0) as usize)),
                 Op::Phi => raw(body.incoming(inst).find(|edge| edge.0 == from).unwrap().1),
                 Op::Gep => {
-                    let (mut ty, indices) = (body.detail(inst).ty(), &body.operands(inst)[1..]);
+                    let (mut ty, indices) = (body.row(inst).source_type(), &body.operands(inst)[1..]);
                     let start = raw(operand(0)).wrapping_add(signed(indices[0]).wrapping_mul(layout.size(ty)));
                     indices[1..].iter().fold(start, |address, &index| {
                         let whole = ty;

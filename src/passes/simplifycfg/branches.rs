@@ -3,7 +3,7 @@
 use super::keep_blocks;
 use crate::analysis::{Cfg, Loops, Range};
 use crate::arena::List;
-use crate::ir::{Block, Body, DxOp, Op, Row, Scalar, Value};
+use crate::ir::{Block, Body, DxOp, Op, Operand, Scalar, Value};
 use crate::passes::function::Function;
 
 /// What the branch or switch that ends `block` is known to test.
@@ -16,8 +16,9 @@ pub struct Verdict {
 /// A terminator as it was.
 struct Saved<'a> {
     terminator: Value,
-    row: Row,
+    op: Op,
     operands: &'a [Value],
+    targets: &'a [Block],
 }
 
 /// Folds branches on constants, and drops edges that lead where another does anyway.
@@ -42,9 +43,6 @@ pub fn fold(function: &mut Function<'_, '_>) -> bool {
         {
             has_flipped |= flip(body, terminator, tested);
         }
-    }
-    if has_flipped {
-        function.forget_flow();
     }
     let is_all_reachable = function.cfg().is_all_reachable();
     let has_pruned = (!verdicts.is_empty() || !is_all_reachable) && prune(function, &verdicts);
@@ -72,11 +70,9 @@ fn prune(function: &mut Function<'_, '_>, verdicts: &[Verdict]) -> bool {
     let loops_before = function.loops();
     let body = &mut *function.body;
     let saved = body.arena.collect(verdicts.iter().map(|verdict| narrow(body, verdict)));
-    function.forget_flow();
     let cfg = function.cfg();
     if !keeps_required_calls(function.body, cfg) || !keeps_loops(function, loops_before) {
-        saved.iter().for_each(|it| function.body.rewrite(it.terminator, it.row, it.operands));
-        function.forget_flow();
+        saved.iter().for_each(|it| function.body.set_terminator(it.terminator, it.op, it.operands, it.targets));
         return false;
     }
 
@@ -95,14 +91,15 @@ fn prune(function: &mut Function<'_, '_>, verdicts: &[Verdict]) -> bool {
         }
     }
     drop_stale_inputs(body, cfg);
-    keep_blocks(function, |block| cfg.is_reachable(block));
+    keep_blocks(body, |block| cfg.is_reachable(block));
     true
 }
 
 /// Rewrites one terminator, and returns what it was.
 fn narrow<'a>(body: &mut Body<'a>, &Verdict { block, range }: &Verdict) -> Saved<'a> {
     let (terminator, arena) = (body.terminator(block), body.arena);
-    let saved = Saved { terminator, row: body.row(terminator), operands: arena.copy(body.operands(terminator)) };
+    let (operands, targets) = (arena.copy(body.operands(terminator)), arena.copy(body.targets(terminator)));
+    let saved = Saved { terminator, op: body.op(terminator), operands, targets };
     let first = body.targets(terminator)[0];
     if body.op(terminator) == Op::Br {
         let is_false = range == Range::exactly(Scalar::Int(1), 0);
@@ -150,7 +147,9 @@ fn keeps_required_calls(body: &Body<'_>, cfg: &Cfg<'_>) -> bool {
             op @ (DxOp::STORE_OUTPUT
             | DxOp::STORE_PATCH_CONSTANT
             | DxOp::STORE_VERTEX_OUTPUT
-            | DxOp::STORE_PRIMITIVE_OUTPUT) => Some((op, body.operand(inst, 0), body.operand(inst, 2))),
+            | DxOp::STORE_PRIMITIVE_OUTPUT) => {
+                Some((op, body.dx_operand(inst, Operand::Element)?, body.dx_operand(inst, Operand::Column)?))
+            }
             _ => None,
         })
     };
@@ -171,7 +170,7 @@ fn keeps_loops(function: &mut Function<'_, '_>, before: &Loops<'_>) -> bool {
     let (cfg, after, effects, body) = (function.cfg(), function.loops(), function.target.effects, &*function.body);
     let has_exit =
         |id| after.members(id).iter().flat_map(|&block| body.successors(block)).any(|&next| !after.contains(id, next));
-    if function.context.module.is_dxil() && !after.ids().all(|id| after[id].depth > 1 || has_exit(id)) {
+    if function.context.platform.is_validated && !after.ids().all(|id| after[id].depth > 1 || has_exit(id)) {
         return false;
     }
     // For each old loop, how many of it and those around it are loops still.

@@ -68,7 +68,7 @@ pub fn bypass(function: &mut Function<'_, '_>) -> bool {
         let terminator = body.terminator(block);
         body.targets_mut(terminator).iter_mut().for_each(|to| *to = shortcuts[*to].some().unwrap_or(*to));
     }
-    keep_blocks(function, |block| shortcuts[block] == Block::NONE);
+    keep_blocks(body, |block| shortcuts[block] == Block::NONE);
     true
 }
 

@@ -2,7 +2,7 @@
 
 use super::{jump_target, keep_blocks};
 use crate::analysis::Cfg;
-use crate::ir::{Block, Body, Flags, Op, Row, Value};
+use crate::ir::{Block, Body, Editor, Flags, Op, Row, Value};
 use crate::passes::function::{Context, Function};
 
 /// The most instructions of one arm that may come to run where they did not, and the most selects of one if.
@@ -19,7 +19,7 @@ struct Diamond {
 }
 
 pub fn run(function: &mut Function<'_, '_>) -> bool {
-    let (cfg, context, body) = (function.cfg(), function.context, &mut *function.body);
+    let (cfg, context, body) = (function.cfg(), function.context, &mut function.body.edit());
     // The graph no longer describes a block that has been touched; an arm that is gone has no instructions.
     let mut is_touched = body.block_table(false);
     for &head in cfg.order().iter().rev() {
@@ -34,7 +34,7 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
         return false;
     }
     let stays = body.arena.collect(body.blocks().map(|block| !body.insts(block).is_empty()));
-    keep_blocks(function, |block| stays[block.0 as usize]);
+    keep_blocks(body, |block| stays[block.0 as usize]);
     true
 }
 
@@ -79,11 +79,11 @@ fn inputs_of(body: &Body<'_>, phi: Value, sides: [Block; 2]) -> [Value; 2] {
     sides.map(|side| body.incoming(phi).find(|&(from, _)| from == side).map_or(Value::NONE, |(_, input)| input))
 }
 
-fn flatten(context: &Context<'_, '_>, body: &mut Body<'_>, head: Block, &Diamond { sides, join }: &Diamond) {
+fn flatten(context: &Context<'_, '_>, body: &mut Editor<'_, '_>, head: Block, &Diamond { sides, join }: &Diamond) {
     let Some(branch) = body.insts_mut(head).pop() else { return };
     for arm in sides.into_iter().filter(|&side| side != head) {
         let mut insts = body.take_insts(arm);
-        insts.pop().into_iter().for_each(|jump| body.discard(jump));
+        insts.pop().into_iter().for_each(|jump| body.remove(jump));
         body.insts_mut(head).extend_from_slice(&insts);
     }
     let condition = body.operand(branch, 0);
@@ -91,8 +91,7 @@ fn flatten(context: &Context<'_, '_>, body: &mut Body<'_>, head: Block, &Diamond
         let phi = body.insts(join)[index];
         let chosen = match inputs_of(body, phi, sides) {
             [one, another] if one == another => one,
-            // A select of `undef` is not valid DXIL.
-            [value, undef] | [undef, value] if context.module.is_dxil() && body.is_undefined(undef) => value,
+            [value, undef] | [undef, value] if !context.platform.has_poison && body.is_undefined(undef) => value,
             [if_true, if_false] => {
                 let row = Row::new(Op::Select, body.ty(phi)).flagged(body.flags(phi) & Flags::FAST_MATH);
                 let select = body.append(head, row, &[condition, if_true, if_false]);

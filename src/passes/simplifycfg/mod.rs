@@ -40,7 +40,7 @@ fn jump_target(body: &Body<'_>, block: Block) -> Option<Block> {
 
 /// Appends each block to its only predecessor, if that goes nowhere else.
 fn merge_chains(function: &mut Function<'_, '_>) -> bool {
-    let (cfg, context, body) = (function.cfg(), function.context, &mut *function.body);
+    let (cfg, context, body) = (function.cfg(), function.context, &mut function.body.edit());
     let follower = |body: &Body<'_>, block| jump_target(body, block).filter(|&next| cfg.predecessors(next).len() == 1);
     if !body.blocks().any(|block| follower(body, block).is_some()) {
         return false;
@@ -53,17 +53,18 @@ fn merge_chains(function: &mut Function<'_, '_>) -> bool {
             let (jump, phi_count) = (body.terminator(block), body.phis(next).len());
             let moved = body.take_insts(next);
             for &phi in &moved[..phi_count] {
-                let input = context.usable(body, body.operand(phi, 0));
-                body.forward(phi, input);
+                let input = body.operand(phi, 0);
+                let input = context.usable(body, input);
+                body.replace(phi, input);
             }
-            body.discard(jump);
+            body.remove(jump);
             body.insts_mut(block).pop();
             body.insts_mut(block).extend_from_slice(&moved[phi_count..]);
             merged_into[next] = block;
         }
     }
     rename_sources(body, &merged_into);
-    keep_blocks(function, |block| merged_into[block] == Block::NONE);
+    keep_blocks(body, |block| merged_into[block] == Block::NONE);
     true
 }
 
@@ -74,10 +75,7 @@ fn rename_sources(body: &mut Body<'_>, merged_into: &Table<'_, Block, Block>) {
     }
 }
 
-/// Drops the other blocks, which nothing names any more, and commits.
-pub fn keep_blocks(function: &mut Function<'_, '_>, keeps: impl Fn(Block) -> bool) {
-    let body = &mut *function.body;
+/// Drops the other blocks, which nothing names any more.
+pub fn keep_blocks(body: &mut Body<'_>, keeps: impl Fn(Block) -> bool) {
     body.reorder_blocks(&body.arena.collect(body.blocks().filter(|&block| keeps(block))));
-    body.commit();
-    function.forget_flow();
 }

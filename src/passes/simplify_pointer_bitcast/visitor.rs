@@ -5,12 +5,12 @@ use super::route::Goal;
 use crate::analysis::pointee::{Ballot, Offset, Pointees, Vote, declared_pointee, is_aggregate, starts_with};
 use crate::analysis::{Cfg, Use, Uses};
 use crate::arena::List;
-use crate::ir::{Align, Allocation, Body, Module, Op, Row, Table, Type, TypeId, Value};
+use crate::ir::{Align, Allocation, Body, Editor, Module, Op, Row, Table, Type, TypeId, Value};
 
-pub struct Sweep<'s, 'a> {
+pub struct Visitor<'s, 'a> {
     pub module: &'s mut Module<'a>,
     pub pointees: &'s mut Pointees<'a>,
-    pub body: &'s mut Body<'a>,
+    pub body: Editor<'s, 'a>,
     /// The uses of pointers, as they were at the start. Addresses are rewritten in place, so they keep theirs.
     pub uses: Uses<'a>,
     /// What was decided for pointers that do not say what they point to. `VOID` is "nobody knows".
@@ -23,7 +23,7 @@ pub struct Sweep<'s, 'a> {
     argument_hints: &'s [Option<TypeId>],
 }
 
-impl<'s, 'a> Sweep<'s, 'a> {
+impl<'s, 'a> Visitor<'s, 'a> {
     pub fn new(
         module: &'s mut Module<'a>,
         pointees: &'s mut Pointees<'a>,
@@ -39,7 +39,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
             are_phis_typed: false,
             module,
             pointees,
-            body,
+            body: body.edit(),
             options,
             argument_hints,
         }
@@ -65,6 +65,11 @@ impl<'s, 'a> Sweep<'s, 'a> {
         }
     }
 
+    /// Applies the edits, and gives the values that have lost a user.
+    pub fn finish(self) -> List<'a, Value> {
+        self.abandoned
+    }
+
     /// Whether `value` is a pointer whose type matters to the consumer.
     pub fn needs_type(&self, value: Value) -> bool {
         self.module.types.space(self.body.ty(value)).is_some_and(|space| !self.options.is_untyped(space))
@@ -72,7 +77,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
 
     /// What `pointer` points to.
     pub fn pointee(&mut self, pointer: Value) -> Option<TypeId> {
-        if let Some(ty) = declared_pointee(self.module, self.body, pointer) {
+        if let Some(ty) = declared_pointee(self.module, &self.body, pointer) {
             return Some(ty);
         }
         if self.decided[pointer] == TypeId::NONE && self.body.op(pointer) != Op::Phi {
@@ -85,13 +90,13 @@ impl<'s, 'a> Sweep<'s, 'a> {
     }
 
     pub fn poll(&self, pointer: Value, ballot: &mut Ballot) {
-        self.pointees.poll(self.module, self.body, &self.uses, pointer, ballot, |gep| self.vote_of(gep));
+        self.pointees.poll(self.module, &self.body, &self.uses, pointer, ballot, |gep| self.vote_of(gep));
     }
 
     /// What `gep` says of its base. A fixed number of bytes may well lead to a field of something larger, and bytes
     /// that nothing accesses say nothing at all.
     fn vote_of(&self, gep: Value) -> Option<Vote> {
-        let source = self.body.detail(gep).ty();
+        let source = self.body.row(gep).source_type();
         match *self.body.operands(gep) {
             [_, _] if self.is_flexible(gep) => None,
             [_, index] if source == TypeId::I8 && self.body.is_constant(index) => {
@@ -132,7 +137,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
     /// The type that the accesses through `gep` favour: its own, if any of them has that.
     pub fn accessed_type(&self, gep: Value) -> Option<TypeId> {
         let own = self.result_type(gep);
-        let demands = self.uses[gep].iter().filter_map(|&usage| self.pointees.demand(self.module, self.body, usage));
+        let demands = self.uses[gep].iter().filter_map(|&usage| self.pointees.demand(self.module, &self.body, usage));
         demands.reduce(|best, ty| match best == own || ty == own {
             true => own,
             false => self.pointees.preferred(&self.module.types, best, ty),
@@ -140,11 +145,11 @@ impl<'s, 'a> Sweep<'s, 'a> {
     }
 
     pub fn result_type(&self, gep: Value) -> TypeId {
-        declared_pointee(self.module, self.body, gep).unwrap_or(TypeId::I8)
+        declared_pointee(self.module, &self.body, gep).unwrap_or(TypeId::I8)
     }
 
     pub fn offset_of(&self, gep: Value) -> Option<Offset<'a>> {
-        Offset::of(&self.module.types, &self.pointees.layout, self.body, gep)
+        Offset::of(&self.module.types, &self.pointees.layout, &self.body, gep)
     }
 
     fn type_select(&mut self, select: Value) {
@@ -159,7 +164,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
         if !self.needs_type(pointer) {
             return;
         }
-        let Some(wanted) = self.pointees.demand(self.module, self.body, usage) else { return };
+        let Some(wanted) = self.pointees.demand(self.module, &self.body, usage) else { return };
         if self.pointee(pointer).is_none_or(|pointee| pointee == wanted) {
             return;
         }
@@ -185,7 +190,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
     pub fn narrow_slots(&mut self) {
         for slot in self.body.arena.collect(self.body.rows_of(Op::Alloca).filter(|&slot| self.needs_type(slot))) {
             let Some(element) = self.narrower_element(slot) else { continue };
-            let (Allocation { ty, align }, layout) = (self.body.detail(slot).allocation(), &mut self.pointees.layout);
+            let (Allocation { ty, align }, layout) = (self.body.row(slot).allocation(), &mut self.pointees.layout);
             let align = if align.bytes().is_some() { align } else { Align::of(layout.align(ty)) };
             let ty = self.module.types.intern(Type::Array { element, len: layout.size(ty) / layout.size(element) });
             layout.update(&self.module.types);
@@ -195,7 +200,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
     }
 
     fn narrower_element(&self, slot: Value) -> Option<TypeId> {
-        let (types, layout, ty) = (&self.module.types, &self.pointees.layout, self.body.detail(slot).allocation().ty);
+        let (types, layout, ty) = (&self.module.types, &self.pointees.layout, self.body.row(slot).allocation().ty);
         let innermost = |ty| std::iter::successors(Some(ty), |&ty| Offset::element_of(types, layout, ty)).last();
         let scalar = innermost(ty).filter(|scalar| scalar.scalar().is_some())?;
         Offset::stride_of(layout, ty)?;

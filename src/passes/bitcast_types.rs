@@ -3,32 +3,32 @@
 use crate::ir::{DxOp, Module, Op, Table, Type, TypeId};
 
 /// For a type that holds integers or floats, the same with the other of the two.
-pub struct Twins<'a>(Table<'a, TypeId, TypeId>);
+pub struct BitcastTypes<'a>(Table<'a, TypeId, TypeId>);
 
-impl<'a> Twins<'a> {
-    /// Only the scalars'.
+impl<'a> BitcastTypes<'a> {
+    /// A table that knows only the scalar types.
     pub fn none(module: &Module<'a>) -> Self {
         Self(Table::new(module.arena))
     }
 
-    /// Adds the twins of flat arrays, of pointers, and of what buffer loads give, if the module can have any cast.
+    /// Adds the counterparts of flat arrays, of pointers, and of what buffer loads give, if the module can have any cast.
     pub fn add_to(module: &mut Module<'a>) -> Self {
-        let mut twins = Self::none(module);
+        let mut table = Self::none(module);
         let is_untyped = |body: &crate::ir::Body<'_>| {
             body.rows_of(Op::Bitcast).next().is_some()
                 || body.rows_of(Op::Dx).any(|call| body.dx_op(call) == Some(DxOp::TEMP_REG_LOAD))
         };
         if !module.bodies.iter().any(is_untyped) {
-            return twins;
+            return table;
         }
-        // A type comes after its parts, so a pointer to an array finds the array's twin.
+        // A type comes after its parts, so a pointer to an array finds the array's counterpart.
         for ty in module.types.ids() {
             let twin = match module.types[ty] {
                 Type::Array { element, len } => {
                     element.twin().map(|element| module.types.intern(Type::Array { element, len }))
                 }
                 Type::Pointer { pointee: Some(pointee), space } => {
-                    twins.of(pointee).map(|it| module.types.pointer_to(it, space))
+                    table.of(pointee).map(|it| module.types.pointer_to(it, space))
                 }
                 Type::Struct { name: Some(name), fields: &[first @ (TypeId::I32 | TypeId::F32), ..], .. } => match name
                 {
@@ -40,11 +40,11 @@ impl<'a> Twins<'a> {
                 _ => None,
             };
             if let Some(twin) = twin {
-                twins.0.grow(module.types.count(), TypeId::NONE);
-                (twins.0[ty], twins.0[twin]) = (twin, ty);
+                table.0.grow(module.types.count(), TypeId::NONE);
+                (table.0[ty], table.0[twin]) = (twin, ty);
             }
         }
-        twins
+        table
     }
 
     #[inline]

@@ -1,51 +1,20 @@
-//! The `llvm.*` intrinsics that are arithmetic on scalars.
+//! What each [`Math`] operation computes.
 
 use super::float::{self, apply};
-use super::{binary, is_nan, overflows, saturate, widen};
-use crate::ir::{Op, Scalar};
+use super::{binary, from_f64, is_nan, is_portable, overflows, saturate, widen};
+use crate::ir::{Math, Op, Scalar};
 
-macro_rules! intrinsics {
-    ($($intrinsic:ident $name:literal,)*) => {
-        /// An intrinsic without effects, which works on each element of a vector by itself.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum Intrinsic {
-            $(#[doc = concat!("`llvm.", $name, "`")] $intrinsic,)*
-        }
-
-        impl Intrinsic {
-            /// The intrinsic that a function called `name`, such as `llvm.smin.i32`, is.
-            pub fn from_name(name: &[u8]) -> Option<Self> {
-                let overloaded = std::str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
-                match overloaded.rsplit_once('.')?.0 {
-                    $($name => Some(Self::$intrinsic),)*
-                    _ => None,
-                }
-            }
-        }
-    };
-}
-
-intrinsics! {
-    Abs "abs", SMax "smax", SMin "smin", UMax "umax", UMin "umin",
-    BitReverse "bitreverse", ByteSwap "bswap", CountOnes "ctpop", LeadingZeros "ctlz", TrailingZeros "cttz",
-    FunnelLeft "fshl", FunnelRight "fshr",
-    SAddSat "sadd.sat", UAddSat "uadd.sat", SSubSat "ssub.sat", USubSat "usub.sat",
-    SAddOverflow "sadd.with.overflow", UAddOverflow "uadd.with.overflow",
-    SSubOverflow "ssub.with.overflow", USubOverflow "usub.with.overflow",
-    SMulOverflow "smul.with.overflow", UMulOverflow "umul.with.overflow",
-    Expect "expect", FAbs "fabs", CopySign "copysign", Maximum "maximum", Minimum "minimum",
-    Floor "floor", Ceil "ceil", Trunc "trunc", Round "round", RoundEven "roundeven", Rint "rint",
-    NearbyInt "nearbyint", Fma "fma",
-    // From here on, targets may differ.
-    MaxNum "maxnum", MinNum "minnum", FMulAdd "fmuladd", Sqrt "sqrt",
-    Sin "sin", Cos "cos", Tan "tan", Asin "asin", Acos "acos", Atan "atan", Sinh "sinh", Cosh "cosh", Tanh "tanh",
-    Exp "exp", Exp2 "exp2", Log "log", Log2 "log2", Log10 "log10", Pow "pow",
-}
-
-impl Intrinsic {
-    /// Whether every target gives the bits that [`Self::apply`] does, for [portable](super::is_portable) values.
-    pub fn is_exact(self) -> bool {
-        self < Self::MaxNum
+impl Math {
+    /// The result of [`Self::apply`], if every target gives these bits. Minimum precision is the caller's concern.
+    pub fn fold(self, ty: Scalar, args: &[u64]) -> Option<[u64; 2]> {
+        let result = self.apply(ty, args).filter(|_| self.is_exact())?;
+        let is_certain = match (self, args) {
+            // Targets differ in which of two zeros they pick.
+            (Self::MaxNum | Self::MinNum, &[a, b]) if a != b && float::magnitude(ty, a | b) == 0 => false,
+            (Self::Saturate, &[a]) if a == ty.sign_bit() => false,
+            _ => args.iter().chain(&result[..1]).all(|&bits| is_portable(ty, bits)),
+        };
+        is_certain.then_some(result)
     }
 
     /// The result for `args`, of which the first has the type `ty`; and for `*.with.overflow`, the flag. `None` if the
@@ -72,6 +41,7 @@ impl Intrinsic {
             Self::SMin => ty.signed(a).min(ty.signed(b?)) as u64,
             Self::UMax => a.max(b?),
             Self::UMin => a.min(b?),
+            Self::MulAdd => a.wrapping_mul(b?).wrapping_add(c?),
             Self::BitReverse => a.reverse_bits() >> spare,
             Self::ByteSwap => a.swap_bytes() >> spare,
             Self::CountOnes => a.count_ones().into(),
@@ -91,6 +61,7 @@ impl Intrinsic {
             Self::UMulOverflow => return checked(Op::Mul, false),
             Self::Expect => a,
             Self::FAbs => float::magnitude(ty, a),
+            Self::Saturate => float::extreme(ty, false, float::extreme(ty, true, a, 0), from_f64(ty, 1.0)),
             Self::CopySign => float::magnitude(ty, a) | b? & ty.sign_bit(),
             Self::Maximum | Self::Minimum if is_nan(ty, a) || is_nan(ty, b?) => binary(Op::FAdd, ty, a, b?)?,
             Self::Maximum | Self::MaxNum => float::extreme(ty, true, a, b?),

@@ -6,7 +6,7 @@ mod lower;
 mod metadata;
 mod opcode;
 mod parts;
-mod record;
+pub(super) mod record;
 mod reflection;
 mod resources;
 mod root_signature;

@@ -11,3 +11,4 @@ mod dialect;
 pub mod dxbc;
 pub mod limits;
 pub mod text;
+pub mod wrappers;

@@ -26,6 +26,8 @@ typedef enum {
     SHADERKILN_STATUS_PASSED_THROUGH = 2,
     // The input is no shader.
     SHADERKILN_STATUS_NOT_A_SHADER = 3,
+    // The input is a PDB, and debug info is to be stripped. The output is empty.
+    SHADERKILN_STATUS_LEFT_OUT = 4,
     // The input breaks its format, or passes a stated limit.
     SHADERKILN_STATUS_DAMAGED = -1,
     // What was asked for cannot be done to this input, or an argument is null.
@@ -37,7 +39,7 @@ typedef enum {
 // Options, and memory that is reused from one shader to the next. One thread may use it at a time.
 typedef struct ShaderkilnContext ShaderkilnContext;
 
-// What to do to each shader. All zeros is the safe default.
+// The commonest options. All zeros is the safe default. This struct never grows: see `shaderkiln_set_option`.
 typedef struct {
     // Pass names with commas between, or "none". Null for the default pipeline.
     const char *passes;
@@ -75,9 +77,11 @@ typedef struct {
 typedef struct {
     // What became of it.
     ShaderkilnStatus status;
-    // What to ship. Unless the status is `CHANGED` this is the input itself, after a failure too.
+    // What to ship. Unless the status is `CHANGED` or `LEFT_OUT` this is the input itself. After a failure it is the
+    // input too, but empty if that was to be stripped or to change its form.
     ShaderkilnBuffer output;
-    // The place and cause of a failure, or why the code was kept; otherwise empty. UTF-8, never null.
+    // The place and cause of a failure; or that a wrong digest was replaced; or why the code was kept; or empty.
+    // UTF-8, never null.
     const char *message;
     // The input's code.
     ShaderkilnCounts before;
@@ -98,12 +102,20 @@ ShaderkilnContext *shaderkiln_context_new(void);
 // Frees a context, and all that its results point to. Null is allowed.
 void shaderkiln_context_free(ShaderkilnContext *context);
 
-// Sets the options of later calls. Gives null; or what is wrong, and then the options stay as they were.
-// That text holds until the next call with the same context.
+// Sets the options of later calls, and all others to their defaults. Gives null; or what is wrong, and then the
+// options stay as they were. That text holds until the next call with the same context.
 //
 // # Safety
 // Each string is null or ends in a zero.
 const char *shaderkiln_set_options(ShaderkilnContext *context, const ShaderkilnOptions *options);
+
+// Sets one option of later calls, by its name and value on the command line: "passes", "strip", "emit", and the
+// switches "verify", "sign", "convert-dxbc" and "parallel", which take "true" or "false". Gives what
+// `shaderkiln_set_options` gives. A library that is too old for an option says that it knows no such name.
+//
+// # Safety
+// Each string is null or ends in a zero.
+const char *shaderkiln_set_option(ShaderkilnContext *context, const char *name, const char *value);
 
 // Optimizes one shader.
 //

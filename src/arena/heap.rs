@@ -44,7 +44,7 @@ const fn class_of(size: usize) -> (usize, usize) {
 impl Heap {
     pub fn new(first_chunk_bytes: usize) -> Self {
         let bump = bumpalo::Bump::try_with_min_align_and_capacity(first_chunk_bytes).unwrap_or_default();
-        bump.set_allocation_limit(Some(MAX_BYTES));
+        bump.set_allocation_limit(cfg!(panic = "unwind").then_some(MAX_BYTES));
         Self { bump, free: [const { Cell::new(None) }; CLASSES] }
     }
 

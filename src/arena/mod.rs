@@ -19,6 +19,9 @@ pub const MAX_BYTES: usize = 768 << 20;
 
 /// What an allocation unwinds with if it would pass [`MAX_BYTES`], or the system refuses it. The usual abort would
 /// end a whole run for one shader.
+///
+/// In a program that is built with `panic = "abort"`, unwinding would be that abort. There an allocation past the limit
+/// succeeds, and [`Arena::is_over_limit`] fails the shader afterwards.
 pub struct Exhausted;
 
 #[cold]
@@ -84,6 +87,12 @@ impl Arena {
     pub fn reset(&mut self) {
         self.owner = this_thread();
         self.other_heaps.iter_mut().chain([&mut self.own_heap]).for_each(Heap::reset);
+    }
+
+    /// Whether some thread has taken more than [`MAX_BYTES`] since the last reset.
+    pub fn is_over_limit(&mut self) -> bool {
+        let mut heaps = self.other_heaps.iter_mut().chain([&mut self.own_heap]);
+        cfg!(panic = "abort") && heaps.any(|heap| heap.bump.allocated_bytes() > MAX_BYTES)
     }
 
     /// An empty list.

@@ -81,7 +81,10 @@ pub fn bench(
         let (start, mut steps) = (Instant::now(), Vec::new());
         optimizer.set_timed(timed);
         for group in shaders.chunks(Optimizer::GROUP) {
-            optimizer.optimize_many(group, options).flatten().for_each(|done| add_timings(&mut steps, done.timings));
+            optimizer
+                .optimize_many(group, options)
+                .flatten()
+                .for_each(|done| add_timings(&mut steps, done.timings, true));
         }
         (start.elapsed().as_secs_f64(), steps)
     };

@@ -1,10 +1,10 @@
 //! Results kept between runs, in a folder that several processes may share.
 //!
 //! An entry is a file named by its key. It holds a checksum, the key, a line of JSON with the facts, and the
-//! output if that differs from the input. Entries appear by rename, so readers need no lock. A file named `usage`
+//! output if that differs from the input. Entries appear by rename, so readers need no lock. One more file
 //! keeps a running total, so that the entries are listed only when some have to go.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::hash::{Hash, Hasher};
 use std::io::{self, Read, Seek, Write};
 use std::ops::Range;
@@ -15,11 +15,13 @@ use std::time::{Duration, SystemTime};
 
 use walkdir::WalkDir;
 
-use super::output::{Lineage, Staging};
+use super::output::{Access, Staging};
 use super::{Facts, fingerprint};
 use crate::{MAX_SHADER_BYTES, Options};
 
 const EXTENSION: &str = "kiln";
+/// The file with the total of the entries' bytes.
+const USAGE: &str = ".shaderkiln-usage";
 /// An entry's time is that of its last use, to within this.
 const USE_PRECISION: Duration = Duration::from_secs(3600);
 
@@ -37,7 +39,7 @@ pub(super) struct Cache<'a> {
     staging: Staging,
     /// Stands for the options and the build.
     salt: u128,
-    /// Bytes written, and not yet added to `usage`.
+    /// Bytes written, and not yet added to the total.
     unaccounted: AtomicU64,
     first_error: OnceLock<io::Error>,
 }
@@ -45,7 +47,7 @@ pub(super) struct Cache<'a> {
 impl<'a> Cache<'a> {
     pub fn open(folder: &'a CacheFolder, options: &Options) -> io::Result<Self> {
         fs::create_dir_all(&folder.path)?;
-        let mut salt = Transcript::default();
+        let mut salt = HashInput::default();
         (env!("CARGO_PKG_VERSION"), env!("SHADERKILN_SOURCES"), options).hash(&mut salt);
         let (staging, salt) = (Staging::within(&folder.path), fingerprint(&salt.0));
         Ok(Self { folder, staging, salt, unaccounted: AtomicU64::new(0), first_error: OnceLock::new() })
@@ -78,20 +80,20 @@ impl<'a> Cache<'a> {
         Some((serde_json::from_slice(line).ok()?, len - output.len()..len))
     }
 
-    /// Keeps a result. If that fails the run goes on, and [`close`](Self::close) tells why.
-    pub fn put(&self, contents: u128, facts: &Facts, output: &[u8]) {
-        if let Err(error) = self.store(contents, facts, output) {
+    /// Keeps a result, in a file as private as its `input`. If that fails the run goes on, and [`Self::close`] tells why.
+    pub fn put(&self, contents: u128, facts: &Facts, output: &[u8], input: Option<&Metadata>) {
+        if let Err(error) = self.store(contents, facts, output, input.map_or(Access::Default, Access::Like)) {
             self.first_error.get_or_init(|| error);
         }
     }
 
-    fn store(&self, contents: u128, facts: &Facts, output: &[u8]) -> io::Result<()> {
+    fn store(&self, contents: u128, facts: &Facts, output: &[u8], access: Access) -> io::Result<()> {
         let (key, path) = self.entry(contents);
         let mut entry = [&[0; 16], &key.to_le_bytes(), &serde_json::to_vec(facts)?[..], b"\n", output].concat();
         let checksum = fingerprint(&entry[16..]);
         entry[..16].copy_from_slice(&checksum.to_le_bytes());
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        self.staging.publish(&path, Lineage::default(), &mut |file| file.write_all(&entry))?;
+        self.staging.publish(&path, access, &mut |file| file.write_all(&entry))?;
         let len = entry.len() as u64;
         if self.unaccounted.fetch_add(len, Ordering::Relaxed) + len > self.folder.max_bytes / 16 {
             self.account()?;
@@ -101,7 +103,7 @@ impl<'a> Cache<'a> {
 
     /// Brings the cache under its cap. Gives the first error of the run.
     pub fn close(self) -> io::Result<()> {
-        let noted = || fs::read_to_string(self.folder.path.join("usage")).ok()?.parse::<u64>().ok();
+        let noted = || fs::read_to_string(self.folder.path.join(USAGE)).ok()?.parse::<u64>().ok();
         if self.unaccounted.load(Ordering::Relaxed) > 0 || noted().is_some_and(|bytes| bytes > self.folder.max_bytes) {
             self.account()?;
         }
@@ -109,7 +111,7 @@ impl<'a> Cache<'a> {
     }
 
     fn account(&self) -> io::Result<()> {
-        let path = self.folder.path.join("usage");
+        let path = self.folder.path.join(USAGE);
         let mut usage = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         usage.lock()?;
         let added = self.unaccounted.swap(0, Ordering::Relaxed);
@@ -155,9 +157,9 @@ fn is_entry_name(name: &[u8]) -> bool {
 
 /// Collects what a value feeds to a hasher, for a wider hash than [`Hasher`] gives.
 #[derive(Default)]
-struct Transcript(Vec<u8>);
+struct HashInput(Vec<u8>);
 
-impl Hasher for Transcript {
+impl Hasher for HashInput {
     fn write(&mut self, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
     }

@@ -36,7 +36,7 @@ pub struct Census {
     pub signatures: BTreeMap<String, Share>,
     /// The containers' parts, by tag.
     pub parts: BTreeMap<String, Share>,
-    /// What stripping each kind of part would save.
+    /// What each choice of `--strip` would save.
     pub strippable: BTreeMap<String, Share>,
 }
 
@@ -77,8 +77,7 @@ impl Census {
             tally(&mut self.parts, &part.tag, part.bytes);
         }
         for (name, kind) in Strip::NAMED {
-            let saved = info.parts.iter().filter(|part| part.stripped_by.contains(kind)).map(|part| part.bytes).sum();
-            if saved > 0 {
+            if let Some(&(_, saved)) = info.savings.iter().find(|saving| saving.0 == kind) {
                 tally(&mut self.strippable, name, saved);
             }
         }

@@ -1,17 +1,20 @@
 //! Optimizing many files.
 
 use std::fs;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::cache::Cache;
-use super::delivery::{Courier, Delivery};
+use super::delivery::{Delivery, OutputWriter};
 use super::duplicates::{Duplicates, Earlier};
 use super::input::{Group, Input, View};
-use super::layout::{Layout, resolve};
+use super::layout::Layout;
+use super::paths::resolve;
+use super::prune::Manifest;
 use super::schedule::Worker;
+use super::transform::{Optimize, Request, Transform};
 use super::walk::Walk;
 use super::{CacheFolder, Destination, Error, Origin, Record, Schedule, Sources, Status, Summary, fingerprint};
-use crate::{Optimizer, Options};
+use crate::{Optimized, Optimizer, Options, Strip, Timing};
 
 /// A run of the optimizer over many files.
 #[non_exhaustive]
@@ -24,51 +27,72 @@ pub struct Cook {
     pub cache: Option<CacheFolder>,
     /// Optimizes identical shaders once. On by default.
     pub deduplicate: bool,
-    /// Fills [`Record::timings`] and [`Summary::steps`].
+    /// Fills [`Record::timings`] and [`Summary::steps`], and lets a report name duplicates.
     pub timed: bool,
     /// Fills [`Record::info`], which reads each shader once more.
     pub inspect: bool,
+    /// Removes from the output folder what an earlier run with this set wrote there, if its input has gone.
+    pub prune: bool,
 }
 
 impl Cook {
     /// A run with the default options and no cache.
     pub fn new(destination: Destination) -> Self {
-        Self { destination, options: Options::default(), cache: None, deduplicate: true, timed: false, inspect: false }
+        let options = Options::default();
+        Self { destination, options, cache: None, deduplicate: true, timed: false, inspect: false, prune: false }
     }
 
     /// Optimizes the sources. `observe` gets each file's record, on this thread and in no fixed order.
-    /// A file that fails is copied as it is, and the others go on.
-    pub fn run(
+    /// If a file fails the others go on, and it is copied unless it was to be stripped.
+    pub fn run(&self, sources: &Sources, schedule: &Schedule, observe: impl FnMut(&Record)) -> Result<Summary, Error> {
+        self.run_with(&Optimize, sources, schedule, observe)
+    }
+
+    /// [`Self::run`], with any transform. There is a record for each output.
+    pub(super) fn run_with(
         &self,
+        transform: &dyn Transform,
         sources: &Sources,
         schedule: &Schedule,
         mut observe: impl FnMut(&Record),
     ) -> Result<Summary, Error> {
-        let start = Instant::now();
-        let layout = Layout::new(sources, &self.destination, &self.options)?;
+        let (start, variants) = (Instant::now(), transform.variants());
+        let layout = Layout::new(sources, variants, &self.destination, &self.options)?;
+        let mut manifest = match (&self.destination, self.prune) {
+            (_, false) => None,
+            (Destination::Folder(folder), true) => Some(Manifest::new(folder, &layout)),
+            _ => return Err(Error::Refused("only an output folder can be pruned".to_owned())),
+        };
         let cache = self.cache.as_ref().map(|folder| self.open_cache(folder, &layout)).transpose()?;
         let duplicates = self.deduplicate.then(Duplicates::default);
-        let delivery = Delivery::new(&self.destination, &layout, sources)?;
+        let delivery = Delivery::new(self, &layout, sources, transform.mirrors_inputs())?;
         let walk = match self.destination {
             Destination::InPlace => Walk::new(sources).in_place(),
-            Destination::Folder(_) => Walk::new(sources).writing_under(layout.output.clone()),
+            Destination::Folder(_) => Walk::new(sources).with_variants(variants).writing_under(layout.output.clone()),
             _ => Walk::new(sources),
         };
         let new_worker = || CookWorker {
             cook: self,
+            transform,
             cache: cache.as_ref(),
             duplicates: duplicates.as_ref(),
-            courier: Courier::new(&delivery, &self.options),
+            writer: OutputWriter::new(&delivery),
             recalled: Vec::new(),
         };
-        let mut summary = Summary { threads: schedule.threads_for(sources), ..Summary::default() };
+        let threads = if variants.len() > 1 { schedule.all_threads() } else { schedule.threads_for(sources) };
+        let mut summary = Summary { threads, ..Summary::default() };
         // Verification is slow enough that an even share matters more than signing side by side.
         let group_files = if self.options.verify { 1 } else { Optimizer::GROUP };
-        schedule.run(walk, summary.threads, group_files, new_worker, |record| {
+        schedule.run(walk, threads, group_files, new_worker, |record| {
             summary.add(&record);
+            manifest.iter_mut().for_each(|manifest| manifest.add(&record));
             observe(&record);
         })?;
+        if self.timed && summary.cache_hits > 0 {
+            summary.credit_cache();
+        }
         summary.cache_error = cache.and_then(|cache| cache.close().err()).map(|error| error.to_string());
+        summary.pruned = manifest.map_or(Ok(0), Manifest::prune).map_err(Error::at(&layout.output))?;
         summary.seconds = start.elapsed().as_secs_f64();
         Ok(summary)
     }
@@ -84,26 +108,20 @@ impl Cook {
 /// One thread's part in a cook.
 struct CookWorker<'a> {
     cook: &'a Cook,
+    transform: &'a dyn Transform,
     cache: Option<&'a Cache<'a>>,
     duplicates: Option<&'a Duplicates>,
-    courier: Courier<'a>,
+    writer: OutputWriter<'a>,
     /// Holds an output that was read back.
     recalled: Vec<u8>,
 }
 
-/// A shader that has to be optimized.
-struct Order<'g> {
-    bytes: &'g [u8],
-    contents: u128,
-    input: &'g Input<'g>,
-    /// Other inputs of the group with the same contents.
-    twins: Vec<&'g Input<'g>>,
-}
-
-impl AsRef<[u8]> for Order<'_> {
-    fn as_ref(&self) -> &[u8] {
-        self.bytes
-    }
+/// Who waits for the result of a request.
+struct Waiting<'g> {
+    /// Equal for requests that give the same result.
+    key: u128,
+    /// The other inputs of the group with that key.
+    duplicates: Vec<&'g Input<'g>>,
 }
 
 impl Worker for CookWorker<'_> {
@@ -111,47 +129,40 @@ impl Worker for CookWorker<'_> {
 
     fn process(&mut self, optimizer: &mut Optimizer, group: &Group) -> Vec<Record> {
         let mut done: Vec<(Record, &Input)> = Vec::with_capacity(group.inputs().len());
-        let mut orders: Vec<Order> = Vec::with_capacity(group.inputs().len());
+        let (mut requests, mut waiting) = (Vec::new(), Vec::<Waiting>::new());
         for input in group.inputs() {
-            let view = group.view(input);
-            let View::Bytes(bytes) = view else {
-                let record = match Record::of_unread(input, &view) {
-                    Some(record) => Some(self.courier.deliver(record, group, input, &[])),
-                    None => self.courier.visit_folder(input),
-                };
-                done.extend(record.map(|record| (record, input)));
+            let View::Bytes(bytes) = group.view(input) else {
+                done.extend(self.deliver_unread(group, input).map(|record| (record, input)));
                 continue;
             };
-            let contents = if self.cache.is_some() || self.duplicates.is_some() { fingerprint(bytes) } else { 0 };
-            if let Some(first) = self.duplicates.and(orders.iter_mut().find(|order| order.contents == contents)) {
-                first.twins.push(input);
-            } else if let Some(record) = self.recall(group, input, contents) {
+            let key = if self.needs_keys() {
+                fingerprint(bytes) ^ self.transform.fingerprint(input.found.variant)
+            } else {
+                0
+            };
+            if let Some(first) = self.duplicates.and(waiting.iter_mut().find(|first| first.key == key)) {
+                first.duplicates.push(input);
+            } else if let Some(record) = self.recall(group, input, key) {
                 done.push((record, input));
             } else {
-                orders.push(Order { bytes, contents, input, twins: Vec::new() });
+                requests.push(Request { bytes, input });
+                waiting.push(Waiting { key, duplicates: Vec::new() });
             }
         }
+
         optimizer.set_timed(self.cook.timed);
-        for (order, result) in orders.iter().zip(optimizer.optimize_many(&orders, &self.cook.options)) {
-            for (index, &input) in [&order.input].into_iter().chain(&order.twins).enumerate() {
-                let mut record = Record::new(input);
-                match &result {
-                    Ok(optimized) => record.facts.set_optimized(optimized),
-                    Err(error) => record.fail(error.clone()),
-                }
-                let output = result.as_ref().map_or(&[][..], |optimized| optimized.bytes);
-                let mut record = self.courier.deliver(record, group, input, output);
-                if index > 0 {
-                    record.origin = Origin::Duplicate;
-                } else if let Ok(optimized) = &result {
-                    record.timings = optimized.timings.to_vec();
-                    self.remember(&record, order.contents, output);
-                }
-                done.push((record, input));
+        let mut in_order = requests.iter().zip(&waiting);
+        self.transform.apply(optimizer, &requests, &self.cook.options, &mut |result| {
+            let (request, Waiting { key, duplicates }) = in_order.next().expect("there is a result for each request");
+            done.push((self.deliver_result(group, request.input, *key, &result, Origin::Computed), request.input));
+            for &input in duplicates {
+                done.push((self.deliver_result(group, input, *key, &result, Origin::Duplicate), input));
             }
-        }
+        });
+
+        done.retain(|(record, input)| input.found.variant == 0 || record.is_of_a_shader());
         let finish = |(mut record, input): (Record, &Input)| {
-            if let (true, View::Bytes(bytes)) = (self.cook.inspect, group.view(input)) {
+            if let (true, 0, View::Bytes(bytes)) = (self.cook.inspect, input.found.variant, group.view(input)) {
                 record.info = optimizer.inspect(bytes).ok().flatten().map(Box::new);
             }
             record
@@ -161,33 +172,79 @@ impl Worker for CookWorker<'_> {
 }
 
 impl CookWorker<'_> {
-    /// Serves an input from an earlier result, if there is one.
-    fn recall(&mut self, group: &Group, input: &Input, contents: u128) -> Option<Record> {
-        let buffer = &mut self.recalled;
-        let duplicate = self.duplicates.and_then(|duplicates| duplicates.get(contents)).and_then(|earlier| {
-            if let Some((path, print)) = &earlier.output {
-                // Someone may have touched the output since.
-                *buffer = fs::read(path).ok().filter(|bytes| fingerprint(bytes) == *print)?;
-            }
-            Some((earlier.facts.clone(), 0..buffer.len()))
-        });
-        let origin = if duplicate.is_some() { Origin::Duplicate } else { Origin::Cache };
-        let (facts, output) = duplicate.or_else(|| self.cache?.get(contents, buffer))?;
-        Some(self.courier.deliver(Record { facts, origin, ..Record::new(input) }, group, input, &buffer[output]))
+    fn needs_keys(&self) -> bool {
+        self.cache.is_some() || self.duplicates.is_some() || self.cook.timed
     }
 
-    fn remember(&self, record: &Record, contents: u128, output: &[u8]) {
+    /// Deals with what has no bytes in memory. Gives no record for a folder.
+    fn deliver_unread(&mut self, group: &Group, input: &Input) -> Option<Record> {
+        let view = group.view(input);
+        let Some(mut record) = Record::of_unread(input, &view) else { return self.writer.visit_folder(input) };
+        if matches!(view, View::Pdb) && self.cook.options.strip.contains(Strip::DEBUG) {
+            record.facts.leave_out();
+        }
+        Some(self.writer.deliver(record, group, input, &[]))
+    }
+
+    fn deliver_result(
+        &mut self,
+        group: &Group,
+        input: &Input,
+        key: u128,
+        result: &crate::Result<Optimized>,
+        origin: Origin,
+    ) -> Record {
+        let mut record = Record { origin, key: self.needs_keys().then_some(key), ..Record::new(input) };
+        let Ok(optimized) = result.as_ref().map_err(|error| record.fail(error.clone())) else {
+            return self.writer.deliver(record, group, input, &[]);
+        };
+        record.facts.set_optimized(optimized);
+        let is_computed = origin == Origin::Computed;
+        record.timings = if is_computed { optimized.timings.to_vec() } else { gains_of(optimized.timings) };
+        let record = self.writer.deliver(record, group, input, optimized.bytes);
+        if is_computed {
+            self.remember(&record, input, key, optimized.bytes);
+        }
+        record
+    }
+
+    /// Serves an input from an earlier result, if there is one.
+    fn recall(&mut self, group: &Group, input: &Input, key: u128) -> Option<Record> {
+        let buffer = &mut self.recalled;
+        let duplicate = self.duplicates.and_then(|duplicates| duplicates.get(key)).and_then(|earlier| {
+            if let Some((path, contents)) = &earlier.output {
+                // Someone may have touched the output since.
+                *buffer = fs::read(path).ok().filter(|bytes| fingerprint(bytes) == *contents)?;
+            }
+            Some((earlier.facts.clone(), earlier.gains.clone(), Origin::Duplicate, 0..buffer.len()))
+        });
+        let cached = || self.cache?.get(key, buffer).map(|(facts, output)| (facts, Vec::new(), Origin::Cache, output));
+        let (facts, timings, origin, output) = duplicate.or_else(cached)?;
+        let record = Record { facts, timings, origin, key: Some(key), ..Record::new(input) };
+        Some(self.writer.deliver(record, group, input, &buffer[output]))
+    }
+
+    fn remember(&self, record: &Record, input: &Input, key: u128, output: &[u8]) {
         let changed = match record.facts.status {
             Status::Changed => true,
             Status::Unchanged | Status::PassedThrough => false,
             Status::NotAShader | Status::Skipped | Status::Failed => return,
         };
         if let Some(cache) = self.cache {
-            cache.put(contents, &record.facts, if changed { output } else { &[] });
+            cache.put(key, &record.facts, if changed { output } else { &[] }, input.metadata.as_ref());
         }
         if let (Some(duplicates), Some(path)) = (self.duplicates, &record.output) {
             let output = changed.then(|| (path.clone(), fingerprint(output)));
-            duplicates.insert(contents, Earlier { facts: record.facts.clone(), output });
+            duplicates.insert(key, Earlier { facts: record.facts.clone(), gains: gains_of(&record.timings), output });
         }
     }
+}
+
+/// The timings of a duplicate: the same steps have removed the same instructions, in no time.
+fn gains_of(timings: &[Timing]) -> Vec<Timing> {
+    timings
+        .iter()
+        .filter(|timing| timing.removed != 0)
+        .map(|&timing| Timing { time: Duration::ZERO, ..timing })
+        .collect()
 }

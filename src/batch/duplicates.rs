@@ -10,12 +10,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hashbrown::HashMap;
 
 use super::Facts;
+use crate::Timing;
 
 const GENERATION: usize = 14_000;
 
 /// What an earlier input with the same contents gave.
 pub(super) struct Earlier {
     pub facts: Facts,
+    /// What each step removed, if the steps were timed.
+    pub gains: Vec<Timing>,
     /// The output and its fingerprint, unless that is the input itself.
     pub output: Option<(PathBuf, u128)>,
 }
@@ -66,7 +69,7 @@ mod tests {
     fn what_is_in_use_stays_and_the_rest_is_forgotten() {
         let duplicates = Duplicates::default();
         for contents in 0..3 * GENERATION as u128 {
-            duplicates.insert(contents, Earlier { facts: Facts::default(), output: None });
+            duplicates.insert(contents, Earlier { facts: Facts::default(), gains: Vec::new(), output: None });
             assert!(duplicates.get(0).is_some());
         }
         assert!(duplicates.get(1).is_none());

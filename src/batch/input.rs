@@ -4,17 +4,20 @@ use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
 use std::ops::Range;
 use std::path::Path;
+use std::rc::Rc;
 
-use super::DISTURBED;
-use super::mapping::Mapping;
+use super::CHANGED_WHILE_READ;
+use super::mapping::{MappedFile, Mapping};
 use super::output::Body;
 use super::walk::{Entry, Found, unreadable};
-use crate::{MAX_SHADER_BYTES, may_be_shader};
+use crate::{MAX_SHADER_BYTES, is_pdb, may_be_shader};
 
-/// From this size a file is mapped. Below it, a copy into warm memory costs less than the page faults.
+/// From this size a file may be mapped. Below it, a copy into warm memory costs less than the page faults.
 const LARGE_FILE: u64 = 1 << 20;
 /// A group is full at this size, which keeps it in the processor's cache and the threads' shares even.
 const GROUP_BYTES: u64 = 1 << 20;
+/// The most that a group of files which are not large can hold.
+const BUFFER_BYTES: usize = (GROUP_BYTES + LARGE_FILE) as usize;
 /// Enough of a file to tell whether it is a shader.
 const HEAD_BYTES: u64 = 64 << 10;
 
@@ -22,7 +25,8 @@ const HEAD_BYTES: u64 = 64 << 10;
 #[derive(Default)]
 pub(super) struct Group<'a> {
     inputs: Vec<Input<'a>>,
-    /// The small files, end to end. It never shrinks, so that it is zeroed only once.
+    mapping: Mapping,
+    /// The files that were read, end to end. It shrinks only after a large one, so that it is seldom zeroed.
     buffer: Vec<u8>,
     used: usize,
     bytes: u64,
@@ -32,15 +36,18 @@ pub(super) struct Input<'a> {
     pub found: Found<'a>,
     /// As it was when the file was opened.
     pub metadata: Option<Metadata>,
-    contents: Contents,
+    /// The variants of one file share this.
+    contents: Rc<Contents>,
 }
 
 enum Contents {
     Nothing,
-    Small(Range<usize>),
-    Mapped(File, Mapping),
-    /// No shader. Left on disk.
-    Foreign(File),
+    Read(Range<usize>),
+    Mapped(File, MappedFile),
+    /// Large, and no shader. Left on disk.
+    NotAShader(File),
+    /// The same, for a PDB.
+    Pdb(File),
     TooLarge(File),
 }
 
@@ -48,14 +55,21 @@ enum Contents {
 pub(super) enum View<'g> {
     Bytes(&'g [u8]),
     NotAShader,
+    Pdb,
     TooLarge,
     /// The walk's entry says why.
     Nothing,
 }
 
 impl<'a> Group<'a> {
+    pub fn new(mapping: Mapping) -> Self {
+        Self { mapping, ..Self::default() }
+    }
+
     pub fn clear(&mut self) {
         self.inputs.clear();
+        self.buffer.truncate(BUFFER_BYTES);
+        self.buffer.shrink_to(BUFFER_BYTES);
         (self.used, self.bytes) = (0, 0);
     }
 
@@ -68,6 +82,11 @@ impl<'a> Group<'a> {
     }
 
     pub fn push(&mut self, mut found: Found<'a>) {
+        let is_same_file =
+            |last: &&Input| found.variant > 0 && last.metadata.is_some() && last.found.path == found.path;
+        if let Some(last) = self.inputs.last().filter(is_same_file) {
+            return self.inputs.push(Input { metadata: last.metadata.clone(), contents: last.contents.clone(), found });
+        }
         let (mut metadata, mut contents) = (None, Contents::Nothing);
         if let Entry::File = found.entry {
             match self.load(&found.path) {
@@ -75,7 +94,7 @@ impl<'a> Group<'a> {
                 Err(error) => found.entry = unreadable(&error),
             }
         }
-        self.inputs.push(Input { found, metadata, contents });
+        self.inputs.push(Input { found, metadata, contents: Rc::new(contents) });
     }
 
     fn load(&mut self, path: &Path) -> io::Result<(Metadata, Contents)> {
@@ -87,32 +106,33 @@ impl<'a> Group<'a> {
             let mut head = Vec::with_capacity(HEAD_BYTES as usize);
             (&file).take(HEAD_BYTES).read_to_end(&mut head)?;
             if !may_be_shader(&head) {
-                return Ok((metadata, Contents::Foreign(file)));
+                return Ok((metadata, if is_pdb(&head) { Contents::Pdb(file) } else { Contents::NotAShader(file) }));
             }
             if len > MAX_SHADER_BYTES as u64 {
                 return Ok((metadata, Contents::TooLarge(file)));
             }
-            if let Some(mapping) = Mapping::new(&file, len as usize) {
-                return Ok((metadata, Contents::Mapped(file, mapping)));
+            if let Some(mapped) = self.mapping.map(&file, len as usize) {
+                return Ok((metadata, Contents::Mapped(file, mapped)));
             }
             file.rewind()?;
         }
         let range = self.used..self.used + len as usize;
         if self.buffer.len() < range.end {
             // Room for the fullest group, so that it never moves. Pages that are not reached cost nothing.
-            self.buffer.reserve(((GROUP_BYTES + LARGE_FILE) as usize).saturating_sub(self.buffer.len()));
+            self.buffer.try_reserve_exact(BUFFER_BYTES.max(range.end) - self.buffer.len())?;
             self.buffer.resize(range.end, 0);
         }
         file.read_exact(&mut self.buffer[range.clone()]).map_err(shrunk)?;
         self.used = range.end;
-        Ok((metadata, Contents::Small(range)))
+        Ok((metadata, Contents::Read(range)))
     }
 
     pub fn view<'g>(&'g self, input: &'g Input) -> View<'g> {
-        match (&input.contents, &input.found.entry) {
-            (Contents::Small(range), _) => View::Bytes(&self.buffer[range.clone()]),
+        match (&*input.contents, &input.found.entry) {
+            (Contents::Read(range), _) => View::Bytes(&self.buffer[range.clone()]),
             (Contents::Mapped(_, mapping), _) => View::Bytes(mapping),
-            (Contents::Foreign(_), _) => View::NotAShader,
+            (Contents::NotAShader(_), _) => View::NotAShader,
+            (Contents::Pdb(_), _) => View::Pdb,
             (Contents::TooLarge(_), _) => View::TooLarge,
             (Contents::Nothing, Entry::Bytes(bytes)) => View::Bytes(bytes),
             (Contents::Nothing, _) => View::Nothing,
@@ -121,10 +141,11 @@ impl<'a> Group<'a> {
 
     /// The input as it came, to be copied.
     pub fn original<'g>(&'g self, input: &'g Input) -> Option<Body<'g>> {
-        match (&input.contents, self.view(input)) {
-            (Contents::Mapped(file, _) | Contents::Foreign(file) | Contents::TooLarge(file), _) => {
-                Some(Body::File(file, input.len()))
-            }
+        match (&*input.contents, self.view(input)) {
+            (
+                Contents::Mapped(file, _) | Contents::NotAShader(file) | Contents::Pdb(file) | Contents::TooLarge(file),
+                _,
+            ) => Some(Body::File(file, input.len())),
             (_, View::Bytes(bytes)) => Some(Body::Bytes(bytes)),
             _ => None,
         }
@@ -140,8 +161,8 @@ impl Input<'_> {
     }
 
     /// Whether its bytes may have changed while they were in use. What was made from them is then worthless.
-    pub fn was_disturbed(&self) -> bool {
-        let Contents::Mapped(file, mapping) = &self.contents else { return false };
+    pub fn has_changed(&self) -> bool {
+        let Contents::Mapped(file, mapping) = &*self.contents else { return false };
         mapping.lost_pages() || !file.metadata().is_ok_and(|now| self.is_still(&now))
     }
 
@@ -154,5 +175,5 @@ impl Input<'_> {
 
 /// Names the cause of an early end of file.
 fn shrunk(error: io::Error) -> io::Error {
-    if error.kind() == io::ErrorKind::UnexpectedEof { io::Error::other(DISTURBED) } else { error }
+    if error.kind() == io::ErrorKind::UnexpectedEof { io::Error::other(CHANGED_WHILE_READ) } else { error }
 }

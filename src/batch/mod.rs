@@ -26,12 +26,16 @@ mod input;
 mod layout;
 mod mapping;
 mod output;
+mod paths;
+mod prune;
 mod record;
 mod report;
 mod schedule;
+mod side_files;
 mod sources;
 mod summary;
 mod survey;
+mod transform;
 mod walk;
 
 use std::io;
@@ -43,17 +47,21 @@ pub use census::{Census, Share};
 pub use cook::Cook;
 pub use depfile::write_depfile;
 pub use layout::Destination;
+pub use mapping::Mapping;
+pub use paths::{is_device, path_text, plain_path};
 pub use record::{Facts, Failure, Origin, Record, Side, Status};
 pub use report::{Report, ReportFormat};
 pub use schedule::Schedule;
+pub use side_files::{check_side_files, mark_stale};
 pub use sources::{Glob, Shard, Sources};
 pub use summary::{Files, StepTotal, Summary, Totals};
 pub use survey::{check, read_shader, stats};
 
-const DISTURBED: &str = "the file changed while it was being read";
+const CHANGED_WHILE_READ: &str = "the file changed while it was being read";
 
 /// Why a whole run could not start or finish. What goes wrong with one file is a [`Failure`] instead.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// What was asked for makes no sense, or would overwrite something. Nothing was written.
     #[error("{0}")]
@@ -75,12 +83,6 @@ impl Error {
     fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::Io { path: path.to_owned(), source }
     }
-}
-
-/// A path as text. Bytes that are not UTF-8 are spelled `\xNN`, so that such names stay apart.
-pub fn path_text(path: &Path) -> String {
-    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
-    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
 /// Identifies contents. Wide enough that two files never share one by chance.

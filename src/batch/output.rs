@@ -2,14 +2,16 @@
 //!
 //! A file is written in a staging folder and then renamed into place. A run removes its staging folders when it
 //! ends, with whatever a killed run left there. It needs no lock for that: a live run that loses a file to
-//! another's sweep cannot rename it, and writes it again.
+//! another's clean-up cannot rename it, and writes it again.
 
 use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 
-use super::{DISTURBED, fingerprint};
+use super::{CHANGED_WHILE_READ, fingerprint, is_device};
 
 const STAGING: &str = ".shaderkiln-tmp";
 /// Each other run that ends can cost one attempt.
@@ -45,14 +47,34 @@ impl Body<'_> {
             Self::File(mut file, len) => {
                 file.rewind()?;
                 let whole = io::copy(&mut file.take(len), out)? == len;
-                if whole { Ok(()) } else { Err(io::Error::other(DISTURBED)) }
+                if whole { Ok(()) } else { Err(io::Error::other(CHANGED_WHILE_READ)) }
             }
         }
+    }
+
+    /// The same hash as [`fingerprint`] gives for these bytes.
+    pub fn fingerprint(self) -> io::Result<u128> {
+        let mut hasher = Hashing(twox_hash::XxHash3_128::new());
+        self.write_to(&mut hasher)?;
+        Ok(hasher.0.finish_128())
     }
 
     /// Whether the file at `path`, which has the same length, holds just this.
     pub fn is_in(self, path: &Path, scratch: &mut Vec<u8>) -> bool {
         File::open(path).is_ok_and(|file| self.write_to(&mut Comparison { file, scratch }).is_ok())
+    }
+}
+
+struct Hashing(twox_hash::XxHash3_128);
+
+impl Write for Hashing {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -77,13 +99,36 @@ impl Write for Comparison<'_> {
     }
 }
 
-/// What a new file takes over from another.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Lineage<'a> {
-    /// The new file is as private and as executable as this one, and writable.
-    pub source: Option<&'a Metadata>,
-    /// It replaces its source, the only copy: it gets the very same owner and permissions, and is on disk first.
-    pub replaces: bool,
+/// Who may use a new file.
+#[derive(Clone, Copy)]
+pub(super) enum Access<'a> {
+    /// Whom the system's defaults allow.
+    Default,
+    /// It is as private and as executable as this file, and writable.
+    Like(&'a Metadata),
+    /// It replaces this file, the only copy: it gets the very same owner and permissions, and is on disk first.
+    Replacing(&'a Metadata),
+}
+
+impl Access<'_> {
+    /// The most that a new file's mode may allow.
+    #[cfg(unix)]
+    fn mode(self) -> u32 {
+        match self {
+            Self::Default => 0o666,
+            Self::Like(source) | Self::Replacing(source) => source.mode() & 0o777 | 0o600,
+        }
+    }
+
+    /// Whether a file that exists is private enough.
+    #[cfg_attr(not(unix), expect(unused_variables))]
+    pub fn allows(self, existing: &Metadata) -> bool {
+        // A file system without modes, such as FAT, shows every file as executable, and cannot do better.
+        #[cfg(unix)]
+        return existing.mode() & 0o044 & !self.mode() == 0 || existing.mode() & 0o111 & !self.mode() != 0;
+        #[cfg(not(unix))]
+        true
+    }
 }
 
 /// A folder for files that are being written. It is made on first use, and removed on drop.
@@ -111,16 +156,16 @@ impl Staging {
     pub fn publish(
         &self,
         path: &Path,
-        lineage: Lineage,
+        access: Access,
         fill: &mut dyn FnMut(&mut File) -> io::Result<()>,
     ) -> io::Result<()> {
         let mut attempts = 1;
         loop {
-            match self.attempt(path, lineage, fill) {
+            match self.attempt(path, access, fill) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound && attempts < ATTEMPTS => attempts += 1,
                 // Part of the tree is another file system.
                 Err(error) if error.kind() == io::ErrorKind::CrossesDevices && self.folder.ends_with(STAGING) => {
-                    return Self::beside(path).publish(path, lineage, fill);
+                    return Self::beside(path).publish(path, access, fill);
                 }
                 result => return result,
             }
@@ -134,22 +179,18 @@ impl Staging {
     fn attempt(
         &self,
         path: &Path,
-        lineage: Lineage,
+        access: Access,
         fill: &mut dyn FnMut(&mut File) -> io::Result<()>,
     ) -> io::Result<()> {
         let mut options = File::options();
         options.write(true).create_new(true);
         #[cfg(unix)]
-        if let Some(source) = lineage.source {
-            use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-            options.mode(source.mode() & 0o777 | 0o600);
-        }
+        options.mode(access.mode());
         let mut temporary = tempfile::Builder::new().rand_bytes(12).make_in(&self.folder, |path| options.open(path))?;
         fill(temporary.as_file_mut())?;
-        if let Lineage { source: Some(original), replaces: true } = lineage {
+        if let Access::Replacing(original) = access {
             #[cfg(unix)]
             {
-                use std::os::unix::fs::{MetadataExt, fchown};
                 // Only the administrator may give a file away; anyone may give it to a group of their own.
                 let _ = fchown(temporary.as_file(), None, Some(original.gid()));
                 let _ = fchown(temporary.as_file(), Some(original.uid()), None);
@@ -157,18 +198,35 @@ impl Staging {
             temporary.as_file().set_permissions(original.permissions())?;
             temporary.as_file().sync_all()?;
         }
-        Ok(temporary.into_temp_path().persist(path)?)
+        let mut temporary = temporary.into_temp_path();
+        rename(&temporary, path)?;
+        temporary.disable_cleanup(true);
+        Ok(())
     }
+}
+
+/// Moves a file over another, which may be read-only. On Windows the standard library's rename, unlike `tempfile`'s,
+/// takes long paths and keeps the file's attributes.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let Err(error) = fs::rename(from, to) else { return Ok(()) };
+    let is_refused = cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied;
+    let old = is_refused.then(|| fs::metadata(to).ok()).flatten().map(|old| old.permissions());
+    let Some(read_only) = old.filter(|old| old.readonly()) else { return Err(error) };
+    let mut writable = read_only.clone();
+    #[expect(clippy::permissions_set_readonly_false, reason = "only Windows gets here, where this is one attribute")]
+    writable.set_readonly(false);
+    fs::set_permissions(to, writable)?;
+    fs::rename(from, to).inspect_err(|_| drop(fs::set_permissions(to, read_only)))
 }
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        sweep(&self.folder);
+        remove_staging(&self.folder);
     }
 }
 
 /// Removes a staging folder. What cannot be removed now is in use, and goes when its own run ends.
-pub(super) fn sweep(staging: &Path) {
+pub(super) fn remove_staging(staging: &Path) {
     let _ = fs::remove_dir_all(staging);
 }
 
@@ -179,12 +237,12 @@ pub(super) fn publish_one(path: &Path, fill: &mut dyn FnMut(&mut dyn Write) -> i
         fill(&mut out)?;
         out.flush()
     };
-    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+    if is_device(path) {
         return buffered(&mut File::options().write(true).open(path)?);
     }
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     fs::create_dir_all(path.parent().unwrap_or(&path))?;
-    Staging::beside(&path).publish(&path, Lineage::default(), &mut buffered)
+    Staging::beside(&path).publish(&path, Access::Default, &mut buffered)
 }
 
 #[cfg(test)]
@@ -192,7 +250,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_file_that_another_run_sweeps_away_is_written_again() {
+    fn a_file_that_another_run_removes_is_written_again() {
         let folder = tempfile::tempdir().unwrap();
         let (path, mut writes) = (folder.path().join("a"), 0);
         let mut fill = |file: &mut File| {
@@ -202,7 +260,7 @@ mod tests {
             }
             file.write_all(b"whole")
         };
-        Staging::within(folder.path()).publish(&path, Lineage::default(), &mut fill).unwrap();
+        Staging::within(folder.path()).publish(&path, Access::Default, &mut fill).unwrap();
         assert_eq!((writes, fs::read(&path).unwrap()), (3, b"whole".to_vec()));
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
@@ -214,7 +272,7 @@ mod tests {
         fs::write(&path, "old").unwrap();
         input.set_len(10).unwrap();
         let mut fill = |file: &mut File| Body::File(&input, 20).write_to(file);
-        let error = Staging::beside(&path).publish(&path, Lineage::default(), &mut fill).unwrap_err();
+        let error = Staging::beside(&path).publish(&path, Access::Default, &mut fill).unwrap_err();
         assert!(error.to_string().contains("changed while"));
         assert_eq!(fs::read(&path).unwrap(), b"old");
     }

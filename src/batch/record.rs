@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::DISTURBED;
+use super::CHANGED_WHILE_READ;
 use super::input::{Input, View};
 use super::walk::Entry;
-use crate::{Counts, ErrorKind, Hashes, Info, MAX_SHADER_BYTES, Optimized, Outcome, Place, Timing, Verdict};
+use crate::{Counts, ErrorKind, Hashes, Info, MAX_SHADER_BYTES, Optimized, Outcome, Place, Signature, Timing, Verdict};
+
+const LEFT_OUT: &str = "a PDB, which --strip debug leaves out";
 
 /// What became of one file.
 #[derive(Clone, Debug)]
@@ -26,10 +28,15 @@ pub struct Record {
     pub origin: Origin,
     /// What went wrong, if the status is [`Status::Failed`].
     pub failure: Option<Box<Failure>>,
-    /// The time of each step, if that was asked for and the shader was optimized in this run.
+    /// The time and the gain of each step, if that was asked for. A duplicate has only the gains, and a result from
+    /// the cache has neither.
     pub timings: Vec<Timing>,
     /// What the input holds, if that was asked for and it is a shader.
     pub info: Option<Box<Info>>,
+    /// Equal for inputs with the same contents, in a run that is timed.
+    pub(super) key: Option<u128>,
+    /// A hash of the output, in a run that prunes.
+    pub(super) output_fingerprint: Option<u128>,
 }
 
 /// The outcome and the figures of a file. They follow from its contents and the options alone.
@@ -48,11 +55,14 @@ pub struct Facts {
     pub verified: bool,
     /// Why verification could not judge it.
     pub not_judged: Option<Cow<'static, str>>,
+    /// Whether the input's digest matched nothing, and was replaced.
+    pub wrong_digest: bool,
 }
 
 /// The outcome of a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Status {
     /// The output differs from the input.
     Changed,
@@ -63,7 +73,7 @@ pub enum Status {
     /// The file is no shader.
     #[default]
     NotAShader,
-    /// It holds no data, as a pipe or a link that loops does not. It has no output.
+    /// It has no output: it holds no data, as a pipe does not, or is a PDB that is left out.
     Skipped,
     /// See the record's failure.
     Failed,
@@ -71,6 +81,7 @@ pub enum Status {
 
 /// A file, before or after.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Side {
     /// Its size.
     pub bytes: u64,
@@ -89,6 +100,7 @@ pub struct Side {
 /// Where a result came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Origin {
     /// It was worked out for this file.
     Computed,
@@ -136,7 +148,30 @@ impl Record {
             failure: None,
             timings: Vec::new(),
             info: None,
+            key: None,
+            output_fingerprint: None,
         }
+    }
+
+    /// Whether the file is a PDB that has no output because debug info is stripped.
+    pub fn is_left_out(&self) -> bool {
+        self.facts.reason.as_deref() == Some(LEFT_OUT) && self.output.is_none()
+    }
+
+    /// What the user must hear of a file that did not fail.
+    pub fn warning(&self) -> Option<&'static str> {
+        if self.facts.wrong_digest {
+            Some("the digest was wrong, and has been replaced")
+        } else if self.facts.reason.as_deref() == Some(LEFT_OUT) && self.output.is_some() {
+            Some("a PDB, which stays: a run in place deletes no file")
+        } else {
+            None
+        }
+    }
+
+    /// Whether the file is a shader, or failed and may be one.
+    pub(super) fn is_of_a_shader(&self) -> bool {
+        !matches!(self.facts.status, Status::NotAShader | Status::Skipped)
     }
 
     /// The record of an input whose bytes are not at hand. A folder has none.
@@ -161,6 +196,7 @@ impl Record {
     pub(super) fn fail(&mut self, failure: impl Into<Failure>) {
         self.facts =
             Facts { status: Status::Failed, before: self.facts.before, after: self.facts.before, ..Facts::default() };
+        self.timings.iter_mut().for_each(|timing| timing.removed = 0);
         match (&mut self.failure, failure.into()) {
             (Some(first), second) => first.cause = format!("{}; {}", first.cause, second.cause),
             (none, failure) => *none = Some(Box::new(failure)),
@@ -168,13 +204,13 @@ impl Record {
     }
 
     /// Marks it as failed if the input changed while it was in use, whatever was made of it. Says whether it did.
-    pub(super) fn fail_if_disturbed(&mut self, input: &Input) -> bool {
-        let disturbed = input.was_disturbed();
-        if disturbed {
+    pub(super) fn fail_if_changed(&mut self, input: &Input) -> bool {
+        let has_changed = input.has_changed();
+        if has_changed {
             self.failure = None;
-            self.fail(DISTURBED.to_owned());
+            self.fail(CHANGED_WHILE_READ.to_owned());
         }
-        disturbed
+        has_changed
     }
 }
 
@@ -183,9 +219,14 @@ impl Facts {
         (self.status, self.reason) = match outcome {
             Outcome::Changed => (Status::Changed, None),
             Outcome::Unchanged => (Status::Unchanged, None),
-            Outcome::PassedThrough(reason) => (Status::PassedThrough, Some(reason.clone())),
+            Outcome::PassedThrough(reason) => (Status::PassedThrough, Some(reason.to_string().into())),
             Outcome::NotAShader => (Status::NotAShader, None),
+            Outcome::LeftOut => return self.leave_out(),
         };
+    }
+
+    pub(super) fn leave_out(&mut self) {
+        (self.status, self.reason, self.after) = (Status::Skipped, Some(LEFT_OUT.into()), Side::default());
     }
 
     pub(super) fn set_optimized(&mut self, optimized: &Optimized) {
@@ -198,7 +239,9 @@ impl Facts {
             shader_hash: hashes.shader.map(|digest| digest.0),
         };
         self.set_outcome(&optimized.outcome);
-        self.reason = self.reason.take().or_else(|| statistics.code_kept.clone());
+        self.reason =
+            self.reason.take().or_else(|| statistics.code_kept.as_ref().map(|reason| reason.to_string().into()));
+        self.wrong_digest = optimized.outcome == Outcome::Changed && statistics.old_signature == Some(Signature::Wrong);
         self.before = side(statistics.before, statistics.old_hashes, self.before.bytes);
         self.after = side(statistics.after, statistics.new_hashes, optimized.bytes.len() as u64);
         self.verified = statistics.verdict == Some(Verdict::Verified);

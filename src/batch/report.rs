@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use hashbrown::HashMap;
 use serde::Serialize;
 use serde_json::json;
 
 use super::output::publish_one;
-use super::{Census, Error, Facts, Origin, Record, Summary, path_text};
+use super::{Census, Error, Facts, Origin, Record, Status, Summary, path_text};
 use crate::Options;
 
 /// Rises when a field is removed or changes its meaning.
@@ -19,6 +20,7 @@ const PLACEHOLDER: &str = "{\"data\":null}";
 
 /// The form of a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ReportFormat {
     /// For programs.
     Json,
@@ -38,6 +40,9 @@ pub struct Report {
 
 struct Row {
     input: Box<str>,
+    /// Equal for shaders with the same contents.
+    key: Option<u128>,
+    bytes: u64,
     offset: u64,
     len: usize,
 }
@@ -92,18 +97,31 @@ impl Report {
             }
         };
         spool.write_all(row.as_bytes())?;
-        self.rows.push(Row { input: input.into(), offset: self.spooled, len: row.len() });
+        let key = record.key.filter(|_| record.is_of_a_shader() && facts.status != Status::Failed);
+        self.rows.push(Row {
+            input: input.into(),
+            key,
+            bytes: facts.before.bytes,
+            offset: self.spooled,
+            len: row.len(),
+        });
         self.spooled += row.len() as u64;
         Ok(())
     }
 
     /// Writes the report, with its files in the order of their names.
     pub fn finish(mut self, options: &Options, summary: &Summary) -> Result<(), Error> {
+        self.rows.sort_by(|a, b| a.input.cmp(&b.input));
+        let originals = originals(&self.rows);
+        for (row, _) in self.rows.iter().zip(&originals).filter(|(_, original)| original.is_some()) {
+            self.census.duplicates.add(row.bytes);
+        }
         let mut head = json!({
             "schema": SCHEMA,
             "version": env!("CARGO_PKG_VERSION"),
             "options": {
                 "passes": options.passes.to_string(),
+                "emit": options.emit.name(),
                 "strip": options.strip.to_string(),
                 "sign": options.sign,
                 "verify": options.verify,
@@ -119,7 +137,6 @@ impl Report {
             }
         };
         let head = inert(&head.to_string());
-        self.rows.sort_unstable_by(|a, b| a.input.cmp(&b.input));
         let mut spool = self.spool.and_then(|spool| Ok(spool.into_inner()?)).map_err(Error::at(&self.path))?;
         let mut text = Vec::new();
         publish_one(&self.path, &mut |out| {
@@ -129,12 +146,31 @@ impl Report {
                 spool.seek(SeekFrom::Start(row.offset))?;
                 spool.read_exact(&mut text)?;
                 out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
-                out.write_all(&text)?;
+                // The row's last field is known only now, and goes before its closing bracket.
+                let (fields, bracket) = text.split_at(row.len - 1);
+                let name = if self.format == ReportFormat::Json { "\"duplicate_of\":" } else { "" };
+                out.write_all(fields)?;
+                write!(out, ",{name}{}", inert(&json!(originals[index]).to_string()))?;
+                out.write_all(bracket)?;
             }
             write!(out, "\n]}}{after}")
         })
         .map_err(Error::at(&self.path))
     }
+}
+
+/// For each row, the input of the first row with the same contents, if that is another.
+fn originals(rows: &[Row]) -> Vec<Option<&str>> {
+    let mut firsts = HashMap::new();
+    let mut first_of =
+        |index, row: &Row| Some(*firsts.entry(row.key?).or_insert(index)).filter(|&first| first != index);
+    rows.iter().enumerate().map(|(index, row)| first_of(index, row).map(|first| &*rows[first].input)).collect()
+}
+
+/// Whether a file that starts with these bytes is a report.
+pub(super) fn is_report(start: &[u8]) -> bool {
+    let has = |text: &str| memchr::memmem::find(start, text.as_bytes()).is_some();
+    start.starts_with(b"{\"options\":{\"convert_dxbc\":") || has("<title>shaderkiln report</title>")
 }
 
 /// The same JSON without a `<`, so that no name can end the page's script element.

@@ -10,19 +10,24 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::input::Group;
 use super::walk::{Found, Walk};
-use super::{Error, Sources};
+use super::{Error, Mapping, Sources};
 use crate::Optimizer;
+use crate::shader::NonExhaustive;
 
 /// A lone shader under this size is done before a thread has started.
 const SMALL_SHADER: u64 = 64 << 10;
 
-/// How a run uses the machine. The outputs do not depend on it.
+/// How a run uses the machine. The outputs do not depend on it. End a literal with `..Schedule::default()`.
 #[derive(Clone, Debug, Default)]
 pub struct Schedule {
     /// The number of threads. By default, one for each processor.
     pub threads: Option<NonZero<usize>>,
     /// Set this to end the run early. The files that are in hand are finished.
     pub stop: Arc<AtomicBool>,
+    /// Whether large inputs are mapped into memory.
+    pub mapping: Mapping,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 /// Work on groups of files. Each thread has its own.
@@ -36,13 +41,13 @@ pub(super) trait Worker {
 struct Queue<'a> {
     walk: Walk<'a>,
     ahead: VecDeque<Found<'a>>,
-    reach: usize,
+    lookahead: usize,
 }
 
 impl<'a> Queue<'a> {
     /// The next file, and how many are known to follow it.
     fn next(&mut self) -> Option<(Found<'a>, usize)> {
-        self.ahead.extend(self.walk.by_ref().take(self.reach + 1 - self.ahead.len()));
+        self.ahead.extend(self.walk.by_ref().take(self.lookahead + 1 - self.ahead.len()));
         Some((self.ahead.pop_front()?, self.ahead.len()))
     }
 }
@@ -55,9 +60,10 @@ impl Schedule {
             ([path], None) => path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len()),
             _ => None,
         };
-        if lone_size.is_some_and(|size| size < SMALL_SHADER) {
-            return 1;
-        }
+        if lone_size.is_some_and(|size| size < SMALL_SHADER) { 1 } else { self.all_threads() }
+    }
+
+    pub(super) fn all_threads(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
     }
 
@@ -71,10 +77,12 @@ impl Schedule {
         new_worker: impl Fn() -> W + Sync,
         sink: impl FnMut(W::Output),
     ) -> Result<(), Error> {
-        let queue = Mutex::new(Queue { walk, ahead: VecDeque::new(), reach: threads * group_files });
+        // Windows cannot replace a file that is mapped.
+        let mapping = if walk.is_in_place() { Mapping::default() } else { self.mapping };
+        let queue = Mutex::new(Queue { walk, ahead: VecDeque::new(), lookahead: threads * group_files });
         let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
         let groups = || {
-            let (mut worker, mut optimizer, mut group) = (new_worker(), Optimizer::new(), Group::default());
+            let (mut worker, mut optimizer, mut group) = (new_worker(), Optimizer::new(), Group::new(mapping));
             optimizer.set_parallel(threads > 1);
             std::iter::from_fn(move || {
                 group.clear();

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::{Error, fingerprint};
+use super::paths::path_under;
+use super::{Error, fingerprint, path_text};
+use crate::shader::NonExhaustive;
 
-/// Which files a run takes.
+/// Which files a run takes. End a literal with `..Sources::default()`.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     /// Files and folders.
@@ -22,6 +24,8 @@ pub struct Sources {
     pub shard: Option<Shard>,
     /// Follows links that lead out of their input folder. Without this, each is a failure.
     pub follow_links: bool,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl Sources {
@@ -49,14 +53,15 @@ impl Sources {
             return Ok(path.file_name().filter(|_| !is_folder).unwrap_or_default().into());
         };
         let absolute = |path| std::path::absolute(path).map_err(Error::at(path));
-        match absolute(path)?.strip_prefix(absolute(base)?) {
-            Ok(name) if !name.iter().any(|part| part == "..") => Ok(name.to_owned()),
-            _ => Err(Error::Refused(format!("{} is not under the base folder {}", path.display(), base.display()))),
+        match path_under(&absolute(path)?, &absolute(base)?) {
+            Some(name) if !name.iter().any(|part| part == "..") => Ok(name),
+            _ => Err(Error::Refused(format!("{} is not under the base folder {}", path_text(path), path_text(base)))),
         }
     }
 }
 
 /// A pattern for names. With a `/` it is matched against the whole name, and without against each part of it.
+/// On Windows, `\` is the same as `/`.
 #[derive(Clone, Debug)]
 pub struct Glob {
     pattern: glob::Pattern,
@@ -67,6 +72,7 @@ impl FromStr for Glob {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.replace(std::path::MAIN_SEPARATOR, "/");
         let text = text.trim_end_matches('/');
         let pattern = text.trim_start_matches("./").parse::<glob::Pattern>().map_err(|error| error.msg)?;
         Ok(Self { pattern, whole: text.contains('/') })

@@ -32,7 +32,14 @@ pub struct Summary {
     pub cache_hits: u64,
     /// Outputs that were there already.
     pub up_to_date: u64,
-    /// The steps, if they were timed, in the order of their first use.
+    /// PDBs that have no output because debug info is stripped. They are among the skipped files.
+    pub left_out: u64,
+    /// Containers whose digest matched nothing, and was replaced.
+    pub wrong_digests: u64,
+    /// Outputs of earlier runs that were removed because their input has gone.
+    pub pruned: u64,
+    /// The steps, if they were timed, in the order of their first use. What they removed adds up to what the shaders
+    /// lost: a step named `cache` stands for the results that came from there.
     pub steps: Vec<StepTotal>,
     /// The number of threads.
     pub threads: usize,
@@ -44,6 +51,7 @@ pub struct Summary {
 
 /// How many files had each outcome. See [`Status`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Files {
     /// Shaders whose output differs.
     pub changed: u64,
@@ -53,7 +61,7 @@ pub struct Files {
     pub passed_through: u64,
     /// Other files.
     pub not_a_shader: u64,
-    /// Pipes, devices, and links that are not followed.
+    /// Pipes, devices, links that are not followed, and PDBs that are left out.
     pub skipped: u64,
     /// Failures.
     pub failed: u64,
@@ -61,6 +69,7 @@ pub struct Files {
 
 /// The size of many shaders.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Totals {
     /// Bytes of the whole files.
     pub bytes: u64,
@@ -72,14 +81,15 @@ pub struct Totals {
 
 /// The cost and the gain of one stage or pass, over many shaders.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct StepTotal {
     /// The stage or pass.
     pub name: &'static str,
-    /// The shaders that it ran on.
+    /// The shaders that it ran on. Duplicates do not count.
     pub shaders: u64,
     /// Its time, added over all threads.
     pub seconds: f64,
-    /// The instructions that it removed, less those that it added.
+    /// The instructions that it removed, less those that it added. Duplicates count.
     pub instructions_removed: i64,
 }
 
@@ -116,11 +126,13 @@ impl Summary {
         };
         *count += 1;
         self.up_to_date += u64::from(record.output.is_some() && !record.written);
+        self.left_out += u64::from(record.is_left_out());
         if !is_shader {
             return;
         }
         self.before.add(&facts.before);
         self.after.add(&facts.after);
+        self.wrong_digests += u64::from(facts.wrong_digest);
         self.verified += u64::from(facts.verified);
         self.duplicates += u64::from(record.origin == Origin::Duplicate);
         self.cache_hits += u64::from(record.origin == Origin::Cache);
@@ -131,12 +143,19 @@ impl Summary {
                 *counts.entry(reason.clone()).or_default() += 1;
             }
         }
-        add_timings(&mut self.steps, &record.timings);
+        add_timings(&mut self.steps, &record.timings, record.origin == Origin::Computed);
+    }
+
+    /// Adds a step for what was removed from the shaders that came from the cache, which no step of this run did.
+    pub(super) fn credit_cache(&mut self) {
+        let credited: i64 = self.steps.iter().map(|step| step.instructions_removed).sum();
+        let instructions_removed = self.before.instructions as i64 - self.after.instructions as i64 - credited;
+        self.steps.push(StepTotal { name: "cache", shaders: self.cache_hits, seconds: 0.0, instructions_removed });
     }
 }
 
 /// Adds one shader's timings. A step that is new goes after the one that it followed, which keeps them in order.
-pub(super) fn add_timings(steps: &mut Vec<StepTotal>, timings: &[Timing]) {
+pub(super) fn add_timings(steps: &mut Vec<StepTotal>, timings: &[Timing], has_run: bool) {
     let mut next = 0;
     for timing in timings {
         let name = timing.step.name();
@@ -144,7 +163,7 @@ pub(super) fn add_timings(steps: &mut Vec<StepTotal>, timings: &[Timing]) {
             steps.insert(next, StepTotal { name, shaders: 0, seconds: 0.0, instructions_removed: 0 });
             next
         });
-        steps[index].shaders += 1;
+        steps[index].shaders += u64::from(has_run);
         steps[index].seconds += timing.time.as_secs_f64();
         steps[index].instructions_removed += timing.removed;
         next = index + 1;

@@ -88,7 +88,7 @@ impl<T: Send, F: Fn(&mut Optimizer, &[u8], &mut Record) -> crate::Result<T>> Wor
             View::Bytes(bytes) => {
                 let mut record = Record::new(input);
                 let finding = self.0(optimizer, bytes, &mut record).map_err(|error| record.fail(error)).ok();
-                let finding = if record.fail_if_disturbed(input) { None } else { finding };
+                let finding = if record.fail_if_changed(input) { None } else { finding };
                 Some((record, finding))
             }
             view => Record::of_unread(input, &view).map(|record| (record, None)),

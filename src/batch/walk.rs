@@ -7,9 +7,10 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::Sources;
 use super::output::is_staging;
+use super::prune::MANIFEST;
 
 /// Something that a walk came upon.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Found<'a> {
     pub path: PathBuf,
     /// Its path under an output folder.
@@ -17,9 +18,11 @@ pub(super) struct Found<'a> {
     pub entry: Entry<'a>,
     /// Whether it is itself one of the sources' paths.
     pub named: bool,
+    /// Which of its outputs this stands for.
+    pub variant: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Entry<'a> {
     File,
     Bytes(&'a [u8]),
@@ -39,6 +42,9 @@ pub(super) struct Walk<'a> {
     bytes: Option<&'a [u8]>,
     paths: slice::Iter<'a, PathBuf>,
     tree: Option<Tree<'a>>,
+    variants: &'a [String],
+    /// The file whose variants are being given, at the next of them.
+    expanding: Option<Found<'a>>,
 }
 
 /// The walk of one input folder.
@@ -53,7 +59,16 @@ struct Tree<'a> {
 impl<'a> Walk<'a> {
     pub fn new(sources: &'a Sources) -> Self {
         let (bytes, paths) = (sources.bytes.as_deref(), sources.paths.iter());
-        Self { sources, in_place: false, output: None, bytes, paths, tree: None }
+        Self { sources, in_place: false, output: None, bytes, paths, tree: None, variants: &[], expanding: None }
+    }
+
+    /// Gives each file once for each of `variants`, which goes into its name before the extension.
+    pub fn with_variants(self, variants: &'a [String]) -> Self {
+        Self { variants, ..self }
+    }
+
+    pub fn is_in_place(&self) -> bool {
+        self.in_place
     }
 
     /// For a run that replaces the files. It follows no link in a folder, and lists each folder whole before it
@@ -84,7 +99,7 @@ impl<'a> Walk<'a> {
             (Ok(name), Ok(_)) => (name, Entry::Failed("not a regular file; give a stream as `-`".to_owned())),
             (Ok(name), Err(error)) => (name, unreadable(&error)),
         };
-        Some(Found { path: path.to_owned(), name, entry, named: true })
+        Some(Found { path: path.to_owned(), name, entry, named: true, variant: 0 })
     }
 
     /// What an item of a folder's walk is, unless it is left out.
@@ -94,7 +109,7 @@ impl<'a> Walk<'a> {
             Err(error) => error.path().unwrap_or(tree.root),
         };
         let name = tree.name.join(path.strip_prefix(tree.root).unwrap_or(path));
-        let excluded = self.sources.excludes(&name);
+        let excluded = self.sources.excludes(&name) || name.file_name().is_some_and(|last| last == MANIFEST);
         let (path, entry, is_folder) = match item {
             Ok(found) => {
                 let (entry, is_folder) = (self.entry_of(tree, &found), found.file_type().is_dir());
@@ -113,7 +128,7 @@ impl<'a> Walk<'a> {
         };
         // Any shard may have files in a folder, so each hears of one that cannot be read.
         let taken = (is_folder && !matches!(entry, Entry::Skipped(_))) || self.sources.takes(&name);
-        (taken && !excluded).then_some(Found { path, name, entry, named: false })
+        (taken && !excluded).then_some(Found { path, name, entry, named: false, variant: 0 })
     }
 
     fn entry_of(&self, tree: &mut Tree<'a>, found: &DirEntry) -> Entry<'a> {
@@ -172,8 +187,27 @@ impl<'a> Iterator for Walk<'a> {
     type Item = Found<'a>;
 
     fn next(&mut self) -> Option<Found<'a>> {
+        let mut found = self.expanding.take().or_else(|| self.next_entry())?;
+        if let (Entry::File, Some(variant)) = (&found.entry, self.variants.get(found.variant)) {
+            let next = found.variant + 1;
+            self.expanding = (next < self.variants.len()).then(|| Found { variant: next, ..found.clone() });
+            let parts = [found.name.file_stem(), Some(variant.as_ref()), found.name.extension()];
+            found.name = found.name.with_file_name(Vec::from_iter(parts.into_iter().flatten()).join(".".as_ref()));
+        }
+        Some(found)
+    }
+}
+
+impl<'a> Walk<'a> {
+    fn next_entry(&mut self) -> Option<Found<'a>> {
         if let Some(bytes) = self.bytes.take() {
-            return Some(Found { path: "-".into(), name: "-".into(), entry: Entry::Bytes(bytes), named: true });
+            return Some(Found {
+                path: "-".into(),
+                name: "-".into(),
+                entry: Entry::Bytes(bytes),
+                named: true,
+                variant: 0,
+            });
         }
         loop {
             let found = if let Some(mut tree) = self.tree.take() {

@@ -1,12 +1,15 @@
 //! The C interface. `include/shaderkiln.h` is generated from this file.
 //!
 //! No panic crosses the boundary, and nothing here is global: each thread makes its own context.
+//!
+//! The structs never change, since callers allocate them. A new option gets a name for `shaderkiln_set_option`.
 
 use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ptr, slice};
 
-use crate::{Counts, Emit, Error, ErrorKind, Optimized, Optimizer, Options, Outcome, Result};
+use crate::shader::parse_switch;
+use crate::{Counts, Emit, Error, ErrorKind, Optimized, Optimizer, Options, Outcome, Result, Signature};
 
 /// The output has the form of the input.
 pub const SHADERKILN_EMIT_SAME: u32 = 0;
@@ -16,6 +19,7 @@ pub const SHADERKILN_EMIT_BITCODE: u32 = 1;
 pub const SHADERKILN_EMIT_TEXT: u32 = 2;
 
 const PANICKED: &CStr = c"shaderkiln panicked";
+const NULL_ARGUMENT: &CStr = c"an argument is null";
 
 /// Options, and memory that is reused from one shader to the next. One thread may use it at a time.
 pub struct ShaderkilnContext {
@@ -25,7 +29,7 @@ pub struct ShaderkilnContext {
     messages: Vec<CString>,
 }
 
-/// What to do to each shader. All zeros is the safe default.
+/// The commonest options. All zeros is the safe default. This struct never grows: see `shaderkiln_set_option`.
 #[repr(C)]
 pub struct ShaderkilnOptions {
     /// Pass names with commas between, or "none". Null for the default pipeline.
@@ -66,6 +70,8 @@ pub enum ShaderkilnStatus {
     PassedThrough = 2,
     /// The input is no shader.
     NotAShader = 3,
+    /// The input is a PDB, and debug info is to be stripped. The output is empty.
+    LeftOut = 4,
     /// The input breaks its format, or passes a stated limit.
     Damaged = -1,
     /// What was asked for cannot be done to this input, or an argument is null.
@@ -90,9 +96,11 @@ pub struct ShaderkilnCounts {
 pub struct ShaderkilnResult {
     /// What became of it.
     pub status: ShaderkilnStatus,
-    /// What to ship. Unless the status is `CHANGED` this is the input itself, after a failure too.
+    /// What to ship. Unless the status is `CHANGED` or `LEFT_OUT` this is the input itself. After a failure it is the
+    /// input too, but empty if that was to be stripped or to change its form.
     pub output: ShaderkilnBuffer,
-    /// The place and cause of a failure, or why the code was kept; otherwise empty. UTF-8, never null.
+    /// The place and cause of a failure; or that a wrong digest was replaced; or why the code was kept; or empty.
+    /// UTF-8, never null.
     pub message: *const c_char,
     /// The input's code.
     pub before: ShaderkilnCounts,
@@ -120,8 +128,8 @@ pub extern "C" fn shaderkiln_context_free(context: Option<Box<ShaderkilnContext>
     drop(context);
 }
 
-/// Sets the options of later calls. Gives null; or what is wrong, and then the options stay as they were.
-/// That text holds until the next call with the same context.
+/// Sets the options of later calls, and all others to their defaults. Gives null; or what is wrong, and then the
+/// options stay as they were. That text holds until the next call with the same context.
 ///
 /// # Safety
 /// Each string is null or ends in a zero.
@@ -130,34 +138,64 @@ pub unsafe extern "C" fn shaderkiln_set_options(
     context: Option<&mut ShaderkilnContext>,
     options: Option<&ShaderkilnOptions>,
 ) -> *const c_char {
-    let (Some(context), Some(options)) = (context, options) else { return c"an argument is null".as_ptr() };
+    let (Some(context), Some(given)) = (context, options) else { return NULL_ARGUMENT.as_ptr() };
     // SAFETY: the caller vouches for the strings.
-    let text = |text: *const c_char| (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy());
-    let parse = || {
-        Ok::<_, Error>(Options {
-            passes: text(options.passes).map(|text| text.parse()).transpose()?.unwrap_or_default(),
-            strip: text(options.strip)
-                .filter(|text| !text.is_empty())
-                .map_or(Ok(Default::default()), |text| text.parse())?,
-            emit: match options.emit {
-                SHADERKILN_EMIT_SAME => Emit::Same,
-                SHADERKILN_EMIT_BITCODE => Emit::Bitcode,
-                SHADERKILN_EMIT_TEXT => Emit::Text,
-                other => return Err(Error::refused(format!("{other} is no value for emit"))),
-            },
-            verify: options.verify,
-            sign: options.sign,
-            convert_dxbc: options.convert_dxbc,
-        })
-    };
-    context.messages.clear();
-    match catch_unwind(parse) {
-        Ok(Ok(parsed)) => context.options = parsed,
-        Ok(Err(error)) => return keep(&mut context.messages, &error.to_string()),
-        Err(_) => return PANICKED.as_ptr(),
+    let (passes, strip) = unsafe { (text_at(given.passes), text_at(given.strip)) };
+    context.configure(|context| {
+        let ShaderkilnOptions { verify, sign, convert_dxbc, .. } = *given;
+        let emit = match given.emit {
+            SHADERKILN_EMIT_SAME => Emit::Same,
+            SHADERKILN_EMIT_BITCODE => Emit::Bitcode,
+            SHADERKILN_EMIT_TEXT => Emit::Text,
+            other => return Err(Error::refused(format!("{other} is no value for emit"))),
+        };
+        let mut options = Options { emit, verify, sign, convert_dxbc, ..Options::default() };
+        options.set("passes", passes.as_deref().unwrap_or("default"))?;
+        options.set("strip", strip.as_deref().unwrap_or(""))?;
+        context.options = options;
+        context.optimizer.set_parallel(given.parallel);
+        Ok(())
+    })
+}
+
+/// Sets one option of later calls, by its name and value on the command line: "passes", "strip", "emit", and the
+/// switches "verify", "sign", "convert-dxbc" and "parallel", which take "true" or "false". Gives what
+/// `shaderkiln_set_options` gives. A library that is too old for an option says that it knows no such name.
+///
+/// # Safety
+/// Each string is null or ends in a zero.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn shaderkiln_set_option(
+    context: Option<&mut ShaderkilnContext>,
+    name: *const c_char,
+    value: *const c_char,
+) -> *const c_char {
+    // SAFETY: the caller vouches for the strings.
+    let (name, value) = unsafe { (text_at(name), text_at(value)) };
+    let (Some(context), Some(name), Some(value)) = (context, name, value) else { return NULL_ARGUMENT.as_ptr() };
+    context.configure(|context| match name.as_str() {
+        "parallel" => parse_switch(&name, &value).map(|parallel| context.optimizer.set_parallel(parallel)),
+        _ => context.options.set(&name, &value),
+    })
+}
+
+impl ShaderkilnContext {
+    /// Calls `change`. Gives null, or the text of its error.
+    fn configure(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> *const c_char {
+        self.messages.clear();
+        match catch_unwind(AssertUnwindSafe(|| change(self))) {
+            Ok(Ok(())) => ptr::null(),
+            Ok(Err(error)) => keep(&mut self.messages, &error.to_string()),
+            Err(_) => PANICKED.as_ptr(),
+        }
     }
-    context.optimizer.set_parallel(options.parallel);
-    ptr::null()
+}
+
+/// # Safety
+/// `text` is null or ends in a zero.
+unsafe fn text_at(text: *const c_char) -> Option<String> {
+    // SAFETY: the caller vouches for the string.
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
 }
 
 /// Optimizes one shader.
@@ -196,8 +234,11 @@ pub unsafe extern "C" fn shaderkiln_optimize_many(
     let inputs = unsafe { slice::from_raw_parts(inputs, count) };
     // SAFETY: the caller vouches for room for `count` results, and each index comes from `inputs`.
     let put = |index: usize, result| unsafe { results.add(index).write(result) };
+    let may_ship_input = context.as_ref().is_none_or(|context| context.options.may_ship_input());
+    let fallback =
+        |index: usize| ShaderkilnBuffer { size: if may_ship_input { inputs[index].size } else { 0 }, ..inputs[index] };
     let fail_all = |status, message: &'static CStr| {
-        (0..count).for_each(|index| put(index, ShaderkilnResult::failed(status, inputs[index], message.as_ptr())));
+        (0..count).for_each(|index| put(index, ShaderkilnResult::failed(status, fallback(index), message.as_ptr())));
     };
     let bytes_of = |input: &ShaderkilnBuffer| match input.size {
         0 => Some(&[][..]),
@@ -205,13 +246,13 @@ pub unsafe extern "C" fn shaderkiln_optimize_many(
         size => (!input.data.is_null()).then(|| unsafe { slice::from_raw_parts(input.data, size) }),
     };
     let (Some(context), Some(shaders)) = (context, inputs.iter().map(bytes_of).collect::<Option<Vec<_>>>()) else {
-        return fail_all(ShaderkilnStatus::Refused, c"an argument is null");
+        return fail_all(ShaderkilnStatus::Refused, NULL_ARGUMENT);
     };
     let ShaderkilnContext { optimizer, options, messages } = context;
     messages.clear();
     let work = AssertUnwindSafe(|| {
         for (index, result) in optimizer.optimize_many(&shaders, options).enumerate() {
-            put(index, ShaderkilnResult::of(result, inputs[index], messages));
+            put(index, ShaderkilnResult::of(result, fallback(index), messages));
         }
     });
     if catch_unwind(work).is_err() {
@@ -220,11 +261,11 @@ pub unsafe extern "C" fn shaderkiln_optimize_many(
 }
 
 impl ShaderkilnResult {
-    fn failed(status: ShaderkilnStatus, input: ShaderkilnBuffer, message: *const c_char) -> Self {
-        Self { status, output: input, message, before: Default::default(), after: Default::default() }
+    fn failed(status: ShaderkilnStatus, output: ShaderkilnBuffer, message: *const c_char) -> Self {
+        Self { status, output, message, before: Default::default(), after: Default::default() }
     }
 
-    fn of(result: Result<Optimized>, input: ShaderkilnBuffer, messages: &mut Vec<CString>) -> Self {
+    fn of(result: Result<Optimized>, fallback: ShaderkilnBuffer, messages: &mut Vec<CString>) -> Self {
         let Optimized { bytes, outcome, statistics, .. } = match result {
             Ok(optimized) => optimized,
             Err(error) => {
@@ -233,7 +274,7 @@ impl ShaderkilnResult {
                     ErrorKind::Unsupported | ErrorKind::Refused => ShaderkilnStatus::Refused,
                     ErrorKind::Internal => ShaderkilnStatus::Internal,
                 };
-                return Self::failed(status, input, keep(messages, &error.to_string()));
+                return Self::failed(status, fallback, keep(messages, &error.to_string()));
             }
         };
         let (status, reason) = match outcome {
@@ -241,12 +282,18 @@ impl ShaderkilnResult {
             Outcome::Unchanged => (ShaderkilnStatus::Unchanged, statistics.code_kept),
             Outcome::PassedThrough(reason) => (ShaderkilnStatus::PassedThrough, Some(reason)),
             Outcome::NotAShader => (ShaderkilnStatus::NotAShader, None),
+            Outcome::LeftOut => (ShaderkilnStatus::LeftOut, None),
+        };
+        let message = match (statistics.old_signature, reason) {
+            (Some(Signature::Wrong), _) => c"the digest was wrong, and has been replaced".as_ptr(),
+            (_, Some(reason)) => keep(messages, &reason),
+            (_, None) => c"".as_ptr(),
         };
         let counts = |Counts { instructions, casts, .. }| ShaderkilnCounts { instructions, casts };
         Self {
             status,
             output: ShaderkilnBuffer { data: bytes.as_ptr(), size: bytes.len() },
-            message: reason.map_or(c"".as_ptr(), |reason| keep(messages, &reason)),
+            message,
             before: counts(statistics.before),
             after: counts(statistics.after),
         }

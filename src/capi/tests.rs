@@ -53,3 +53,34 @@ fn null_is_refused() {
     assert_eq!([of_null(8), of_null(0)], [ShaderkilnStatus::Refused, ShaderkilnStatus::NotAShader]);
     shaderkiln_context_free(None);
 }
+
+fn set_option(context: &mut ShaderkilnContext, name: &CStr, value: &CStr) -> Option<String> {
+    // SAFETY: both are C strings.
+    let error = unsafe { shaderkiln_set_option(Some(context), name.as_ptr(), value.as_ptr()) };
+    (!error.is_null()).then(|| text(error))
+}
+
+#[test]
+fn an_option_is_set_by_name_and_an_unknown_one_is_named() {
+    let mut context = shaderkiln_context_new();
+    assert_eq!(
+        [(c"emit", c"bc"), (c"parallel", c"false")].map(|it| set_option(&mut context, it.0, it.1)),
+        [None, None]
+    );
+    assert!(set_option(&mut context, c"shine", c"true").unwrap().contains("shine"));
+    assert!(set_option(&mut context, c"sign", c"yes").unwrap().contains("true or false"));
+    assert!(optimize(Some(&mut context), SHADER).1.starts_with(b"BC"));
+}
+
+#[test]
+fn what_was_to_be_stripped_is_never_handed_back() {
+    let mut context = shaderkiln_context_new();
+    assert_eq!(set_option(&mut context, c"strip", c"debug"), None);
+    for (input, status) in [
+        (&b"DXBC, cut short"[..], ShaderkilnStatus::Damaged),
+        (b"Microsoft C/C++ MSF 7.00, and sources", ShaderkilnStatus::LeftOut),
+    ] {
+        let (result, output) = optimize(Some(&mut context), input);
+        assert_eq!((result.status, output.len()), (status, 0));
+    }
+}

@@ -141,10 +141,10 @@ pub struct Shader {
     /// Run each shader before and after, and fail on a difference
     #[arg(long)]
     verify: bool,
-    /// Drop parts of a container: debug, reflection, private, root-signature, with commas between
+    /// Remove any of debug, reflection, private, root-signature, with commas between
     #[arg(long, value_name = "PARTS")]
     strip: Vec<Strip>,
-    /// Sign every container, not only those that came in signed
+    /// Sign every container that passes the check, not only those that came in signed
     #[arg(long)]
     sign: bool,
     /// Convert DXBC to DXIL, which Direct3D 11 cannot load
@@ -170,6 +170,9 @@ pub struct Cooking {
     /// The target of that rule [default: OUT]
     #[arg(long, value_name = "FILE", requires = "depfile")]
     pub depfile_target: Option<PathBuf>,
+    /// Remove what earlier runs with --prune wrote to OUT, if its input has gone
+    #[arg(long, conflicts_with = "in_place")]
+    pub prune: bool,
     /// Optimize identical shaders again, as a benchmark should
     #[arg(long)]
     pub no_dedup: bool,
@@ -195,6 +198,7 @@ impl Shader {
             strip: self.strip.iter().copied().collect(),
             sign: self.sign,
             convert_dxbc: self.convert_dxbc,
+            ..Options::default()
         }
     }
 }

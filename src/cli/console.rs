@@ -17,6 +17,8 @@ pub struct Console {
     /// The command that repeats the work on one file: the words before its name, and those after.
     repeat: (&'static str, String),
     pub any_failed: bool,
+    /// Whether no file has been seen, though one is to be expected. A shard may well be empty.
+    is_idle: bool,
 }
 
 impl Console {
@@ -26,14 +28,22 @@ impl Console {
             let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} files, {eta} left");
             ProgressBar::new(sources.count() as u64).with_style(style.expect("the template is sound"))
         });
-        Self { bar, quiet, repeat: (command, options.map(flags).unwrap_or_default()), any_failed: false }
+        let repeat = (command, options.map(flags).unwrap_or_default());
+        Self { bar, quiet, repeat, any_failed: false, is_idle: sources.shard.is_none() || !quiet }
     }
 
     pub fn observe(&mut self, record: &Record) {
+        self.is_idle = false;
+        let name = || printable(&path_text(&record.input));
         if let Some(failure) = &record.failure {
             self.fail(&record.input, failure);
-        } else if let (Status::Skipped, Some(reason), false) = (record.facts.status, &record.facts.reason, self.quiet) {
-            self.say(&format!("{}: skipped: {reason}\n", printable(&path_text(&record.input))));
+        } else if let Some(warning) = record.warning() {
+            self.say(&format!("{}: {warning}\n", name()));
+        } else if let (Status::Skipped, Some(reason)) = (record.facts.status, &record.facts.reason)
+            && !self.quiet
+            && !record.is_left_out()
+        {
+            self.say(&format!("{}: skipped: {reason}\n", name()));
         }
         self.bar.iter().for_each(|bar| bar.inc(1));
     }
@@ -66,6 +76,13 @@ impl Console {
         match &self.bar {
             Some(bar) => bar.suspend(|| warn(text)),
             None => warn(text),
+        }
+    }
+
+    /// Says so if a run that is over has found nothing.
+    pub fn warn_if_idle(&self) {
+        if self.is_idle {
+            warn("shaderkiln: no input files were found\n");
         }
     }
 
@@ -109,8 +126,7 @@ fn quoted(word: &str) -> String {
 fn flags(options: &Options) -> String {
     let flags = [
         (options.passes != Passes::Default).then(|| format!(" --passes {}", quoted(&options.passes.to_string()))),
-        (options.emit == Emit::Bitcode).then(|| " --emit bc".to_owned()),
-        (options.emit == Emit::Text).then(|| " --emit ll".to_owned()),
+        (options.emit != Emit::Same).then(|| format!(" --emit {}", options.emit.name())),
         (!options.strip.is_empty()).then(|| format!(" --strip {}", options.strip)),
         options.verify.then(|| " --verify".to_owned()),
         options.sign.then(|| " --sign".to_owned()),

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use shaderkiln::MAX_SHADER_BYTES;
-use shaderkiln::batch::{Error, Sources, path_text};
+use shaderkiln::batch::{Error, Sources, path_text, plain_path};
 
 use super::args::Inputs;
 
@@ -20,7 +20,7 @@ impl Inputs {
                 sources.paths.extend(read_list(&list).map_err(refused)?);
                 lists.push(list);
             } else if !is_standard_stream(&path) {
-                sources.paths.push(path);
+                sources.paths.extend(expand_wildcards(&path).unwrap_or_else(|| vec![path]));
             } else if alone {
                 sources.bytes = Some(read_standard_input()?);
             } else {
@@ -29,6 +29,18 @@ impl Inputs {
         }
         Ok((sources, lists))
     }
+}
+
+/// The paths that a `*` or `?` stands for, if there are any. Windows shells leave that to the program.
+fn expand_wildcards(path: &Path) -> Option<Vec<PathBuf>> {
+    let path = plain_path(path);
+    let text = path.to_str().filter(|text| cfg!(windows) && text.contains(['*', '?']))?;
+    // A bracket is an ordinary character there.
+    let options = glob::MatchOptions { case_sensitive: false, ..glob::MatchOptions::new() };
+    let paths = glob::glob_with(&text.replace('[', "[[]"), options).ok()?;
+    // A folder that cannot be listed stays among the inputs, and fails by name.
+    let paths: Vec<_> = paths.map(|found| found.unwrap_or_else(|error| error.path().to_owned())).collect();
+    (!paths.is_empty()).then_some(paths)
 }
 
 pub fn is_standard_stream(path: &Path) -> bool {

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use shaderkiln::Optimizer;
-use shaderkiln::batch::{self, Error, Failure, Schedule, Sources};
+use shaderkiln::batch::{self, Error, Failure, Mapping, Schedule, Sources};
 
 use args::{Command, Run};
 use console::{Console, print, printable, warn};
@@ -34,7 +34,9 @@ impl Exit {
 
 impl Run {
     fn schedule(&self) -> Schedule {
-        Schedule { threads: self.jobs.and_then(|jobs| NonZero::new(jobs.into())), ..Schedule::default() }
+        // SAFETY: the manual says that inputs must not change during a run, as it is with any compiler or linker.
+        let mapping = unsafe { Mapping::large_files() };
+        Schedule { threads: self.jobs.and_then(|jobs| NonZero::new(jobs.into())), mapping, ..Schedule::default() }
     }
 }
 
@@ -94,7 +96,9 @@ fn survey(
     let mut console = Console::new(sources, quiet, command, options);
     let text = work(sources, &mut |record| console.observe(record));
     console.finish();
-    print(text?).map(|()| Exit::of(&console))
+    let text = text?;
+    console.warn_if_idle();
+    print(text).map(|()| Exit::of(&console))
 }
 
 fn disassemble(file: &Path) -> Result<Exit, Error> {

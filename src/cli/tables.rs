@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use indicatif::HumanCount;
-use shaderkiln::Pass;
 use shaderkiln::batch::{Benchmark, Census, Share, Summary};
+use shaderkiln::{Pass, Reason};
 
 use super::console::printable;
 
@@ -14,7 +14,19 @@ use super::console::printable;
 pub fn cooked(summary: &Summary) -> String {
     let (files, before, after) = (&summary.files, &summary.before, &summary.after);
     let mut text = outcomes(summary, "unchanged", "passed through");
-    text += &reasons("changed in the container only", &summary.code_kept);
+    text += &reasons("changed, with the same code", &summary.code_kept);
+    let is_given = |reason: &str| summary.passed_through.contains_key(reason) || summary.code_kept.contains_key(reason);
+    if is_given(&Reason::DebugInfo) || is_given(&Reason::NamesPdb) {
+        text += "  Code that debug info or a PDB describes is kept. To have it optimized, give --strip debug.\n";
+    }
+    let notes = [
+        (summary.left_out, "PDB", "left out"),
+        (summary.wrong_digests, "wrong digest", "replaced"),
+        (summary.pruned, "old output", "pruned"),
+    ];
+    text.extend(
+        notes.iter().filter(|note| note.0 > 0).map(|(n, noun, done)| format!("  {} {done}\n", plural(*n, noun))),
+    );
     if summary.verified > 0 || !summary.not_judged.is_empty() {
         text += &format!("  {} verified\n", HumanCount(summary.verified));
     }

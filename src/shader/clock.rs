@@ -32,8 +32,18 @@ impl Clock {
 
     /// Ends the lap, and charges it to `step`.
     pub fn lap(&mut self, step: Step) {
+        self.lap_removing(step, 0, 0);
+    }
+
+    /// The same for a step that took the number of instructions from `before` to `after`.
+    pub fn lap_removing(&mut self, step: Step, before: u64, after: u64) {
         let time = self.split();
-        self.add(Timing { step, time, removed: 0 });
+        self.add(Timing { step, time, removed: before as i64 - after as i64 });
+    }
+
+    /// Takes back what the steps so far have removed, since their result is not used.
+    pub fn forget_gains(&mut self) {
+        self.timings.iter_mut().for_each(|timing| timing.removed = 0);
     }
 
     pub fn add(&mut self, timing: Timing) {

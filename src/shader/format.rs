@@ -2,6 +2,7 @@
 
 use memchr::memmem;
 
+use super::input::container_in;
 use crate::formats::bitcode;
 use crate::formats::container::{self, Container, tag};
 
@@ -12,6 +13,7 @@ const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// How a file holds its shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Format {
     /// DXIL in a container.
     Dxil,
@@ -60,6 +62,13 @@ pub fn may_be_shader(start: &[u8]) -> bool {
         || Format::of_bare(start).is_some()
         || first_statement(start).is_none()
         || is_wide_text(start)
+}
+
+/// Whether a file that is no shader holds a shader's debug info and sources: a PDB, of which the start will do, or the
+/// container that older compilers write in its place.
+pub fn is_pdb(start: &[u8]) -> bool {
+    let holds_debug_info = |container: Container<'_>| container.parts().any(|part| tag::DEBUG.contains(&part.tag));
+    start.starts_with(container::PDB_MAGIC) || container_in(start).is_some_and(holds_debug_info)
 }
 
 /// Whether this is LLVM's text in UTF-16, as Windows PowerShell saves what it redirects.

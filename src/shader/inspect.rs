@@ -1,13 +1,13 @@
 //! Looking at a shader without changing it.
 
-use super::failure::{passed_through, wrong_digest};
+use super::facts::Facts;
 use super::input::Input;
-use super::{Counts, Format, Optimizer, Outcome, Signature, Stage, Strip};
+use super::{Counts, Format, Optimizer, Options, Passes, Signature, Stage, Strip};
 use crate::arena::Arena;
-use crate::dxil::{self, Description, rules};
+use crate::dxil::Description;
 use crate::formats::container::Part as RawPart;
 use crate::formats::{dxbc, text};
-use crate::{Error, ErrorKind, Result, analysis};
+use crate::{Error, ErrorKind, Result};
 
 /// What a file holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub struct Info {
     pub counts: Counts,
     /// The parts, if the file is a container.
     pub parts: Vec<Part>,
+    /// The bytes that each choice of [`Strip`] saves, with no pass run. One that saves none, or would fail, is left out.
+    pub savings: Vec<(Strip, u64)>,
 }
 
 /// A part of a container.
@@ -33,9 +35,9 @@ pub struct Info {
 pub struct Part {
     /// Its tag, with bytes outside printable ASCII escaped.
     pub tag: String,
-    /// Its bytes with its header and table entry: what dropping it saves.
+    /// Its bytes, with its header and table entry.
     pub bytes: u64,
-    /// The choice that drops it. Empty if none does.
+    /// The choices that drop it. Empty if none does.
     pub stripped_by: Strip,
 }
 
@@ -45,16 +47,16 @@ impl Optimizer {
         self.with_input(input, disassemble)?.ok_or_else(|| Error::refused("the file is no shader"))
     }
 
-    /// Checks the digest, the IR and DXIL's rules. A fault is an error. What is sound gives
-    /// [`Outcome::Unchanged`]; what cannot be checked in full, [`Outcome::PassedThrough`].
-    pub fn check(&mut self, input: &[u8]) -> Result<Outcome> {
-        let checked = self.with_input(input, check);
-        checked.map(|found| found.map_or(Outcome::NotAShader, |()| Outcome::Unchanged)).or_else(passed_through)
-    }
-
     /// What the input holds, or nothing if it is no shader.
     pub fn inspect(&mut self, input: &[u8]) -> Result<Option<Info>> {
-        self.with_input(input, inspect)
+        let Some((mut info, held)) = self.with_input(input, inspect)? else { return Ok(None) };
+        for strip in held {
+            // Only doing it shows what it saves: pinned bitcode needs padding, and a module may be written anew.
+            let options = Options { strip, passes: Passes::List(Vec::new()), ..Options::default() };
+            let saved = self.optimize(input, &options).map_or(0, |it| input.len().saturating_sub(it.bytes.len()));
+            info.savings.extend((saved > 0).then_some((strip, saved as u64)));
+        }
+        Ok(Some(info))
     }
 }
 
@@ -67,36 +69,12 @@ fn disassemble<'a>(arena: &'a Arena, input: Input<'a>) -> Result<String> {
     Ok(String::from_utf8(listing).expect("text is written in ASCII"))
 }
 
-fn check<'a>(arena: &'a Arena, input: Input<'a>) -> Result<()> {
-    if input.container.is_some_and(|container| container.signature() == Signature::Wrong) {
-        return Err(wrong_digest());
-    }
-    if let Some(container) = input.tokens() {
-        dxbc::facts(&container)?;
-        return Err(Error::unsupported("DXBC, to which DXIL's rules do not apply"));
-    }
-    let mut module = input.read(arena)?;
-    if let Some(reason) = Description::of(&module).and_then(|description| dxil::newer_version(&description)) {
-        return Err(Error::unsupported(reason));
-    }
-    analysis::verify(&module)?;
-    if !module.is_dxil() {
-        return Ok(());
-    }
-    let survey = rules::check(&mut module)?;
-    if let Some(declared) = survey.description.map(|description| input.summary(&description))
-        && let Some(what) = declared.updated(&module, &survey)?.difference(&declared)
-    {
-        return Err(Error::damaged(format!("the {what} do not follow from the code")));
-    }
-    Ok(())
-}
-
-fn inspect<'a>(arena: &'a Arena, input: Input<'a>) -> Result<Info> {
+/// All but the savings, and what there is to strip.
+fn inspect<'a>(arena: &'a Arena, input: Input<'a>) -> Result<(Info, Strip)> {
     let describe = |part: RawPart<'_>| Part {
         tag: part.tag.escape_ascii().to_string(),
         bytes: part.footprint() as u64,
-        stripped_by: Strip::of_tag(part.tag),
+        stripped_by: Strip::of_part(part.tag, part.data),
     };
     let mut info = Info {
         format: input.format,
@@ -105,30 +83,23 @@ fn inspect<'a>(arena: &'a Arena, input: Input<'a>) -> Result<Info> {
         signature: input.container.map(|container| container.signature()),
         counts: Counts::default(),
         parts: input.container.iter().flat_map(|container| container.parts()).map(describe).collect(),
+        savings: Vec::new(),
     };
-    if let Err(error) = info.read_code(arena, &input)
-        && error.kind() != ErrorKind::Unsupported
-    {
-        return Err(error);
+    let (facts, module) = Facts::read(&input, info.signature, Strip::all(), arena, false)?;
+    if let Some(module) = module {
+        let description = Description::of(&module);
+        info.stage = info.stage.or(description.map(|description| description.stage));
+        info.model = info.model.or(description.map(|description| description.model));
+        info.counts = Counts::of(&module);
+    }
+    match input.tokens().map(|container| dxbc::facts(&container)) {
+        Some(Ok(facts)) => {
+            (info.stage, info.model) = (Some(facts.stage), Some(facts.model));
+            info.counts.instructions = facts.instructions as u64;
+        }
+        Some(Err(error)) if error.kind() != ErrorKind::Unsupported => return Err(error),
+        _ => {}
     }
     info.counts.bytes = input.bytes.len() as u64;
-    Ok(info)
-}
-
-impl Info {
-    /// Fills in what only the code can say.
-    fn read_code<'a>(&mut self, arena: &'a Arena, input: &Input<'a>) -> Result<()> {
-        if let Some(container) = input.tokens() {
-            let facts = dxbc::facts(&container)?;
-            (self.stage, self.model) = (Some(facts.stage), Some(facts.model));
-            self.counts.instructions = facts.instructions as u64;
-            return Ok(());
-        }
-        let module = input.read(arena)?;
-        let description = Description::of(&module);
-        self.stage = self.stage.or(description.map(|description| description.stage));
-        self.model = self.model.or(description.map(|description| description.model));
-        self.counts = Counts::of(&module);
-        Ok(())
-    }
+    Ok((info, facts.in_parts | facts.in_module))
 }

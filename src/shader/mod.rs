@@ -1,26 +1,37 @@
 //! The entry point for one shader: bytes and options in, bytes and statistics out.
+//!
+//! `facts` says what a shader holds, `plan` decides from that and the options what to do, and `job` does it.
+//! `encode` is the one way from a module to checked bytes, and `signing` makes the digests of a whole group at once.
 
+mod check;
 mod clock;
 mod convert;
+mod encode;
+mod facts;
 mod failure;
 mod format;
 mod input;
 mod inspect;
+mod job;
 mod optimizer;
 mod options;
 mod outcome;
+mod plan;
+mod reason;
 mod repack;
-mod rewrite;
 mod signing;
 mod slot;
+mod strip;
 mod upkeep;
 mod verify;
 
-pub use format::{Format, MAX_SHADER_BYTES, may_be_shader};
+pub use format::{Format, MAX_SHADER_BYTES, is_pdb, may_be_shader};
 pub use inspect::{Info, Part};
 pub use optimizer::Optimizer;
 pub use options::{Emit, Options, Passes, Strip};
+pub(crate) use options::{NonExhaustive, parse_switch};
 pub use outcome::{Counts, Hashes, Optimized, Outcome, Statistics, Step, Timing, Verdict};
+pub use reason::Reason;
 
 pub use crate::dxil::Stage;
 pub use crate::formats::container::{Digest, Signature};

@@ -1,13 +1,13 @@
 //! The reusable context, and the order in which a group of shaders goes through it.
 
 use super::clock::Clock;
-use super::failure::{catch, passed_through};
+use super::failure::{catch, out_of_memory};
 use super::input::Input;
-use super::rewrite::Rewrite;
+use super::job::Job;
 use super::slot::{Pending, Slot};
-use super::{Optimized, Options, Outcome, Step, Timing, signing};
+use super::{Optimized, Options, Outcome, Reason, Step, Strip, Timing, is_pdb, signing};
 use crate::arena::Arena;
-use crate::{ErrorKind, Result, analysis};
+use crate::{Error, ErrorKind, Result, analysis};
 
 /// A buffer that has grown past this is freed rather than reused, so one huge shader does not pin its memory.
 const RETAINED_BYTES: usize = 4 << 20;
@@ -43,9 +43,9 @@ impl Optimizer {
         self.is_serial = !parallel;
     }
 
-    /// Optimizes one shader. After an error, the input is what to ship.
+    /// Optimizes one shader. After an error the input is what to ship, if [`Options::may_ship_input`] says so.
     pub fn optimize<'a>(&'a mut self, input: &'a [u8], options: &Options) -> Result<Optimized<'a>> {
-        self.run_group(&[input], options);
+        self.run_group(&[input], options, |_, job| job.run());
         self.slots[0].result(input, &self.outputs)
     }
 
@@ -56,12 +56,27 @@ impl Optimizer {
         inputs: &'a [I],
         options: &Options,
     ) -> impl Iterator<Item = Result<Optimized<'a>>> + use<'a, I> {
-        self.run_group(inputs, options);
+        self.run_group(inputs, options, |_, job| job.run());
+        self.results(inputs)
+    }
+
+    /// The results of the last group, whose inputs were these.
+    pub(super) fn results<'a, I: AsRef<[u8]>>(
+        &'a mut self,
+        inputs: &'a [I],
+    ) -> impl Iterator<Item = Result<Optimized<'a>>> + use<'a, I> {
         let outputs = &self.outputs;
         self.slots.iter_mut().zip(inputs).map(move |(slot, input)| slot.result(input.as_ref(), outputs))
     }
 
-    fn run_group(&mut self, inputs: &[impl AsRef<[u8]>], options: &Options) {
+    /// Makes one output for each of `inputs`, by calling `work` with its index and its job. Checks the digests before
+    /// that, and makes the new ones after. To give one shader several outputs, list it once for each.
+    pub(super) fn run_group(
+        &mut self,
+        inputs: &[impl AsRef<[u8]>],
+        options: &Options,
+        mut work: impl FnMut(usize, &mut Job<'_, '_>) -> Result<Outcome>,
+    ) {
         self.slots.resize_with(inputs.len().max(self.slots.len().min(Self::GROUP)), Slot::default);
         let mut signing_clock = Clock::default();
         signing_clock.reset(self.is_timed);
@@ -72,16 +87,20 @@ impl Optimizer {
         recycle(&mut self.outputs);
         // Pages that are not reached cost nothing, and growing by steps would touch twice the memory.
         let _ = self.outputs.try_reserve(RETAINED_BYTES);
-        for (slot, input) in self.slots.iter_mut().zip(inputs) {
+        for (index, (slot, input)) in self.slots.iter_mut().zip(inputs).enumerate() {
             slot.reset(self.is_timed, self.outputs.len());
             recycle(&mut self.scratch);
             let (scratch, outputs, parallel) = (&mut self.scratch, &mut self.outputs, !self.is_serial);
             let outcome = guarded(&mut self.arena, input.as_ref(), |arena, input| {
-                Rewrite { arena, input, options, parallel, scratch, outputs, slot }.run()
+                work(index, &mut Job { arena, input, options, parallel, scratch, outputs, slot })
             });
-            slot.outcome = Some(outcome.map(|outcome| outcome.unwrap_or(Outcome::NotAShader)).or_else(passed_through));
+            slot.outcome = Some(match outcome {
+                Ok(outcome) => Ok(outcome.unwrap_or_else(|| of_other_file(input.as_ref(), options))),
+                Err(error) => of_error(error, options),
+            });
             if slot.outcome != Some(Ok(Outcome::Changed)) {
                 slot.pending = Pending::default();
+                slot.clock.forget_gains();
                 self.outputs.truncate(slot.output.start);
             }
             slot.output.end = self.outputs.len();
@@ -115,6 +134,21 @@ impl Optimizer {
     }
 }
 
+fn of_other_file(bytes: &[u8], options: &Options) -> Outcome {
+    if options.strip.contains(Strip::DEBUG) && is_pdb(bytes) { Outcome::LeftOut } else { Outcome::NotAShader }
+}
+
+/// A container that cannot even be opened is passed through, unless something had to be done to it.
+fn of_error(error: Error, options: &Options) -> Result<Outcome> {
+    match error.kind() {
+        ErrorKind::Unsupported if options.may_ship_input() && !options.sign => {
+            Ok(Outcome::PassedThrough(Reason::unreadable(&error)))
+        }
+        ErrorKind::Unsupported => Err(Error::refused(format!("cannot rewrite {}", error.cause()))),
+        _ => Err(error),
+    }
+}
+
 fn recycle(buffer: &mut Vec<u8>) {
     buffer.clear();
     buffer.shrink_to(RETAINED_BYTES);
@@ -133,7 +167,7 @@ fn guarded<T>(
         // Passes trust the IR. If it was broken to begin with, the fault is the file's.
         catch(|| analysis::verify(&input.read(arena)?))?;
     }
-    result.map(Some)
+    if arena.is_over_limit() { Err(out_of_memory()) } else { result.map(Some) }
 }
 
 #[cfg(test)]

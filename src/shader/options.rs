@@ -8,7 +8,8 @@ use crate::{Error, Result};
 
 /// What to do to a shader. The default is safe: its output can stand in for its input in a shipping game.
 ///
-/// Equal options give equal output, so their hash can be part of a cache key.
+/// Equal options give equal output, so their hash can be part of a cache key. Options may be added, so end a literal
+/// with `..Options::default()`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
     /// The passes to run.
@@ -17,12 +18,47 @@ pub struct Options {
     pub emit: Emit,
     /// Runs the shader before and after on seeded inputs. A difference is an error.
     pub verify: bool,
-    /// The parts to drop from a container.
+    /// What to remove. A shader from which it cannot be removed fails.
     pub strip: Strip,
-    /// Signs every container, not only those that came in correctly signed.
+    /// Signs every container, not only those that came in correctly signed. One that breaks a rule fails.
     pub sign: bool,
     /// Converts DXBC (shader model 5 and before) to DXIL, which Direct3D 11 cannot load.
     pub convert_dxbc: bool,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+/// The type of a field that callers cannot name, so that their literals end in `..` and survive a new field. Unlike
+/// `#[non_exhaustive]`, this allows such literals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct NonExhaustive(());
+
+impl Options {
+    /// Sets an option by its name and value on the command line, such as `strip` and `debug,reflection`. A switch takes
+    /// `true` or `false`.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        match name {
+            "passes" => self.passes = value.parse()?,
+            "emit" => self.emit = value.parse()?,
+            "strip" if value.is_empty() => self.strip = Strip::empty(),
+            "strip" => self.strip = value.parse()?,
+            "verify" => self.verify = parse_switch(name, value)?,
+            "sign" => self.sign = parse_switch(name, value)?,
+            "convert-dxbc" => self.convert_dxbc = parse_switch(name, value)?,
+            _ => return Err(Error::refused(format!("no option is named {name:?}"))),
+        }
+        Ok(())
+    }
+
+    /// Whether the input of a shader that failed may stand in for its output. It may not if it was to be stripped or
+    /// to change its form.
+    pub fn may_ship_input(&self) -> bool {
+        self.strip.is_empty() && self.emit == Emit::Same
+    }
+}
+
+pub(crate) fn parse_switch(name: &str, value: &str) -> Result<bool> {
+    value.parse().map_err(|_| Error::refused(format!("{name} is true or false, not {value:?}")))
 }
 
 /// The passes to run. Parses from `default`, `none` or names with commas between.
@@ -57,8 +93,9 @@ impl fmt::Display for Passes {
     }
 }
 
-/// The form of the output.
+/// The form of the output. Parses from `same`, `bc` or `ll`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Emit {
     /// The form of the input.
     #[default]
@@ -69,13 +106,29 @@ pub enum Emit {
     Text,
 }
 
+impl Emit {
+    /// Its name on the command line, which for a bare module is also its extension.
+    pub fn name(self) -> &'static str {
+        ["same", "bc", "ll"][self as usize]
+    }
+}
+
+impl FromStr for Emit {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let found = [Self::Same, Self::Bitcode, Self::Text].into_iter().find(|emit| emit.name() == text);
+        found.ok_or_else(|| Error::refused(format!("no form is named {text:?}; the forms are same, bc and ll")))
+    }
+}
+
 bitflags::bitflags! {
-    /// The parts to drop from a container. Parses from the names in [`Strip::NAMED`], with commas between.
+    /// What to remove from a shader. Parses from the names in [`Strip::NAMED`], with commas between.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Strip: u32 {
-        /// The embedded module with debug info, and the sources. The name of the PDB stays.
+        /// Debug info and sources, wherever they are. The name of the PDB stays only if the code does.
         const DEBUG = 1;
-        /// What reflection reads. The runtime does not.
+        /// What reflection reads, in its own part or in the module. The runtime does not read it.
         const REFLECTION = 2;
         /// The engine's own bytes.
         const PRIVATE = 4;

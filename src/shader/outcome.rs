@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-use super::{Digest, Pass};
+use super::{Digest, Pass, Reason, Signature};
 
 /// A shader after [`Optimizer::optimize`](crate::Optimizer::optimize).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Optimized<'a> {
-    /// The output. Unless the outcome is [`Outcome::Changed`], this is the input itself.
+    /// The output. If the outcome is [`Outcome::LeftOut`] it is empty, and otherwise, unless [`Outcome::Changed`], it is
+    /// the input itself.
     pub bytes: &'a [u8],
     /// What was done.
     pub outcome: Outcome,
@@ -21,19 +22,23 @@ pub struct Optimized<'a> {
 
 /// What was done to an input. None of these is a failure.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// The output differs from the input.
     Changed,
     /// There was nothing to gain.
     Unchanged,
-    /// The shader cannot be rewritten safely, for this reason. The reason is the same for all shaders alike.
-    PassedThrough(Cow<'static, str>),
+    /// The shader cannot be rewritten safely, for this reason.
+    PassedThrough(Reason),
     /// The input is no shader.
     NotAShader,
+    /// The input is a PDB, and debug info is to be stripped. There is no output.
+    LeftOut,
 }
 
 /// A shader's figures, before and after.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Statistics {
     /// The input's size.
     pub before: Counts,
@@ -45,12 +50,15 @@ pub struct Statistics {
     pub new_hashes: Hashes,
     /// What verification found, if it was asked for and the code was read.
     pub verdict: Option<Verdict>,
-    /// Why the code was left as it is, when only the container was stripped or signed.
-    pub code_kept: Option<Cow<'static, str>>,
+    /// Why no pass ran on a shader that was stripped, signed or written in another form.
+    pub code_kept: Option<Reason>,
+    /// What the input's digest said, if it is a container.
+    pub old_signature: Option<Signature>,
 }
 
 /// The size of a shader. Code that was not read counts as no instructions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Counts {
     /// Instructions, terminators included.
     pub instructions: u64,
@@ -62,6 +70,7 @@ pub struct Counts {
 
 /// The hashes by which tools know a container.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Hashes {
     /// The digest in the header, which the runtime checks.
     pub container: Option<Digest>,
@@ -71,6 +80,7 @@ pub struct Hashes {
 
 /// What verification found. A difference is an [`Error`](crate::Error) instead.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Verdict {
     /// The shader behaved the same on every input tried, or its code is the same.
     Verified,
@@ -80,6 +90,7 @@ pub enum Verdict {
 
 /// The cost and the gain of one step on one shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Timing {
     /// The step.
     pub step: Step,
@@ -95,10 +106,14 @@ pub struct Timing {
 pub enum Step {
     /// From bytes to the IR, conversion from DXBC included.
     Read,
+    /// Removing debug info or reflection from within the module.
+    Strip,
     /// A pass, over all of its runs.
     Pass(Pass),
     /// Bringing declarations, flags and parts up to date.
     Upkeep,
+    /// Checking the IR and the rules of what is to be written.
+    Check,
     /// Running the shader before and after.
     Verify,
     /// From the IR to bytes.
@@ -112,8 +127,10 @@ impl Step {
     pub fn name(self) -> &'static str {
         match self {
             Self::Read => "read",
+            Self::Strip => "strip",
             Self::Pass(pass) => pass.name(),
             Self::Upkeep => "upkeep",
+            Self::Check => "check",
             Self::Verify => "verify",
             Self::Write => "write",
             Self::Sign => "sign",

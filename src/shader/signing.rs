@@ -19,7 +19,10 @@ pub(super) fn check_digests(arena: &Arena, inputs: &[impl AsRef<[u8]>], slots: &
     for (slot, container) in slots.iter_mut().zip(containers) {
         slot.signature = container.and_then(|container| container.digest().marker());
     }
-    let hashed = containers.iter().enumerate().filter(|&(index, _)| slots[index].signature.is_none());
+    // A shader with several outputs is listed once for each, and is hashed once.
+    let repeats = |index: usize| index > 0 && std::ptr::eq(inputs[index].as_ref(), inputs[index - 1].as_ref());
+    let hashed =
+        containers.iter().enumerate().filter(|&(index, _)| slots[index].signature.is_none() && !repeats(index));
     let messages =
         hashed.filter_map(|(index, container)| Some(Variant::Retail.message(container.as_ref()?.bytes(), index)));
     for &(index, digest) in hash_all(arena, messages) {
@@ -27,6 +30,9 @@ pub(super) fn check_digests(arena: &Arena, inputs: &[impl AsRef<[u8]>], slots: &
             if container.digest() == digest { Signature::Signed } else { container.signature() }
         };
         slots[index].signature = containers[index].map(signature);
+    }
+    for index in (0..inputs.len()).filter(|&index| repeats(index)) {
+        slots[index].signature = slots[index - 1].signature;
     }
 }
 
@@ -44,9 +50,9 @@ pub(super) fn seal(arena: &Arena, slots: &[Slot], outputs: &mut [u8]) {
         }
     }
     let unsigned = (0..slots.len()).filter(|&index| slots[index].pending.digest);
-    for &(index, digest) in
-        hash_all(arena, unsigned.map(|index| Variant::Retail.message(&outputs[place(index)], index)))
-    {
+    // A container's digest does not cover the bytes after its end.
+    let message = |index| Some(Variant::Retail.message(container_in(&outputs[place(index)])?.bytes(), index));
+    for &(index, digest) in hash_all(arena, unsigned.filter_map(message)) {
         set_digest(&mut outputs[place(index)], digest);
     }
 }

@@ -40,11 +40,13 @@ impl Slot {
         let outcome = self.outcome.take().expect("every slot of a group is filled")?;
         let mut statistics = std::mem::take(&mut self.statistics);
         statistics.before.bytes = input.len() as u64;
-        statistics.old_hashes = Hashes::of(input);
+        (statistics.old_hashes, statistics.old_signature) = (Hashes::of(input), self.signature);
         let bytes = if outcome == Outcome::Changed {
             let output = &outputs[self.output.clone()];
             (statistics.after.bytes, statistics.new_hashes) = (output.len() as u64, Hashes::of(output));
             output
+        } else if outcome == Outcome::LeftOut {
+            &[]
         } else {
             (statistics.after, statistics.new_hashes) = (statistics.before, statistics.old_hashes);
             input

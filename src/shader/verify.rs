@@ -1,8 +1,8 @@
 //! Judges what was written against what was read, and finds the pass to blame.
 
-use super::failure::catch;
+use super::failure::{catch, wrong_output};
 use super::input::Input;
-use super::rewrite::Rewrite;
+use super::job::Job;
 use super::{Format, Pass, Verdict};
 use crate::dxil::rules;
 use crate::eval::{self, Comparison};
@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Result, analysis, passes};
 /// The inputs of every verification are drawn from this, so that a run can be repeated.
 const SEED: u64 = 1;
 
-impl<'a> Rewrite<'_, 'a> {
+impl<'a> Job<'_, 'a> {
     /// Reads the output back and judges it, so that upkeep and the writer are judged too.
     pub(super) fn verify_output(&mut self) -> Result<()> {
         let before = self.input.read(self.arena)?;
@@ -21,7 +21,7 @@ impl<'a> Rewrite<'_, 'a> {
         let output =
             Input::open(bytes)?.unwrap_or(Input { bytes, format: Format::Text, container: None, program: None });
         let judged = output.read(self.arena).and_then(|after| judge(&before, &after, self.options.verify));
-        let verdict = judged.map_err(|error| self.blame(Error::internal(format!("the output is wrong: {error}"))))?;
+        let verdict = judged.map_err(|error| self.blame(wrong_output(&error)))?;
         self.slot.statistics.verdict = match verdict {
             Some(Verdict::Verified) if self.input.format == Format::Dxbc => {
                 Some(Verdict::NotJudged("DXBC is not run, only what it is converted to".into()))

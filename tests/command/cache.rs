@@ -38,7 +38,7 @@ fn a_damaged_entry_is_a_miss_and_is_mended() {
     entries[2].1.clear();
     entries[3].1 = entries[4].1.clone();
     entries.iter().for_each(|(name, contents)| site.put(&format!("cache/{name}"), contents));
-    site.put("cache/usage", "junk");
+    site.put("cache/.shaderkiln-usage", "junk");
     site.run("opt in -o warm --cache cache", 0).says("; 1 from the cache");
     assert_eq!(site.tree("warm"), cooked(5));
     site.run("opt in -o warm --cache cache", 0).says("; 5 from the cache");

@@ -119,6 +119,18 @@ fn permissions_carry_over() {
 }
 
 #[test]
+fn what_is_made_of_a_private_input_is_private() {
+    let site = Site::with_shaders(1);
+    site.run("opt in -o out", 0);
+    site.chmod("in/even/0.ll", 0o600);
+    site.run("opt in -o out --cache cache", 0);
+    let entry = site.names("cache").into_iter().find(|name| name.ends_with(".kiln")).unwrap();
+    for name in ["out/even/0.ll", &format!("cache/{entry}")] {
+        assert_eq!(fs::metadata(site.path(name)).unwrap().mode() & 0o777, 0o600);
+    }
+}
+
+#[test]
 fn links_are_followed_inside_the_tree_and_never_in_place() {
     let site = Site::with_shaders(1);
     site.put("outside.ll", shader(1));

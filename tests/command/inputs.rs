@@ -97,3 +97,12 @@ fn wrong_usage_has_status_2() {
     }
     assert_eq!(site.names(""), ["in/even/0.ll"]);
 }
+
+#[test]
+fn a_run_that_finds_nothing_says_so() {
+    let site = Site::with_shaders(1);
+    for line in ["opt in -o out -q --include *.dxil", "check in --include *.dxil", "stats in --exclude even"] {
+        site.run(line, 0).complains("no input files were found");
+    }
+    assert_eq!(site.run("opt in -o out", 0).stderr, "");
+}

@@ -5,7 +5,11 @@ mod cache;
 mod hazards;
 mod inputs;
 mod outputs;
+mod prune;
 mod reports;
+mod secrets;
+#[cfg(windows)]
+mod windows;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -130,3 +130,33 @@ fn runs_may_share_an_output_and_a_cache() {
     site.run("opt in -o again --cache cache", 0).says("300 from the cache");
     assert_eq!(site.tree("again"), cooked(300));
 }
+
+#[test]
+fn emit_never_writes_the_other_form() {
+    let site = Site::new();
+    site.put("in/old.dxbc", include_bytes!("../../corpora/dxbc/blur_ps.dxbc"));
+    site.put("in/bad.ll", DAMAGED);
+    site.put("out.ll", "from an earlier run");
+    for input in ["in/old.dxbc", "in/bad.ll"] {
+        site.run(&format!("opt {input} -o out.ll --emit ll"), 1).complains(&input[3..]);
+        assert_eq!(site.run(&format!("opt {input} -o - --emit ll"), 1).stdout, "");
+    }
+    site.run("opt in -o out --emit ll", 1);
+    assert_eq!(site.names(""), ["in/bad.ll", "in/old.dxbc", "out/old.dxbc"]);
+}
+
+#[test]
+fn a_shader_that_stops_converting_leaves_no_old_dxil() {
+    let site = Site::new();
+    for name in ["a", "b"] {
+        site.put(&format!("in/{name}.dxbc"), include_bytes!("../../corpora/dxbc/blur_ps.dxbc"));
+    }
+    site.run("opt in -o out --convert-dxbc", 0);
+    assert_eq!(site.names("out"), ["a.dxil", "b.dxil"]);
+    site.put("in/a.dxbc", DAMAGED);
+    site.put("in/b.dxbc", DAMAGED);
+    // This one is another input's output, and stays.
+    site.put("in/b.dxil", shader(0));
+    site.run("opt in -o out --convert-dxbc", 1);
+    assert_eq!(site.names("out"), ["a.dxbc", "b.dxbc", "b.dxil"]);
+}

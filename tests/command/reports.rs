@@ -40,11 +40,11 @@ fn the_depfile_names_lists_folders_and_files() {
     site.put("in/a b.ll", shader(0));
     site.put("list", "in");
     site.run("opt @list -o out --depfile d", 0);
-    assert_eq!(site.get("d"), b"out: \\\n  list \\\n  in \\\n  in/a\\ b.ll\n");
+    assert_eq!(site.get("d"), b"out: \\\n  in \\\n  in/a\\ b.ll \\\n  list\nin:\nin/a\\ b.ll:\nlist:\n");
     site.put("in/x;reboot", "");
     site.run("opt in -o out --depfile d --depfile-target stamp", 0);
     let rule = String::from_utf8(site.get("d")).unwrap();
-    assert!(rule.starts_with("stamp:") && !rule.contains("reboot") && rule.ends_with("can-hold:\n"), "{rule}");
+    assert!(rule.starts_with("stamp:") && !rule.contains("reboot") && rule.contains("can-hold:\n"), "{rule}");
 }
 
 #[test]
@@ -80,4 +80,61 @@ fn the_manual_and_the_completions_know_the_options() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         site.run(&format!("completions {shell}"), 0).says("convert-dxbc");
     }
+}
+
+#[test]
+fn the_reports_figures_add_up_and_name_duplicates() {
+    let site = Site::with_shaders(3);
+    site.put("in/a-copy.ll", shader(1));
+    site.put("in/bad.dxil", DAMAGED);
+    site.put("in/blur.dxbc", include_bytes!("../../corpora/dxbc/blur_ps.dxbc"));
+    site.put("in/debug.dxil", include_bytes!("../../corpora/secrets/padded.dxil"));
+    for flags in ["", " --no-dedup", " --cache cache", " --cache cache"] {
+        site.run(&format!("opt in -o out --convert-dxbc --strip debug --report r.json{flags}"), 1);
+        let report = site.json("r.json");
+        let (summary, files) = (&report["summary"], report["files"].as_array().unwrap());
+        let shaders = || files.iter().filter(|file| file["status"] != "failed");
+        let total = |side: &str, what: &str| shaders().map(|file| file[side][what].as_i64().unwrap()).sum::<i64>();
+        for (side, what) in [("before", "bytes"), ("after", "bytes"), ("before", "casts"), ("after", "instructions")] {
+            assert_eq!(summary[side][what], total(side, what));
+        }
+        let steps = summary["steps"].as_array().unwrap().iter();
+        let removed: i64 = steps.map(|step| step["instructions_removed"].as_i64().unwrap()).sum();
+        assert_eq!(removed, total("before", "instructions") - total("after", "instructions"), "{flags}");
+        let copies: Vec<_> = files.iter().filter(|file| !file["duplicate_of"].is_null()).collect();
+        assert_eq!((copies.len(), &copies[0]["duplicate_of"]), (1, &files[0]["input"]));
+    }
+}
+
+#[test]
+fn no_report_or_depfile_overwrites_what_the_run_needs() {
+    let site = Site::with_shaders(1);
+    site.put("in/settings.json", "{}");
+    site.put("list.json", "in");
+    let before = site.tree("");
+    for (line, victim) in [
+        ("in -o out --report in/settings.json", "an input"),
+        ("in --in-place --report in/../in/settings.json", "an input"),
+        ("in/even/0.ll -o out --depfile in/even/0.ll", "an input"),
+        ("@list.json -o out --report list.json", "a list"),
+        ("in/even/0.ll -o out --depfile out", "the output"),
+        ("in -o out --report out/settings.json", "the output of"),
+        ("in -o out --report r.json --depfile r.json", "another file"),
+    ] {
+        site.run(&format!("opt {line}"), 2).complains(&format!("would overwrite {victim}"));
+    }
+    assert_eq!(site.tree(""), before);
+    for _ in 0..2 {
+        site.run("opt in -o out --report in/r.json --report in/r.html --depfile in/d", 0);
+    }
+}
+
+#[test]
+fn a_failed_run_leaves_no_fresh_stamp() {
+    let site = Site::new();
+    site.put("bad.dxil", DAMAGED);
+    site.run("opt bad.dxil -o out.dxil --report r.json --depfile d", 1);
+    let time = |name| fs::metadata(site.path(name)).unwrap().modified().unwrap();
+    assert!(time("out.dxil") < time("bad.dxil") && time("r.json") < time("bad.dxil"));
+    assert!(String::from_utf8(site.get("d")).unwrap().contains("\n.shaderkiln-the-last-run-failed:\n"));
 }

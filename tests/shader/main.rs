@@ -4,10 +4,13 @@ mod allocations;
 mod policy;
 mod rules;
 mod short_cut;
+mod strip;
 mod upkeep;
 
-use shaderkiln::formats::container::{Container, Message, ProgramVersion, Tag, Variant, Writer, set_digest, tag};
-use shaderkiln::{Emit, Optimizer, Options, Outcome, Result, Statistics};
+use shaderkiln::formats::container::{
+    Container, Message, Program, ProgramVersion, Tag, Variant, Writer, set_digest, tag,
+};
+use shaderkiln::{Emit, Optimizer, Options, Outcome, Result, Signature, Statistics, Strip};
 
 /// A compute shader for validator 1.10 that stores its thread's id. The other arguments are spliced in.
 fn compute(globals: &str, code: &str, flags: u64) -> String {
@@ -53,6 +56,10 @@ fn with_passes(passes: &str) -> Options {
     Options { passes: passes.parse().unwrap(), ..Options::default() }
 }
 
+fn stripping(strip: Strip, passes: &str) -> Options {
+    Options { strip, ..with_passes(passes) }
+}
+
 fn optimize(input: &[u8], options: &Options) -> Result<(Outcome, Vec<u8>, Statistics)> {
     Optimizer::new().optimize(input, options).map(|result| (result.outcome, result.bytes.to_vec(), result.statistics))
 }
@@ -76,6 +83,14 @@ fn sign(container: &mut [u8]) {
 
 fn part(container: &[u8], tag: Tag) -> Option<&[u8]> {
     Container::parse(container).unwrap().find(tag).map(|part| part.data)
+}
+
+fn program(container: &[u8]) -> Program<'_> {
+    Program::parse(Container::parse(container).unwrap().find(tag::PROGRAM).unwrap()).unwrap()
+}
+
+fn signature(bytes: &[u8]) -> Signature {
+    Container::parse(bytes).unwrap().signature()
 }
 
 fn listing(shader: &[u8]) -> String {

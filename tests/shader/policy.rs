@@ -1,17 +1,8 @@
 //! What is rewritten, what is left alone, and what is signed.
 
-use shaderkiln::formats::container::Program;
-use shaderkiln::{Digest, ErrorKind, Place, Signature, Step, Strip, Verdict};
+use shaderkiln::{Digest, ErrorKind, Place, Reason, Step, Verdict};
 
 use super::*;
-
-fn signature(bytes: &[u8]) -> Signature {
-    Container::parse(bytes).unwrap().signature()
-}
-
-fn stripping(strip: Strip, passes: &str) -> Options {
-    Options { strip, ..with_passes(passes) }
-}
 
 #[track_caller]
 fn assert_passed_through(input: &[u8], options: &Options, reason: &str) {
@@ -27,8 +18,7 @@ fn a_signed_shader_is_hashed_and_signed_again_and_then_stays_as_it_is() {
     assert_eq!((outcome, signature(&output)), (Outcome::Changed, Signature::Signed));
     assert_eq!((statistics.before.instructions, statistics.after.instructions), (5, 4));
     assert_eq!(part(&output, tag::PRIVATE), Some(&b"odd"[..]));
-    let program = Program::parse(Container::parse(&output).unwrap().find(tag::PROGRAM).unwrap()).unwrap();
-    assert_eq!(statistics.new_hashes.shader, Some(Digest(Message::md5(program.bitcode, 0).finish())));
+    assert_eq!(statistics.new_hashes.shader, Some(Digest(Message::md5(program(&output).bitcode, 0).finish())));
     assert_ne!(statistics.old_hashes.shader, statistics.new_hashes.shader);
 
     let (outcome, again, _) = optimize(&output, &Options::default()).unwrap();
@@ -44,7 +34,8 @@ fn only_code_that_was_run_or_is_the_same_counts_as_verified() {
     assert_eq!(verdict(&compute("", "", 0), &[]), Some(Verdict::Verified));
     assert_eq!(verdict(&wasteful(), &[(*b"ILDB", b"module")]), None);
     let endless = wasteful().replace("%dead =", "br label %loop\nloop:\n%dead =").replace("ret void", "br label %loop");
-    assert!(matches!(verdict(&endless, &[]), Some(Verdict::NotJudged(_))));
+    let statistics = optimize(endless.as_bytes(), &Options { verify: true, ..Options::default() }).unwrap().2;
+    assert!(matches!(statistics.verdict, Some(Verdict::NotJudged(_))));
 }
 
 #[test]
@@ -59,16 +50,6 @@ fn leaving_register_form_is_a_gain_though_no_instruction_goes() {
     assert_eq!((outcome, statistics.after.instructions), (Outcome::Changed, statistics.before.instructions));
     assert!(!listing(&output).contains("tempReg"));
     assert_eq!(optimize(&output, &Options::default()).unwrap().0, Outcome::Unchanged);
-}
-
-#[test]
-fn a_hash_of_the_sources_stays() {
-    let mut input = container(&wasteful(), &[]);
-    let flags_at = Container::parse(&input).unwrap().find(tag::HASH).unwrap().start;
-    input[flags_at] = 1;
-    sign(&mut input);
-    let (outcome, output, _) = optimize(&input, &Options::default()).unwrap();
-    assert_eq!((outcome, part(&output, tag::HASH)), (Outcome::Changed, part(&input, tag::HASH)));
 }
 
 #[test]
@@ -103,42 +84,62 @@ fn signing_or_stripping_alone_leaves_a_bare_module_as_it_is() {
 }
 
 #[test]
-fn each_choice_strips_its_own_part_and_touches_no_code() {
-    let tags = [*b"ILDB", *b"STAT", tag::PRIVATE, tag::ROOT_SIGNATURE];
-    let input = container(&wasteful(), &tags.map(|tag| (tag, &b"data"[..])));
-    for (dropped, (_, strip)) in tags.into_iter().zip(Strip::NAMED) {
-        let (_, output, _) = optimize(&input, &stripping(strip, "none")).unwrap();
-        assert_eq!(signature(&output), Signature::Signed);
-        for tag in tags.into_iter().chain([tag::PROGRAM, tag::HASH]) {
-            assert_eq!(part(&output, tag), part(&input, tag).filter(|_| tag != dropped));
+fn signing_fails_what_breaks_a_rule_or_cannot_be_checked() {
+    let invalid = compute("!unknown = !{}", "%dead = mul i32 %id, %id", 0);
+    let newer = wasteful().replace("i32 6, i32 0}", "i32 6, i32 10}");
+    for (text, cause) in [(&invalid, "named metadata"), (&newer, "cannot be checked")] {
+        let mut input = container(text, &[]);
+        set_digest(&mut input, Digest([0; 16]));
+        for passes in ["none", "dce"] {
+            let error = optimize(&input, &Options { sign: true, verify: true, ..with_passes(passes) }).unwrap_err();
+            assert!(error.cause().starts_with("cannot sign") && error.cause().contains(cause), "{error}");
+            assert_eq!(signature(&optimize(&input, &with_passes(passes)).unwrap().1), Signature::Unsigned);
         }
+    }
+    // Nor is a signature renewed that should never have been given.
+    let signed = container(&invalid, &[(tag::PRIVATE, b"data")]);
+    for options in [with_passes("dce"), with_passes("none"), stripping(Strip::PRIVATE, "none")] {
+        assert_eq!(optimize(&signed, &options).unwrap_err().kind(), ErrorKind::Damaged);
     }
 }
 
 #[test]
-fn debug_info_holds_the_code_until_it_is_stripped() {
-    let input = container(&wasteful(), &[(*b"ILDB", b"module"), (*b"ILDN", b"name"), (*b"STAT", b"names")]);
-    assert_passed_through(&input, &Options::default(), "debug info");
+fn symbols_hold_the_code_until_they_are_stripped() {
+    for (tag, reason) in [(*b"ILDB", Reason::DebugInfo), (tag::PDB_NAME, Reason::NamesPdb)] {
+        let mut input = container(&wasteful(), &[(tag, b"symbols"), (*b"STAT", b"names")]);
+        let hash_flags = Container::parse(&input).unwrap().find(tag::HASH).unwrap().start;
+        input[hash_flags] = 1;
+        sign(&mut input);
+        assert_passed_through(&input, &Options::default(), &reason);
 
-    let (_, output, statistics) = optimize(&input, &stripping(Strip::REFLECTION, "default")).unwrap();
-    assert_eq!((part(&output, tag::PROGRAM), part(&output, *b"STAT")), (part(&input, tag::PROGRAM), None));
-    assert_eq!(statistics.code_kept.as_deref(), Some("embedded debug info"));
+        let (_, output, statistics) = optimize(&input, &stripping(Strip::REFLECTION, "default")).unwrap();
+        assert!([tag::PROGRAM, tag::HASH, tag].iter().all(|&tag| part(&output, tag) == part(&input, tag)));
+        assert_eq!((part(&output, *b"STAT"), statistics.code_kept), (None, Some(reason)));
 
-    let (_, output, statistics) = optimize(&input, &stripping(Strip::DEBUG, "default")).unwrap();
-    assert_eq!((statistics.after.instructions, part(&output, *b"ILDN")), (4, Some(&b"name"[..])));
+        let (_, output, statistics) = optimize(&input, &stripping(Strip::DEBUG, "default")).unwrap();
+        assert_eq!((statistics.after.instructions, part(&output, tag)), (4, None));
+        let hash = Message::md5(program(&output).bitcode, 0).finish();
+        assert_eq!(part(&output, tag::HASH).unwrap(), [&[0; 4][..], &hash].concat());
+    }
+    let nothing_to_gain = container(&compute("", "", 0), &[(*b"ILDB", b"module"), (tag::PDB_NAME, b"name")]);
+    let (_, output, _) = optimize(&nothing_to_gain, &stripping(Strip::DEBUG, "default")).unwrap();
+    assert_eq!([*b"ILDB", tag::PDB_NAME].map(|tag| part(&output, tag)), [None, Some(&b"name"[..])]);
 }
 
 #[test]
-fn no_byte_moves_around_a_placeholder_or_in_a_newer_shader() {
+fn no_pass_runs_around_a_placeholder_or_in_a_shader_of_unknown_rules() {
     let cases = [
         (compute("", &format!("%dead = add i32 %id, {}", 0x4567_8903), 0), "placeholders"),
         (wasteful().replace("i32 1, i32 10}", "i32 1, i32 11}"), "validator version newer"),
         (wasteful().replace("i32 6, i32 0}", "i32 6, i32 10}"), "shader model newer"),
+        (wasteful().replace("\"cs\", i32 6, i32 0}", "\"lib\", i32 6, i32 15}"), "lib_6_x"),
     ];
     for (text, reason) in cases {
         let input = container(&text, &[(*b"STAT", b"names")]);
-        assert_passed_through(&input, &stripping(Strip::all(), "default"), reason);
+        assert_passed_through(&input, &Options::default(), reason);
         assert_passed_through(&input, &with_passes("none"), reason);
+        let (_, output, _) = optimize(&input, &stripping(Strip::all(), "default")).unwrap();
+        assert_eq!((part(&output, tag::PROGRAM), part(&output, *b"STAT")), (part(&input, tag::PROGRAM), None));
     }
     let near_miss = container(&compute("", &format!("%dead = add i32 %id, {}", 0x4567_8a03), 0), &[]);
     assert_eq!(optimize(&near_miss, &Options::default()).unwrap().0, Outcome::Changed);
@@ -148,6 +149,10 @@ fn no_byte_moves_around_a_placeholder_or_in_a_newer_shader() {
 fn an_engines_trailer_is_not_lost() {
     let input = [container(&wasteful(), &[]), b"more".to_vec()].concat();
     assert_passed_through(&input, &Options::default(), "after the end");
+    let options = Options { sign: true, ..stripping(Strip::DEBUG, "default") };
+    let mut input = [container(&wasteful(), &[(*b"ILDB", b"module")]), b"more".to_vec()].concat();
+    set_digest(&mut input, Digest([0; 16]));
+    assert_eq!(optimize(&input, &options).unwrap().1, [container(&wasteful(), &[]), b"more".to_vec()].concat());
 }
 
 #[test]
@@ -200,7 +205,11 @@ fn a_group_gives_what_its_shaders_give_alone() {
     let mut optimizer = Optimizer::new();
     optimizer.set_timed(true);
     let steps = optimizer.optimize(&inputs[0], &Options::default()).unwrap().timings.to_vec();
-    assert!([Step::Read, Step::Write, Step::Sign].iter().all(|&step| steps.iter().any(|timing| timing.step == step)));
+    assert!(
+        [Step::Read, Step::Check, Step::Write, Step::Sign]
+            .iter()
+            .all(|&step| steps.iter().any(|timing| timing.step == step))
+    );
     for group in [&inputs[..], &inputs[2..9], &[]] {
         let together = optimizer.optimize_many(group, &Options::default());
         let together = together.map(|result| result.map(|one| (one.outcome, one.bytes.to_vec(), one.statistics)));

@@ -10,10 +10,14 @@ pub use md5::{Message, finish_all};
 pub use program::{Program, ProgramVersion};
 pub use write::Writer;
 
+use std::ops::Range;
+
 use crate::{Error, Place, Result};
 
 /// The first bytes of a container.
 pub const MAGIC: &[u8; 4] = b"DXBC";
+/// The first bytes of a PDB, which some compilers put in the private part.
+pub const PDB_MAGIC: &[u8] = b"Microsoft C/C++ MSF 7.00";
 /// The most parts that a container may have. Compilers write about ten.
 pub const MAX_PARTS: usize = 256;
 
@@ -22,6 +26,8 @@ const SIZE_AT: usize = 24;
 const COUNT_AT: usize = 28;
 const HEADER_SIZE: usize = 32;
 const PART_HEADER_SIZE: usize = 8;
+/// The bytes that an empty part takes: its entry in the table, and its header.
+pub const PART_OVERHEAD: usize = 4 + PART_HEADER_SIZE;
 
 /// The four letters that name a part.
 pub type Tag = [u8; 4];
@@ -44,6 +50,8 @@ pub mod tag {
     pub const HASH: Tag = *b"HASH";
     /// Debug info and sources: DXIL's three parts, then DXBC's two.
     pub const DEBUG: [Tag; 5] = [*b"ILDB", *b"SRCI", *b"PDBI", *b"SDBG", *b"SPDB"];
+    /// The name of the PDB that describes the code.
+    pub const PDB_NAME: Tag = *b"ILDN";
     /// In DXIL, the module without bodies that reflection reads; in DXBC, its counters.
     pub const STATISTICS: Tag = *b"STAT";
     /// What reflection reads.
@@ -68,7 +76,7 @@ pub struct Part<'a> {
 impl Part<'_> {
     /// The bytes that the part adds to its container, with its header and its entry in the table.
     pub fn footprint(&self) -> usize {
-        4 + PART_HEADER_SIZE + self.data.len()
+        PART_OVERHEAD + self.data.len()
     }
 }
 
@@ -77,7 +85,7 @@ impl Part<'_> {
 pub struct Container<'a> {
     bytes: &'a [u8],
     offsets: &'a [[u8; 4]],
-    has_trailer: bool,
+    trailer: &'a [u8],
 }
 
 impl<'a> Container<'a> {
@@ -101,7 +109,7 @@ impl<'a> Container<'a> {
         let Some(table) = bytes.get(HEADER_SIZE..HEADER_SIZE + 4 * count) else {
             return Err(damaged(SIZE_AT, format!("a container of {size} bytes cannot hold {count} parts")));
         };
-        let container = Self { bytes, offsets: table.as_chunks().0, has_trailer: size < file.len() };
+        let container = Self { bytes, offsets: table.as_chunks().0, trailer: &file[size..] };
         match (0..count).find(|&index| container.part(index).is_none()) {
             Some(index) => Err(damaged(HEADER_SIZE + 4 * index, format!("part {index} lies outside the container"))),
             None => Ok(container),
@@ -122,6 +130,11 @@ impl<'a> Container<'a> {
     /// The container, without whatever follows it in its file.
     pub fn bytes(&self) -> &'a [u8] {
         self.bytes
+    }
+
+    /// Whatever follows the container in its file.
+    pub fn trailer(&self) -> &'a [u8] {
+        self.trailer
     }
 
     /// The parts, in the table's order.
@@ -163,13 +176,26 @@ impl<'a> Container<'a> {
             (part.start == end + PART_HEADER_SIZE).then_some(part.start + part.data.len())
         });
         let repeats = |(index, part): (usize, Part<'_>)| self.parts().take(index).any(|other| other.tag == part.tag);
-        if self.has_trailer {
+        if !self.trailer.is_empty() {
             Some("bytes after the end of the container")
         } else if end != Some(self.bytes.len()) {
             Some("parts that do not follow one another")
         } else {
             self.parts().enumerate().any(repeats).then_some("a part that occurs twice")
         }
+    }
+
+    /// Whether the file has data that dropping parts cannot account for: parts that overlap, something other than
+    /// zeros between them, or another container or a PDB after its end.
+    pub fn has_loose_bytes(&self) -> bool {
+        let mut parts: Vec<_> = self.parts().collect();
+        parts.sort_unstable_by_key(|part| part.start);
+        let is_blank = |gap| self.bytes.get::<Range<usize>>(gap).is_some_and(|gap| gap.iter().all(|&byte| byte == 0));
+        let end = parts.iter().try_fold(self.table_end(), |end, part| {
+            is_blank(end..part.start - PART_HEADER_SIZE).then_some(part.start + part.data.len())
+        });
+        !end.is_some_and(|end| is_blank(end..self.bytes.len()))
+            || [MAGIC, PDB_MAGIC].iter().any(|magic| memchr::memmem::find(self.trailer, magic).is_some())
     }
 }
 

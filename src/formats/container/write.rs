@@ -1,6 +1,6 @@
 //! Writes a container part by part.
 
-use super::{COUNT_AT, HEADER_SIZE, MAGIC, ProgramVersion, SIZE_AT, Tag, VERSION_AT};
+use super::{COUNT_AT, HEADER_SIZE, MAGIC, PART_HEADER_SIZE, ProgramVersion, SIZE_AT, Tag, VERSION_AT};
 use crate::arena::{append, make_room};
 
 /// Writes an unsigned container into a buffer.
@@ -29,6 +29,20 @@ impl<'o> Writer<'o> {
     /// Adds a part.
     pub fn part(&mut self, tag: Tag, data: &[u8]) {
         self.part_with(tag, |out| append(out, data));
+    }
+
+    /// Adds a part that holds `data` and then some zeros.
+    pub fn padded_part(&mut self, tag: Tag, data: &[u8], zeros: usize) {
+        self.part_with(tag, |out| {
+            append(out, data);
+            make_room(out, zeros);
+            out.resize(out.len() + zeros, 0);
+        });
+    }
+
+    /// Where the data of a part will start, in a container of `count` parts, if parts of these sizes come before it.
+    pub fn start_of_part(count: usize, earlier: impl Iterator<Item = usize>) -> usize {
+        HEADER_SIZE + 4 * count + earlier.map(|size| PART_HEADER_SIZE + size).sum::<usize>() + PART_HEADER_SIZE
     }
 
     /// Adds a part that holds a module: `DXIL`, or the `STAT` of a DXIL container.

@@ -29,8 +29,8 @@ struct Args {
     output: PathBuf,
     #[arg(long, default_value = "default")]
     passes: Passes,
-    #[arg(long, value_parser = ["bc", "ll"])]
-    emit: Option<String>,
+    #[arg(long, default_value = "same")]
+    emit: Emit,
     #[arg(long)]
     strip: Option<Strip>,
     #[arg(long)]
@@ -49,11 +49,12 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let options = Options {
         passes: args.passes.clone(),
-        emit: args.emit.as_ref().map_or(Emit::Same, |form| if form == "bc" { Emit::Bitcode } else { Emit::Text }),
+        emit: args.emit,
         strip: args.strip.unwrap_or_default(),
         verify: args.verify,
         sign: args.sign,
         convert_dxbc: args.convert_dxbc,
+        ..Options::default()
     };
     if args.cache.is_some() || args.report.is_some() { with_batch(args, options) } else { in_memory(&args, &options) }
 }

@@ -24,9 +24,9 @@ pub(super) fn remove<'a>(module: &mut Module<'a>) {
     for index in 0..module.bodies.len() {
         let body = &module.bodies[index];
         let calls = arena.collect(body.all_insts().filter(|&inst| module.is_debug_inst(body, inst)));
-        let body = &mut module.bodies[index];
-        calls.into_iter().for_each(|inst| body.remove(inst));
-        body.commit();
+        let mut editor = module.bodies[index].edit();
+        calls.into_iter().for_each(|inst| editor.remove(inst));
+        editor.finish();
     }
 
     let is_debug = detach_debug_nodes(module);

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use criterion::{BenchmarkId, Criterion, Throughput};
 use shaderkiln::Pass;
 use shaderkiln::arena::Arena;
-use shaderkiln::passes::{self, Settings, Sweep};
+use shaderkiln::passes::{self, Settings, StepTime};
 use shaderkiln::synth::{Form, Recipe};
 
-/// Times `passes` on a shader in `form`; or, if `step` is given, only the sweeps of that name.
+/// Times `passes` on a shader in `form`; or, if `step` is given, only the step of that name.
 fn bench(criterion: &mut Criterion, name: &str, passes: Option<&[Pass]>, form: Form, step: Option<&str>) {
     let mut group = criterion.benchmark_group(name);
     for size in [1_000, 10_000] {
@@ -18,7 +18,7 @@ fn bench(criterion: &mut Criterion, name: &str, passes: Option<&[Pass]>, form: F
             let mut once = || {
                 arena.reset();
                 let (mut module, mut in_step) = (recipe.module(&arena), Duration::ZERO);
-                let mut timer = |sweep: Sweep| in_step += sweep.time * u32::from(Some(sweep.step) == step);
+                let mut timer = |run: StepTime| in_step += run.time * u32::from(Some(run.step) == step);
                 let (settings, start) =
                     (Settings { parallel: false, timer: step.map(|_| &mut timer as _) }, Instant::now());
                 passes::run(&mut module, passes, settings).unwrap();
@@ -34,16 +34,12 @@ fn all(criterion: &mut Criterion) {
     let named = |name: &str| [name.parse::<Pass>().unwrap()];
     bench(criterion, "default", None, Form::Slots, None);
     bench(criterion, "dxil-cleanup", Some(&named("dxil-cleanup")), Form::Registers, None);
-    for step in ["module", "registers", "phis", "simplify", "dce", "retype"] {
+    for step in ["globals", "registers", "phis", "simplify", "dce", "retype"] {
         bench(criterion, &format!("dxil-cleanup {step}"), Some(&named("dxil-cleanup")), Form::Registers, Some(step));
     }
-    for name in ["mem2reg", "sroa"] {
-        bench(criterion, name, Some(&named(name)), Form::Slots, None);
-    }
-    for name in
-        ["instcombine", "cse", "dce", "simplifycfg", "correlated-propagation", "loop-deletion", "dxil-loop-deletion"]
-    {
-        bench(criterion, name, Some(&named(name)), Form::Ssa, None);
+    for &pass in Pass::ALL.iter().filter(|pass| !pass.is_for_spirv() && pass.name() != "dxil-cleanup") {
+        let form = if matches!(pass.name(), "mem2reg" | "sroa") { Form::Slots } else { Form::Ssa };
+        bench(criterion, pass.name(), Some(&[pass]), form, None);
     }
 }
 

@@ -33,7 +33,7 @@ fn modules(criterion: &mut Criterion) {
     let (home, mut code, mut listing) = (Arena::default(), Vec::new(), Vec::new());
     let mut module = Recipe::engine(1, 3000).module(&home);
     passes::run(&mut module, None, passes::Settings::default()).unwrap();
-    dxil::sweep(&mut module, false).unwrap();
+    dxil::remove_unused(&mut module, false).unwrap();
     bitcode::write(&mut module, false, &mut code).unwrap();
     text::write(&mut module, &mut listing).unwrap();
 
@@ -59,7 +59,7 @@ fn modules(criterion: &mut Criterion) {
         text::write(module, &mut out).unwrap();
     };
     group.bench_function("print text", on_module(&code, print));
-    group.bench_function("upkeep", on_module(&code, |module| dxil::sweep(module, false).unwrap().flags(module)));
+    group.bench_function("upkeep", on_module(&code, |module| dxil::remove_unused(module, false).unwrap().flags(module)));
     group.bench_function("verify the IR", on_module(&code, |module| analysis::verify(module).unwrap()));
     group.bench_function("check the rules", on_module(&code, |module| rules::faults(module).len()));
     group.bench_function("interpret", on_module(&code, |module| eval::compare(module, module, 0)));

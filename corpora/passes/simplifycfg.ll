@@ -54,7 +54,7 @@ last:
   ret i32 %r
 }
 
-define i32 @empty_case(i32 %x) {
+define i32 @keep_empty_case(i32 %x) {
 entry:
   switch i32 %x, label %other [ i32 1, label %one i32 2, label %two ]
 one:
@@ -266,25 +266,6 @@ exit:
 ; define i32 @chain(i32 %x) {
 ; entry:
 ;   %r = add i32 %x, 1
-;   ret i32 %r
-; }
-; define i32 @empty_case(i32 %x) {
-; entry:
-;   switch i32 %x, label %other [
-;     i32 1, label %join
-;     i32 2, label %two
-;   ]
-;
-; two:
-;   call void @dx.op.storeOutput.i32(i32 5, i32 0, i32 0, i8 0, i32 1)
-;   br label %join
-;
-; other:
-;   call void @dx.op.storeOutput.i32(i32 5, i32 0, i32 0, i8 0, i32 2)
-;   br label %join
-;
-; join:
-;   %r = phi i32 [ 2, %two ], [ 3, %other ], [ 1, %entry ]
 ;   ret i32 %r
 ; }
 ; define i32 @inner_join(i1 %c, i1 %d) {

@@ -70,10 +70,17 @@ impl<'m, 'a> Effects<'m, 'a> {
         match body.op(inst) {
             Op::Load if is_plain_access(body, inst) => Effect::Reads,
             Op::Load | Op::Store | Op::AtomicRmw | Op::CmpXchg | Op::Fence => Effect::Writes,
-            Op::Call if self.module.attributes.has(body.row(inst).call().attributes, AttributeKind::STRICT_FP) => {
-                Effect::Sync
+            Op::Call => {
+                let effect = body.callee(inst).map_or(Effect::Sync, |callee| self.callees[callee].effect);
+                // A call can say more of itself than its callee does.
+                let says = |kind| self.module.attributes.has(body.row(inst).call().attributes, kind);
+                match effect {
+                    _ if says(AttributeKind::STRICT_FP) => Effect::Sync,
+                    _ if !says(AttributeKind::CONVERGENT) && !says(AttributeKind::NO_DUPLICATE) => effect,
+                    Effect::Pure | Effect::Gradient => Effect::Gradient,
+                    _ => Effect::Sync,
+                }
             }
-            Op::Call => body.callee(inst).map_or(Effect::Sync, |callee| self.callees[callee].effect),
             _ => Effect::Output,
         }
     }

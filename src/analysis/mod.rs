@@ -19,6 +19,6 @@ pub use loops::{Loop, LoopId, Loops};
 pub use platform::Platform;
 pub use range::Range;
 pub use ranges::{Place, Ranges, offset_form, step_of};
-pub use target::Target;
+pub use target::{Target, has_plain_floats};
 pub use uses::{Use, Uses};
 pub use verify::{faulty_instruction, verify, verify_body, verify_with};

@@ -1,7 +1,7 @@
 //! What the place where a function runs guarantees, and what it does not.
 
 use super::{Effects, Platform};
-use crate::ir::{AttributeKind, Body, DxOp, Module, Operand, Predicate, Scalar, TypeId, Value};
+use crate::ir::{AttributeKind, Body, DxOp, GlobalId, Module, Operand, Predicate, Scalar, TypeId, Value};
 use crate::semantics;
 
 /// The most threads that a group may have, and the most lanes of a wave.
@@ -19,8 +19,6 @@ pub struct Target<'m, 'a> {
     pub platform: Platform,
     /// The size of its thread group, if that is known.
     pub threads: Option<[u32; 3]>,
-    /// Whether thread and lane ids are taken to lie within their group and wave.
-    pub bounds_ids: bool,
 }
 
 impl Target<'_, '_> {
@@ -49,23 +47,12 @@ impl Target<'_, '_> {
         is_portable.then(|| semantics::compare(predicate, ty, left, right))
     }
 
-    /// Whether float arithmetic in `body` may be taken to leave denormals alone and to round to nearest.
-    pub fn has_plain_floats(&self, body: &Body<'_>) -> bool {
-        let (attributes, list) = (&self.module.attributes, self.module.globals[body.function].attributes());
-        let is_ieee = |key| matches!(attributes.text(list, key), None | Some(b"ieee" | b"ieee,ieee"));
-        attributes.text(list, "fp32-denorm-mode") != Some(b"ftz")
-            && is_ieee("denormal-fp-math")
-            && is_ieee("denormal-fp-math-f32")
-            && !attributes.has(list, AttributeKind::STRICT_FP)
-    }
-
     /// The greatest integer that the DXIL operation `call` can give, if it has a bound.
     pub fn greatest_result(&self, body: &Body<'_>, call: Value) -> Option<u64> {
         let threads = self.threads.filter(|threads| !threads.contains(&0));
         let count = match body.dx_op(call)? {
             DxOp::COUNTBITS => return Some(64),
             DxOp::LEGACY_F32_TO_F16 => return Some(0xffff),
-            _ if !self.bounds_ids => return None,
             DxOp::THREAD_ID_IN_GROUP => *threads
                 .unwrap_or([MAX_GROUP_SIZE; 3])
                 .get(body.bits(body.dx_operand(call, Operand::Column)?)? as usize)?,
@@ -78,4 +65,14 @@ impl Target<'_, '_> {
         };
         Some(u64::from(count) - 1)
     }
+}
+
+/// Whether float arithmetic in `function` may be taken to leave denormals alone and to round to nearest.
+pub fn has_plain_floats(module: &Module<'_>, function: GlobalId) -> bool {
+    let (attributes, list) = (&module.attributes, module.globals[function].attributes());
+    let is_ieee = |key| matches!(attributes.text(list, key), None | Some(b"ieee" | b"ieee,ieee"));
+    attributes.text(list, "fp32-denorm-mode") != Some(b"ftz")
+        && is_ieee("denormal-fp-math")
+        && is_ieee("denormal-fp-math-f32")
+        && !attributes.has(list, AttributeKind::STRICT_FP)
 }

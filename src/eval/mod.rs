@@ -72,7 +72,10 @@ pub fn compare_with(before: &Module<'_>, after: &Module<'_>, seed: u64, effort: 
         (_, Err(fault)) => return Comparison::Differs(fault),
     };
     let (before, after) = (plain_before.as_ref().unwrap_or(before), plain_after.as_ref().unwrap_or(after));
-    let (before, after) = match (Program::of(before), Program::of(after)) {
+    // Passes may have removed all that showed the dialect, but both must run by the same rules.
+    let alike = (after.is_dialect_known != before.is_dialect_known)
+        .then(|| Module { is_dialect_known: before.is_dialect_known, ..after.clone() });
+    let (before, after) = match (Program::of(before), Program::of(alike.as_ref().unwrap_or(after))) {
         (Ok(before), Ok(after)) => (before, after),
         (Err(reason), _) | (_, Err(reason)) => return Comparison::NotJudged(reason),
     };

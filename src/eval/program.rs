@@ -146,7 +146,10 @@ impl<'m> Program<'m> {
         match global.kind {
             _ if global.name == BREAK_CONDITION => Object::shared(self.keys[id], true),
             GlobalKind::Variable { initializer: Some(_), is_constant: true, .. } => private,
-            GlobalKind::Variable { initializer: Some(_), .. } if space == Some(0) && global.linkage.is_local() => {
+            // Where the dialect is a guess, the next call may see what this one leaves.
+            GlobalKind::Variable { initializer: Some(_), .. }
+                if space == Some(0) && global.linkage.is_local() && self.module.is_dialect_known =>
+            {
                 private
             }
             GlobalKind::Variable { is_constant, .. } => {

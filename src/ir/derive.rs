@@ -10,6 +10,14 @@ impl Values<'_> {
             _ => types.member(ty, 0),
         })
     }
+
+    /// The member of `ty` that `path` leads to, if all its indices are constants within bounds.
+    pub fn member_within(&self, types: &Types<'_>, ty: TypeId, path: &[Value]) -> Option<TypeId> {
+        path.iter().try_fold(ty, |ty, &index| {
+            let number = u64::try_from(types.scalar(self.ty(index))?.signed(self.bits(index)?)).ok()?;
+            types.member(ty, number).filter(|_| Some(number) < types.member_count(ty))
+        })
+    }
 }
 
 impl Module<'_> {

@@ -2,7 +2,7 @@
 
 use super::function::Function;
 use super::simplifycfg::{self, Verdict};
-use crate::analysis::{Place, Range, Ranges, Target};
+use crate::analysis::{Place, Range, Ranges};
 use crate::arena::List;
 use crate::ir::{Block, Body, Op, TypeId, Value};
 
@@ -20,13 +20,12 @@ enum Known {
     Same(Value),
 }
 
-/// With `bounds_ids`, thread and lane ids are taken to lie within their group and wave.
-pub fn run(function: &mut Function<'_, '_>, bounds_ids: bool) -> bool {
+pub fn run(function: &mut Function<'_, '_>) -> bool {
     let body = &*function.body;
     if body.block_count() == 1 && body.rows_of(Op::ICmp).next().is_none() {
         return false;
     }
-    let (cfg, dominators, target) = (function.cfg(), function.dominators(), Target { bounds_ids, ..function.target });
+    let (cfg, dominators, target) = (function.cfg(), function.dominators(), function.target);
     let body = &*function.body;
     let mut finder = Finder { ranges: Ranges::of(&target, body, cfg, dominators), body, edits: body.arena.list() };
     let mut verdicts = body.arena.list();

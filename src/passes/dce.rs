@@ -43,7 +43,7 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
 
 /// A fifth of what `-Od` gives is unused loads, which keep blocks from being empty so that a debugger can stop there.
 /// Dropping them first is cheap, and lets the other steps do their work in one round.
-pub fn remove_placeholders(function: &mut Function<'_, '_>) -> bool {
+pub fn remove_unused_loads(function: &mut Function<'_, '_>) -> bool {
     let (description, body) = (function.context.description, &mut *function.body);
     if !description.is_some_and(|description| description.flags.contains(ShaderFlags::DISABLE_OPTIMIZATIONS)) {
         return false;

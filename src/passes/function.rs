@@ -1,36 +1,53 @@
 //! What a function pass works on: one body, and a module that it only reads.
 
+use std::sync::OnceLock;
+
 use super::bitcast_types::BitcastTypes;
+use super::integers;
+use super::list::Pass;
 use crate::analysis::{Cfg, Dominators, Effects, Loops, Platform, Target};
-use crate::dxil::rules::Limits;
 use crate::dxil::{Description, Properties};
-use crate::ir::{Body, GlobalId, Layout, Module, Operand, Table, Value};
+use crate::ir::{Body, Effect, GlobalId, Layout, Module, Operand, Table, Value};
 
 /// What the passes on all functions of a module share.
 pub struct Context<'m, 'a> {
     pub module: &'m Module<'a>,
+    /// The pass or group that is running, with its options.
+    pub pass: Pass,
     pub platform: Platform,
     pub effects: Effects<'m, 'a>,
     pub description: Option<Description<'a>>,
     pub bitcast_types: BitcastTypes<'a>,
-    pub limits: Limits<'m, 'a>,
+    /// See [`integers::has_vendor_extension`].
+    pub has_vendor_extension: bool,
+    layout: OnceLock<Layout<'a>>,
     threads: Table<'a, GlobalId, Option<[u32; 3]>>,
 }
 
 impl<'m, 'a> Context<'m, 'a> {
-    pub fn new(module: &'m Module<'a>, bitcast_types: BitcastTypes<'a>) -> Self {
-        let description = Description::of(module);
+    pub fn new(
+        module: &'m Module<'a>,
+        description: Option<Description<'a>>,
+        pass: Pass,
+        bitcast_types: BitcastTypes<'a>,
+    ) -> Self {
         let mut threads = Table::filled(module.arena, None, module.globals.len());
         for entry in description.iter().flat_map(|description| description.entries) {
             threads[entry.function] = entry.threads;
         }
-        let limits = Limits::new(module, description.as_ref());
+        let (has_vendor_extension, layout) = (integers::has_vendor_extension(module), OnceLock::new());
         let (platform, effects) = (Platform::of(module), Effects::of(module));
-        Self { module, platform, effects, description, bitcast_types, limits, threads }
+        Self { module, pass, platform, effects, description, bitcast_types, has_vendor_extension, layout, threads }
     }
 
     pub fn layout(&self) -> &Layout<'a> {
-        self.limits.layout()
+        self.layout.get_or_init(|| Layout::of(self.module))
+    }
+
+    /// Whether what `inst` does depends on which lanes run together.
+    pub fn is_convergent(&self, body: &Body<'_>, inst: Value) -> bool {
+        let effect = self.effects.of_inst(body, inst);
+        effect.is_convergent() || self.has_vendor_extension && effect == Effect::Writes
     }
 
     /// `value`, in a form that any instruction may use. DXIL allows `undef` in few places, and in some it means that
@@ -57,6 +74,8 @@ pub struct Function<'m, 'a> {
     pub body: &'m mut Body<'a>,
     pub context: &'m Context<'m, 'a>,
     pub target: Target<'m, 'a>,
+    /// Whether every instruction is known to be needed for some effect.
+    pub is_dead_code_gone: bool,
     flow: Option<Flow<'a>>,
 }
 
@@ -75,9 +94,13 @@ impl<'m, 'a> Function<'m, 'a> {
             effects: &context.effects,
             platform: context.platform,
             threads: context.threads[body.function],
-            bounds_ids: false,
         };
-        Self { body, context, target, flow: None }
+        Self { body, context, target, is_dead_code_gone: false, flow: None }
+    }
+
+    /// Whether no integer may be held as a float.
+    pub fn must_keep_integers(&self) -> bool {
+        integers::must_keep_integers(self.context.module, self.context.has_vendor_extension, self.body.function)
     }
 
     pub fn cfg(&mut self) -> &'a Cfg<'a> {

@@ -1,4 +1,4 @@
-//! The passes that users can name.
+//! The passes that users can name, and their options.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,87 +6,127 @@ use std::str::FromStr;
 use super::simplify_pointer_bitcast::Options as PointerOptions;
 use crate::error::{Error, Result};
 
-/// The option of `correlated-propagation` that assumes nothing of thread and lane ids. The default pipeline has it, so
-/// that its output equals its input for any ids that an outside checker may feed both.
-const ANY_IDS: &str = "any-ids";
+macro_rules! passes {
+    ($($id:ident $name:literal $summary:literal,)*) => {
+        /// One named pass. The table of steps says what it runs.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(super) enum PassId {
+            $($id,)*
+        }
 
-/// A pass, with its options. Parse one from its name, such as `"dce"` or `"dxil-loop-deletion<NoSink=1>"`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Pass(pub(super) Kind);
+        /// Each pass with its name and its summary.
+        const TABLE: &[(PassId, &str, &str)] = &[$((PassId::$id, $name, $summary),)*];
 
+        impl Pass {
+            /// Every pass alone, with its default options.
+            pub const ALL: &[Self] = &[$(Self::of(&[PassId::$id]),)*];
+        }
+    };
+}
+
+passes! {
+    DxilCleanup "dxil-cleanup" "turns registers into SSA values, typed so that the fewest casts are left",
+    Mem2Reg "mem2reg" "turns stack slots that are only loaded and stored into SSA values",
+    Sroa "sroa" "does that for arrays and structs with constant indices too",
+    InstCombine "instcombine" "folds constants and applies exact algebraic rules",
+    Cse "cse" "reuses equal results, handles and loads of unchanged memory",
+    Dce "dce" "deletes instructions whose results are never needed",
+    SimplifyCfg "simplifycfg" "folds branches, merges blocks and turns tiny ifs into selects",
+    CorrelatedPropagation "correlated-propagation" "uses what branches and value ranges say of values",
+    LoopDeletion "loop-deletion" "deletes loops that have no effect and must end",
+    DxilLoopDeletion "dxil-loop-deletion" "repeats loop-deletion, with clean-up between",
+    SimplifyPointerBitcast "simplify-pointer-bitcast" "removes pointer type mismatches and address chains, for SPIR-V",
+    EmitIntrinsics "spirv-emit-intrinsics" "states types, constants and names for LLVM 22's SPIR-V back end",
+}
+
+const DEFAULT: Pass = {
+    use PassId::*;
+    Pass::of(&[DxilCleanup, Sroa, InstCombine, Cse, Dce, SimplifyCfg, CorrelatedPropagation, LoopDeletion])
+};
+
+/// A pass with its options, or a group of passes that run together until none finds more work.
+///
+/// Parse one from a name, such as `"dce"` or `"dxil-loop-deletion<NoSink=1>"`; from names with `+` between, whose order
+/// does not matter; or from `"default"`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Kind {
-    DxilCleanup,
-    Mem2Reg,
-    Sroa,
-    InstCombine,
-    Cse,
-    Dce,
-    SimplifyCfg,
-    CorrelatedPropagation { bounds_ids: bool },
-    LoopDeletion,
-    DxilLoopDeletion,
-    SimplifyPointerBitcast(PointerOptions),
-    EmitIntrinsics,
+pub struct Pass {
+    /// A bit for each [`PassId`].
+    members: u32,
+    pub(super) options: Options,
+}
+
+/// The values that passes carry. A step finds them in its context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Options {
+    pub pointers: PointerOptions,
+}
+
+impl Options {
+    const DEFAULT: Self = Self { pointers: PointerOptions::NONE };
+
+    /// Takes what stands in angle brackets after the name of `id`.
+    fn parse(&mut self, id: PassId, text: &str) -> Result<()> {
+        match (id, text) {
+            // Nothing here sinks instructions, so there is nothing for this to turn off.
+            (_, "") | (PassId::DxilLoopDeletion, "NoSink=0" | "NoSink=1") => {}
+            (PassId::SimplifyPointerBitcast, _) => self.pointers = text.parse().map_err(Error::refused)?,
+            _ => return Err(Error::refused(format!("{} has no option {text:?}", TABLE[id as usize].1))),
+        }
+        Ok(())
+    }
+
+    /// The text that [`Self::parse`] turns into the options of `id`.
+    fn text(self, id: PassId) -> String {
+        match id {
+            PassId::SimplifyPointerBitcast => self.pointers.to_string(),
+            _ => String::new(),
+        }
+    }
 }
 
 impl Pass {
-    pub(crate) const DXIL_CLEANUP: Self = Self(Kind::DxilCleanup);
+    pub(crate) const DXIL_CLEANUP: Self = Self::of(&[PassId::DxilCleanup]);
 
-    /// Every pass, with its default options.
-    pub const ALL: &[Self] = &[
-        Self(Kind::DxilCleanup),
-        Self(Kind::Mem2Reg),
-        Self(Kind::Sroa),
-        Self(Kind::InstCombine),
-        Self(Kind::Cse),
-        Self(Kind::Dce),
-        Self(Kind::SimplifyCfg),
-        Self(Kind::CorrelatedPropagation { bounds_ids: true }),
-        Self(Kind::LoopDeletion),
-        Self(Kind::DxilLoopDeletion),
-        Self(Kind::SimplifyPointerBitcast(PointerOptions::NONE)),
-        Self(Kind::EmitIntrinsics),
-    ];
+    /// The default pipeline, which is one group.
+    pub const DEFAULT: &[Self] = &[DEFAULT];
 
-    /// The passes of the default pipeline, which repeats each while another gives it work.
-    pub const DEFAULT: &[Self] = &[
-        Self(Kind::DxilCleanup),
-        Self(Kind::Sroa),
-        Self(Kind::InstCombine),
-        Self(Kind::Cse),
-        Self(Kind::Dce),
-        Self(Kind::SimplifyCfg),
-        Self(Kind::CorrelatedPropagation { bounds_ids: false }),
-        Self(Kind::LoopDeletion),
-    ];
+    const fn of(mut ids: &[PassId]) -> Self {
+        let mut members = 0;
+        while let [id, rest @ ..] = ids {
+            (members, ids) = (members | 1 << *id as u32, rest);
+        }
+        Self { members, options: Options::DEFAULT }
+    }
+
+    pub(super) fn has(self, id: PassId) -> bool {
+        self.members >> id as u32 & 1 != 0
+    }
+
+    /// The member `id` by itself.
+    pub(super) fn only(self, id: PassId) -> Self {
+        Self { members: 1 << id as u32, ..self }
+    }
+
+    /// The passes of a group, each by itself; or else this pass.
+    pub fn members(self) -> impl Iterator<Item = Self> {
+        TABLE.iter().filter(move |row| self.has(row.0)).map(move |row| self.only(row.0))
+    }
+
+    /// Whether this prepares modern LLVM IR for SPIR-V, and so refuses DXIL.
+    pub fn is_for_spirv(self) -> bool {
+        self.has(PassId::SimplifyPointerBitcast) || self.has(PassId::EmitIntrinsics)
+    }
 
     fn words(self) -> (&'static str, &'static str) {
-        match self.0 {
-            Kind::DxilCleanup => {
-                ("dxil-cleanup", "turns registers into SSA values, typed so that the fewest casts are left")
-            }
-            Kind::Mem2Reg => ("mem2reg", "turns stack slots that are only loaded and stored into SSA values"),
-            Kind::Sroa => ("sroa", "does that for arrays and structs with constant indices too"),
-            Kind::InstCombine => ("instcombine", "folds constants and applies exact algebraic rules"),
-            Kind::Cse => ("cse", "reuses equal results, handles and loads of unchanged memory"),
-            Kind::Dce => ("dce", "deletes instructions whose results are never needed"),
-            Kind::SimplifyCfg => ("simplifycfg", "folds branches, merges blocks and turns tiny ifs into selects"),
-            Kind::CorrelatedPropagation { .. } => {
-                ("correlated-propagation", "uses what branches and value ranges say of values")
-            }
-            Kind::LoopDeletion => ("loop-deletion", "deletes loops that have no effect and must end"),
-            Kind::DxilLoopDeletion => ("dxil-loop-deletion", "repeats loop-deletion, with clean-up between"),
-            Kind::SimplifyPointerBitcast(_) => {
-                ("simplify-pointer-bitcast", "removes pointer type mismatches and address chains, for SPIR-V")
-            }
-            Kind::EmitIntrinsics => {
-                ("spirv-emit-intrinsics", "states types, constants and names for LLVM 22's SPIR-V back end")
-            }
+        const TOGETHER: &str = "runs its passes together until none finds more work";
+        match TABLE[self.members.trailing_zeros() as usize] {
+            (_, name, summary) if self.members.is_power_of_two() => (name, summary),
+            _ if self.members == DEFAULT.members => ("default", TOGETHER),
+            _ => ("group", TOGETHER),
         }
     }
 
-    /// The name that `--passes` takes.
+    /// The name that `--passes` takes. A group other than the default is called `group`: display it for its members.
     pub fn name(self) -> &'static str {
         self.words().0
     }
@@ -95,43 +135,61 @@ impl Pass {
     pub fn summary(self) -> &'static str {
         self.words().1
     }
-
-    fn with_options(self, options: &str) -> Result<Self> {
-        match (self.0, options) {
-            // Nothing here sinks instructions, so there is nothing for this to turn off.
-            (_, "") | (Kind::DxilLoopDeletion, "NoSink=0" | "NoSink=1") => Ok(self),
-            (Kind::CorrelatedPropagation { .. }, ANY_IDS) => {
-                Ok(Self(Kind::CorrelatedPropagation { bounds_ids: false }))
-            }
-            (Kind::SimplifyPointerBitcast(_), _) => {
-                Ok(Self(Kind::SimplifyPointerBitcast(options.parse().map_err(Error::refused)?)))
-            }
-            _ => Err(Error::refused(format!("{} has no option {options:?}", self.name()))),
-        }
-    }
 }
 
 impl FromStr for Pass {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (name, options) = text.strip_suffix('>').and_then(|rest| rest.split_once('<')).unwrap_or((text, ""));
-        let pass = Self::ALL.iter().find(|pass| pass.name() == name).ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.iter().map(|pass| pass.name()).collect();
-            Error::refused(format!("no pass is named {name:?}; the passes are {}", names.join(", ")))
-        })?;
-        pass.with_options(options)
+        let mut pass = Self::of(&[]);
+        for member in text.split('+').map(str::trim) {
+            if member == DEFAULT.name() {
+                pass.members |= DEFAULT.members;
+                continue;
+            }
+            let (name, options) =
+                member.strip_suffix('>').and_then(|rest| rest.split_once('<')).unwrap_or((member, ""));
+            let &(id, ..) = TABLE.iter().find(|row| row.1 == name).ok_or_else(|| {
+                let names: Vec<_> = TABLE.iter().map(|row| row.1).collect();
+                Error::refused(format!("no pass is named {name:?}; the passes are {}", names.join(", ")))
+            })?;
+            pass.members |= pass.only(id).members;
+            pass.options.parse(id, options)?;
+        }
+        if pass.is_for_spirv() && !pass.members.is_power_of_two() {
+            return Err(Error::refused("a pass for SPIR-V runs once and by itself: put a comma beside it, not a +"));
+        }
+        Ok(pass)
     }
 }
 
 impl fmt::Display for Pass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Kind::SimplifyPointerBitcast(options) if options != PointerOptions::NONE => {
-                write!(f, "{}<{options}>", self.name())
-            }
-            Kind::CorrelatedPropagation { bounds_ids: false } => write!(f, "{}<{ANY_IDS}>", self.name()),
-            _ => f.write_str(self.name()),
+        let spelled = |&(id, name, _): &(PassId, &str, &str)| match self.options.text(id) {
+            options if options.is_empty() => name.to_owned(),
+            options => format!("{name}<{options}>"),
+        };
+        f.write_str(&TABLE.iter().filter(|row| self.has(row.0)).map(spelled).collect::<Vec<_>>().join("+"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_displayed_parses_to_the_same() {
+        let others = ["dce+cse", "simplify-pointer-bitcast<long-vector>"].map(|text| text.parse().unwrap());
+        for pass in [Pass::ALL, Pass::DEFAULT, &others].concat() {
+            assert_eq!(pass.to_string().parse::<Pass>().unwrap(), pass);
+        }
+        assert_eq!(["default".parse::<Pass>().unwrap()], Pass::DEFAULT);
+    }
+
+    #[test]
+    fn unknown_names_options_and_groups_are_refused() {
+        for text in ["", "dce+", "gvn", "correlated-propagation<any-ids>", "dce+spirv-emit-intrinsics"] {
+            assert!(text.parse::<Pass>().is_err(), "{text}");
         }
     }
 }

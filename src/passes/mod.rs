@@ -1,4 +1,4 @@
-//! The passes, their list, and the default pipeline.
+//! The passes. `list` names them, `steps` says what each runs and when, and `pipeline` runs them.
 
 mod bitcast_types;
 mod cleanup;
@@ -6,17 +6,20 @@ mod correlated;
 mod dce;
 mod emit_intrinsics;
 mod function;
-mod guard;
+mod integers;
+mod legalize;
 mod list;
 mod loop_deletion;
 mod pipeline;
+mod placement;
 mod retype;
 mod simplify;
 mod simplify_pointer_bitcast;
 mod simplifycfg;
 mod sroa;
 mod ssa;
+mod steps;
 mod tables;
 
 pub use list::Pass;
-pub use pipeline::{Settings, Sweep, run};
+pub use pipeline::{Settings, StepTime, StepTime as Sweep, Watcher, run, run_watched};

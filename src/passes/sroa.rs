@@ -3,8 +3,11 @@
 //! A slot that is never read goes too, whatever its indices.
 
 use super::function::{Context, Function};
-use super::ssa::{self, Variable};
+use super::list::PassId;
+use super::placement::Variable;
+use super::ssa;
 use crate::analysis::is_plain_access;
+use crate::analysis::pointee::Offset;
 use crate::arena::List;
 use crate::ir::{Body, Editor, Module, Op, Table, Type, TypeId, Value, define_id};
 
@@ -18,6 +21,8 @@ struct Usage {
     is_irregular: bool,
     is_read: bool,
     size: u64,
+    /// Whether the data layout says for certain where its members lie.
+    has_known_layout: bool,
 }
 
 impl Usage {
@@ -36,18 +41,27 @@ struct Access {
     ty: TypeId,
 }
 
+/// Where a pointer leads, if that is into a slot.
+#[derive(Clone, Copy)]
+struct Pointer {
+    slot: Slot,
+    offset: Option<u32>,
+    /// The member that it leads to, if it has only followed the slot's own type. That is right in any data layout.
+    member: TypeId,
+}
+
 /// All that is done with the slots of a function.
 struct Survey<'a> {
     slots: Table<'a, Slot, Usage>,
-    /// For each pointer into a slot, the slot and the offset if it is known.
-    pointers: Table<'a, Value, (Slot, Option<u32>)>,
+    pointers: Table<'a, Value, Pointer>,
     accesses: List<'a, Access>,
     /// What goes when its slot does: the `alloca`, address arithmetic and lifetime markers.
     helpers: List<'a, (Slot, Value)>,
 }
 
-/// Without `splits`, only slots that are accessed whole are promoted.
-pub fn run(function: &mut Function<'_, '_>, splits: bool) -> bool {
+pub fn run(function: &mut Function<'_, '_>) -> bool {
+    // `mem2reg` promotes only slots that are accessed whole.
+    let splits = function.context.pass.has(PassId::Sroa);
     if !has_candidate(function.body) {
         return false;
     }
@@ -77,7 +91,7 @@ pub fn run(function: &mut Function<'_, '_>, splits: bool) -> bool {
         }
     }
     if !types.is_empty() {
-        ssa::promote(function, &types, &variable_of);
+        ssa::promote(function, types, &variable_of);
     }
     let mut body = function.body.edit();
     unneeded.extend(helpers.iter().filter(|&&(slot, _)| goes(slot)).map(|&(_, helper)| helper));
@@ -124,7 +138,7 @@ impl<'a> Survey<'a> {
         let (cfg, context, body) = (function.cfg(), function.context, &*function.body);
         let mut survey = Self {
             slots: Table::new(body.arena),
-            pointers: body.side_table((Slot::NONE, None)),
+            pointers: body.side_table(Pointer { slot: Slot::NONE, offset: None, member: TypeId::NONE }),
             accesses: body.arena.list(),
             helpers: body.arena.list(),
         };
@@ -147,7 +161,7 @@ impl<'a> Survey<'a> {
             if matches!(body.op(inst), Op::Load | Op::Store) {
                 survey.add_uses(context, body, inst, splits);
             } else {
-                let used = body.operands(inst).iter().filter_map(|&operand| survey.pointers[operand].0.some());
+                let used = body.operands(inst).iter().filter_map(|&operand| survey.pointers[operand].slot.some());
                 used.for_each(|slot| survey.slots[slot].escapes = true);
             }
         }
@@ -155,25 +169,31 @@ impl<'a> Survey<'a> {
     }
 
     fn add_slot(&mut self, context: &Context<'_, '_>, body: &Body<'_>, alloca: Value) {
-        let size = context.layout().size(body.row(alloca).allocation().ty);
-        let slot =
-            self.slots.push(Usage { escapes: body.bits(body.operand(alloca, 0)) != Some(1), size, ..Usage::default() });
-        self.pointers[alloca] = (slot, Some(0));
+        let ty = body.row(alloca).allocation().ty;
+        let (size, has_known_layout) = (context.layout().size(ty), context.layout().is_known(ty));
+        let slot = self.slots.push(Usage {
+            escapes: body.bits(body.operand(alloca, 0)) != Some(1),
+            size,
+            has_known_layout,
+            ..Usage::default()
+        });
+        self.pointers[alloca] = Pointer { slot, offset: Some(0), member: ty };
         self.helpers.push((slot, alloca));
     }
 
     #[inline]
     fn add_uses(&mut self, context: &Context<'_, '_>, body: &Body<'_>, inst: Value, splits: bool) {
         for (index, &operand) in body.operands(inst).iter().enumerate() {
-            if self.pointers[operand].0 != Slot::NONE {
+            if self.pointers[operand].slot != Slot::NONE {
                 self.add_use(context, body, inst, index, splits);
             }
         }
     }
 
     fn add_use(&mut self, context: &Context<'_, '_>, body: &Body<'_>, inst: Value, index: usize, splits: bool) {
-        let (slot, offset) = self.pointers[body.operand(inst, index)];
+        let Pointer { slot, offset, member } = self.pointers[body.operand(inst, index)];
         let usage = &mut self.slots[slot];
+        let is_layout_known = |ty| usage.has_known_layout && context.layout().is_known(ty);
         match (body.op(inst), index) {
             (op @ (Op::Load | Op::Store), 0) if is_plain_access(body, inst) => {
                 let ty = body.ty(if op == Op::Load { inst } else { body.operand(inst, 1) });
@@ -181,16 +201,23 @@ impl<'a> Survey<'a> {
                 // DXIL has no phi of an aggregate, and no aggregate constant in most places.
                 let is_promotable = context.platform.has_aggregate_values
                     || !matches!(context.module.types[ty], Type::Array { .. } | Type::Struct { .. });
+                usage.is_irregular |= ty != member && !is_layout_known(ty);
                 usage.is_read |= op == Op::Load;
                 usage.is_irregular |= offset.is_none() || start.saturating_add(size) > usage.size || !is_promotable;
                 usage.escapes |= !splits && size != usage.size;
                 self.accesses.push(Access { slot, offset: start, inst, ty });
             }
             (op @ (Op::Gep | Op::Bitcast), 0) if context.module.types.space(body.ty(inst)).is_some() => {
-                let step = if op == Op::Gep { constant_offset(context, body, inst) } else { Some(0) };
+                let member = if op == Op::Gep { member_after(context, body, inst, member) } else { Some(member) };
+                let step = match op {
+                    Op::Gep if member.is_none() && !is_layout_known(body.row(inst).source_type()) => None,
+                    Op::Gep => Offset::of(&context.module.types, context.layout(), body, inst)
+                        .and_then(|it| it.terms.is_empty().then_some(it.constant)),
+                    _ => Some(0),
+                };
                 let moved =
                     offset.zip(step).and_then(|(offset, step)| u32::try_from(step.checked_add(offset.into())?).ok());
-                self.pointers[inst] = (slot, moved);
+                self.pointers[inst] = Pointer { slot, offset: moved, member: member.unwrap_or(TypeId::NONE) };
                 self.helpers.push((slot, inst));
             }
             (Op::Call, _) if context.effects.is_lifetime_marker(body, inst) => self.helpers.push((slot, inst)),
@@ -199,20 +226,9 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// How many bytes a `getelementptr` adds, if its indices are constants.
-fn constant_offset(context: &Context<'_, '_>, body: &Body<'_>, gep: Value) -> Option<i64> {
-    let (types, layout) = (&context.module.types, context.layout());
-    let (mut ty, mut offset) = (body.row(gep).source_type(), 0i64);
-    for (position, &index) in body.operands(gep)[1..].iter().enumerate() {
-        let number = types.scalar(body.ty(index))?.signed(body.bits(index)?);
-        let outer = ty;
-        if position > 0 {
-            ty = types.member(outer, number as u64)?;
-        }
-        offset = offset.checked_add(match types[outer] {
-            Type::Struct { .. } if position > 0 => layout.field_offset(outer, number as usize).try_into().ok()?,
-            _ => number.checked_mul(layout.size(ty).try_into().ok()?)?,
-        })?;
-    }
-    Some(offset)
+/// The member of a `whole` that `gep` leads to, if it only steps into that type, by constants within bounds.
+fn member_after(context: &Context<'_, '_>, body: &Body<'_>, gep: Value, whole: TypeId) -> Option<TypeId> {
+    let (types, &[_, first, ref path @ ..]) = (&context.module.types, body.operands(gep)) else { return None };
+    (body.row(gep).source_type() == whole && body.bits(first)? == 0).then_some(())?;
+    body.member_within(types, whole, path)
 }

@@ -1,223 +1,199 @@
-//! Turns variables into SSA values. Registers and stack slots both come here.
+//! SSA construction: turns variables into values. Registers and stack slots both come here.
 //!
-//! Phis go on the iterated dominance frontier of a variable's stores, and one walk of the dominator tree connects
-//! loads to stores. A variable may be stored as a float and loaded as an integer, or the reverse.
+//! A variable is written by stores and read by loads. Each load is replaced by the value that was stored last, and where
+//! two paths that stored different values meet, a phi picks between them:
+//!
+//! ```text
+//! entry:  store r0, %a                 entry:
+//!         br %c, then, join                    br %c, then, join
+//! then:   store r0, %b          =>     then:
+//!         br join                              br join
+//! join:   %x = load r0                 join:   %x = phi [%a, entry], [%b, then]
+//! ```
+//!
+//! This is the algorithm of Cytron and others, in three parts:
+//!
+//! 1. **Placing** ([`super::placement`]). A variable may need a phi wherever a block that stores it stops dominating:
+//!    on the iterated dominance frontier of its stores. Those phis are made without inputs.
+//! 2. **Renaming.** One walk of the dominator tree keeps the current value of each variable, and undoes a block's
+//!    stores when it leaves the block's subtree. A load gets the current value. Each change is also logged with the
+//!    walk's position.
+//! 3. **Filling in.** Only the phis that a load depends on get inputs, by a binary search of that log. Most placed phis
+//!    are never needed, and N of them at a join of N edges would cost N squared.
+//!
+//! Registers have no type, so a variable may be stored as a float and loaded as an integer, or the reverse. That
+//! becomes a bitcast here, and `retype` then removes as many as it can.
 
 use super::function::{Context, Function};
+use super::integers::is_unsafe_as_float;
+use super::placement::{Variable, place_phis};
 use crate::analysis::{Cfg, Dominators};
 use crate::arena::List;
-use crate::ir::{Block, Body, Editor, Groups, Op, Row, Table, TypeId, Value, define_id};
-
-define_id! {
-    /// A register, or a part of a stack slot.
-    pub Variable
-}
+use crate::ir::{Block, Body, Editor, Groups, Op, Row, Table, TypeId, Value};
 
 /// Replaces the loads and removes the stores that `variable_of` gives a variable. A store has no result, and what it
 /// stores is its second operand. Phis get the types in `types`.
 pub fn promote<'a>(
     function: &mut Function<'_, 'a>,
-    types: &Table<'a, Variable, TypeId>,
+    mut types: Table<'a, Variable, TypeId>,
     variable_of: &Table<'a, Value, Variable>,
 ) {
     let (cfg, dominators) = (function.cfg(), function.dominators());
+    if function.must_keep_integers() {
+        prefer_integers(function.body, &mut types, variable_of);
+    }
     let (context, mut body) = (function.context, function.body.edit());
-    let (arena, first_phi) = (body.arena, body.count());
-    let placed = place_phis(&mut body, cfg, dominators, types, variable_of);
-    let phis = Groups::new(arena, body.block_count(), placed.iter().copied());
+    let (arena, first_phi) = (body.arena, body.count() as u32);
+    let placed = place_phis(&body, cfg, dominators, types.len(), variable_of);
+    let mut has_phis = Table::filled(arena, false, types.len());
+    for &(_, variable) in &placed {
+        body.add(Row::new(Op::Phi, types[variable]), &[]);
+        has_phis[variable] = true;
+    }
+    let phis = Groups::new(arena, body.block_count(), (first_phi..).zip(&placed).map(|(id, it)| (it.0, Value(id))));
     let mut renamer = Renamer {
-        current: Table::filled(arena, Value::NONE, types.len()),
+        current: Table::filled(arena, (Value::NONE, Block::NONE), types.len()),
         undo: arena.list(),
+        log: arena.list(),
         needed: arena.list(),
-        new_phis: first_phi as u32..body.count() as u32,
+        placed: &placed,
+        first_phi,
+        has_phis,
         body,
         context,
     };
 
     let mut marks = arena.list();
-    let mut last_source = renamer.body.block_table(Block::NONE);
-    for &block in dominators.preorder() {
+    for (position, &block) in (0..).zip(dominators.preorder()) {
         if let Some(&mark) = marks.get(dominators.depth(block) as usize) {
-            renamer.undo.drain(mark..).rev().for_each(|(variable, value)| renamer.current[variable] = value);
+            renamer.log_since(mark, position, |undone, _| undone);
+            renamer.undo_to(mark);
             marks.truncate(dominators.depth(block) as usize);
         }
-        marks.push(renamer.undo.len());
-        phis[block].iter().for_each(|&(variable, phi)| renamer.set(variable, phi));
+        let mark = renamer.undo.len();
+        marks.push(mark);
+        phis[block].iter().for_each(|&phi| renamer.set(placed[(phi.0 - first_phi) as usize].1, phi, block));
         renamer.rename(block, variable_of);
-        for index in 0..renamer.body.successors(block).len() {
-            let next = renamer.body.successors(block)[index];
-            if !phis[next].is_empty() && std::mem::replace(&mut last_source[next], block) != block {
-                renamer.connect(block, cfg.predecessors(next), &phis[next]);
-            }
-        }
+        renamer.log_since(mark, position, |_, current| current);
     }
     for block in renamer.body.blocks().filter(|&block| !cfg.is_reachable(block)) {
-        renamer.undo.drain(..).rev().for_each(|(variable, value)| renamer.current[variable] = value);
+        renamer.undo_to(0);
         renamer.rename(block, variable_of);
     }
-    renamer.keep_needed_phis(&phis);
+    renamer.fill_needed_phis(cfg, dominators, &phis);
 }
 
-/// Makes the rows of the phis that variables may need, with `undef` on every edge.
-fn place_phis<'a>(
-    body: &mut Body<'a>,
-    cfg: &Cfg<'a>,
-    dominators: &Dominators<'a>,
-    types: &Table<'a, Variable, TypeId>,
-    variable_of: &Table<'a, Value, Variable>,
-) -> List<'a, (Block, (Variable, Value))> {
-    let arena = body.arena;
-    let mut placed = arena.list();
-    if body.block_count() == 1 {
-        return placed;
-    }
-    let mut last_stored_in = Table::filled(arena, Block::NONE, types.len());
-    let mut crosses_blocks = Table::filled(arena, false, types.len());
-    let mut stores = arena.list();
-    for &block in cfg.order() {
-        for &inst in body.insts(block) {
-            let Some(variable) = variable_of[inst].some().filter(|&it| last_stored_in[it] != block) else { continue };
-            if body.ty(inst) == TypeId::VOID {
-                last_stored_in[variable] = block;
-                stores.push((variable, block));
-            } else {
-                crosses_blocks[variable] = true;
-            }
+/// Makes an integer of each variable that is ever accessed as one.
+fn prefer_integers(body: &Body<'_>, types: &mut Table<'_, Variable, TypeId>, variable_of: &Table<'_, Value, Variable>) {
+    for (inst, &variable) in variable_of.iter().filter(|(_, variable)| variable.some().is_some()) {
+        let ty = body.ty(if body.ty(inst) == TypeId::VOID { body.operand(inst, 1) } else { inst });
+        if !ty.is_float() {
+            types[variable] = ty;
         }
     }
-    let stores = Groups::new(arena, types.len(), stores.iter().copied());
-    let frontiers = frontiers(body, cfg, dominators);
-
-    let (mut has_phi_for, mut waiting, mut inputs) = (body.block_table(Variable::NONE), arena.list(), arena.list());
-    for variable in types.ids().filter(|&variable| crosses_blocks[variable]) {
-        waiting.extend_from_slice(&stores[variable]);
-        while let Some(block) = waiting.pop() {
-            for &join in &frontiers[block] {
-                if std::mem::replace(&mut has_phi_for[join], variable) != variable {
-                    inputs.clear();
-                    inputs.resize(cfg.predecessors(join).len(), body.undef(types[variable]));
-                    let row = Row::new(Op::Phi, types[variable]).with(body.add_targets(cfg.predecessors(join)));
-                    placed.push((join, (variable, body.add(row, &inputs))));
-                    waiting.push(join);
-                }
-            }
-        }
-    }
-    placed
-}
-
-/// For each block, enough of its dominance frontier to reach all of the iterated one. A block in a loop has the
-/// loop's header in its frontier, so what lies beyond the loop is listed for the header alone. That keeps the size
-/// linear in deep nests.
-fn frontiers<'a>(body: &Body<'a>, cfg: &Cfg<'a>, dominators: &Dominators<'a>) -> Groups<'a, Block, Block> {
-    let mut pairs = body.arena.list();
-    let (mut last_join, mut header_of) = (body.block_table(Block::NONE), body.block_table(Block::NONE));
-    for &join in cfg.order().iter().rev().filter(|&&join| cfg.predecessors(join).len() > 1) {
-        let top = dominators.depth(join);
-        for &from in cfg.predecessors(join).iter().filter(|&&from| cfg.is_reachable(from)) {
-            let is_back_edge = dominators.dominates(join, from);
-            let mut block = from;
-            while dominators.depth(block) >= top && std::mem::replace(&mut last_join[block], join) != join {
-                if let Some(header) = header_of[block].some().filter(|&header| dominators.depth(header) >= top) {
-                    block = header;
-                    continue;
-                }
-                pairs.push((block, join));
-                if is_back_edge && block != join {
-                    header_of[block] = join;
-                }
-                block = dominators.parent(block).unwrap_or(Block::ENTRY);
-            }
-        }
-    }
-    Groups::new(body.arena, body.block_count(), pairs.iter().copied())
 }
 
 struct Renamer<'r, 'a> {
     body: Editor<'r, 'a>,
     context: &'r Context<'r, 'a>,
-    /// What each variable holds, in the type that it was stored as; `NONE` if nothing was.
-    current: Table<'a, Variable, Value>,
-    undo: List<'a, (Variable, Value)>,
-    /// The new phis that loads were given.
+    /// What each variable holds, in the type that it was stored as, and the block that stored it; `NONE` if none did.
+    current: Table<'a, Variable, (Value, Block)>,
+    undo: List<'a, (Variable, (Value, Block))>,
+    /// What each variable that has phis holds at the end of the block at this position of the walk, and from then on.
+    log: List<'a, (Variable, (u32, Value))>,
+    has_phis: Table<'a, Variable, bool>,
+    /// The block and the variable of each new phi. Their rows are side by side.
+    placed: &'r [(Block, Variable)],
+    first_phi: u32,
+    /// The new phis that something uses.
     needed: List<'a, Value>,
-    /// The rows of the new phis, and of the `undef`s that were made for them.
-    new_phis: std::ops::Range<u32>,
 }
 
 impl Renamer<'_, '_> {
     #[inline]
-    fn set(&mut self, variable: Variable, value: Value) {
-        self.undo.push((variable, std::mem::replace(&mut self.current[variable], value)));
+    fn set(&mut self, variable: Variable, value: Value, block: Block) {
+        let old = std::mem::replace(&mut self.current[variable], (value, block));
+        if old.1 != block {
+            self.undo.push((variable, old));
+        }
+    }
+
+    fn undo_to(&mut self, mark: usize) {
+        self.undo.drain(mark..).rev().for_each(|(variable, old)| self.current[variable] = old);
+    }
+
+    /// Logs each variable that has been set since `mark`, with what `pick` takes of its old and its current value.
+    fn log_since(&mut self, mark: usize, position: u32, pick: impl Fn(Value, Value) -> Value) {
+        for &(variable, old) in self.undo[mark..].iter().rev().filter(|it| self.has_phis[it.0]) {
+            self.log.push((variable, (position, pick(old.0, self.current[variable].0))));
+        }
+    }
+
+    /// The position of `value` in `placed`, if it is a new phi.
+    #[inline]
+    fn phi_number(&self, value: Value) -> Option<usize> {
+        Some(value.0.wrapping_sub(self.first_phi) as usize).filter(|&number| number < self.placed.len())
     }
 
     fn rename(&mut self, block: Block, variable_of: &Table<'_, Value, Variable>) {
         for index in 0..self.body.insts(block).len() {
             let inst = self.body.insts(block)[index];
             let Some(variable) = variable_of[inst].some() else { continue };
-            let body = &mut self.body;
-            let ty = body.ty(inst);
+            let (ty, body) = (self.body.ty(inst), &mut self.body);
             if ty == TypeId::VOID {
                 let stored = body.operand(inst, 1);
                 let stored = body.resolve(stored);
                 let stored = if body.is_undefined(stored) { Value::NONE } else { stored };
                 body.remove(inst);
-                self.set(variable, stored);
+                self.set(variable, stored, block);
                 continue;
             }
-            let Some(held) = self.current[variable].some() else {
+            let Some(held) = self.current[variable].0.some() else {
                 let undef = body.undef(ty);
                 let undefined = self.context.usable(body, undef);
                 body.replace(inst, undefined);
                 continue;
             };
-            if self.new_phis.contains(&held.0) {
-                self.needed.push(held);
-            }
             match without_cast(body, held, ty) {
                 Some(same) => body.replace(inst, same),
                 None => body.rewrite(inst, Row::new(Op::Bitcast, ty), &[held]),
             }
-        }
-    }
-
-    /// Fills in the edges from `block`, one of `sources`, to `phis`. The types may not match yet.
-    fn connect(&mut self, block: Block, sources: &[Block], phis: &[(Variable, Value)]) {
-        let edges = sources.partition_point(|&from| from < block)..sources.partition_point(|&from| from <= block);
-        for &(variable, phi) in phis {
-            if let Some(held) = self.current[variable].some() {
-                self.body.operands_mut(phi)[edges.clone()].fill(held);
+            if self.phi_number(held).is_some() {
+                self.needed.push(held);
             }
         }
     }
 
-    /// Puts the phis that a load depends on in their blocks, with casts for their inputs, and drops the others.
-    fn keep_needed_phis(mut self, phis: &Groups<'_, Block, (Variable, Value)>) {
-        let body = &mut self.body;
-        let mut is_needed = body.arena.filled(false, self.new_phis.len());
-        let position = |phi: Value| (phi.0 - self.new_phis.start) as usize;
+    /// Gives the phis that a load depends on their inputs and their places, and drops the others.
+    fn fill_needed_phis(mut self, cfg: &Cfg<'_>, dominators: &Dominators<'_>, phis: &Groups<'_, Block, Value>) {
+        let arena = self.body.arena;
+        let log = Groups::new(arena, self.current.len(), self.log.iter().copied());
+        let held_after = |variable, block| {
+            let count = log[variable].partition_point(|entry| entry.0 <= dominators.position(block));
+            log[variable][..count].last().filter(|_| cfg.is_reachable(block)).and_then(|entry| entry.1.some())
+        };
+        let (mut is_needed, mut inputs) = (arena.filled(false, self.placed.len()), arena.list());
         while let Some(phi) = self.needed.pop() {
-            if std::mem::replace(&mut is_needed[position(phi)], true) {
-                continue;
-            }
-            self.needed.extend(body.operands(phi).iter().filter(|input| self.new_phis.contains(&input.0)));
+            let Some(number) = self.phi_number(phi).filter(|&number| !is_needed[number]) else { continue };
+            is_needed[number] = true;
+            let ((block, variable), body) = (self.placed[number], &mut self.body);
             let ty = body.ty(phi);
-            for index in 0..body.operands(phi).len() {
-                let (from, input) = (body.targets(phi)[index], body.operand(phi, index));
-                body.operands_mut(phi)[index] = match without_cast(body, input, ty) {
-                    Some(same) => same,
-                    None if index > 0 && body.targets(phi)[index - 1] == from => body.operand(phi, index - 1),
-                    None => {
-                        let end = body.terminator(from);
-                        body.before(end).cast(Op::Bitcast, input, ty)
-                    }
-                };
+            inputs.clear();
+            for same_source in cfg.predecessors(block).chunk_by(Block::eq) {
+                let held = held_after(variable, same_source[0]).unwrap_or_else(|| body.undef(ty));
+                let input = without_cast(body, held, ty).unwrap_or_else(|| {
+                    let end = body.terminator(same_source[0]);
+                    body.before(end).cast(Op::Bitcast, held, ty)
+                });
+                inputs.extend(same_source.iter().map(|_| input));
+                self.needed.push(held);
             }
+            body.set_edges(phi, &inputs, cfg.predecessors(block));
         }
-        for block in body.blocks().filter(|&block| !phis[block].is_empty()) {
-            let all = phis[block].iter().map(|&(_, phi)| phi);
-            all.clone().filter(|&phi| !is_needed[position(phi)]).for_each(|phi| body.remove(phi));
-            body.prepend(block, all);
+        let is_needed = |phi: &Value| is_needed[(phi.0 - self.first_phi) as usize];
+        for block in self.body.blocks().filter(|&block| !phis[block].is_empty()) {
+            phis[block].iter().filter(|phi| !is_needed(phi)).for_each(|&phi| self.body.remove(phi));
+            self.body.prepend(block, phis[block].iter().copied().filter(is_needed));
         }
     }
 }
@@ -227,7 +203,7 @@ impl Renamer<'_, '_> {
 pub fn without_cast(body: &mut Body<'_>, value: Value, ty: TypeId) -> Option<Value> {
     match body.op(value) {
         _ if body.ty(value) == ty => Some(value),
-        Op::Scalar | Op::Undef | Op::Poison => {
+        Op::Scalar | Op::Undef | Op::Poison if !is_unsafe_as_float(body, value) => {
             let row = Row { ty, ..body.row(value) };
             Some(body.constant(row, &[]))
         }

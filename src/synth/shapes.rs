@@ -45,6 +45,16 @@ pub enum Shape {
     Variables,
     /// Metadata nodes that each name the next, and structs that each point to the next.
     References,
+    /// Many registers, each written under an `if` of its own whose `else` leaves for one exit.
+    EarlyExits,
+    /// Many stack slots, each written and read in one level of a nest of `if`s.
+    NestedScopes,
+    /// Many ways into one empty block, which leads to a join of many phis.
+    Funnel,
+    /// Many internal arrays of floats, which one function writes and another reads, both as integers.
+    SharedArrays,
+    /// A few registers, used as both types, in loops and `if`s that nest deep again and again.
+    DenseRegisters,
 }
 
 const DECLARATIONS: &str = "\
@@ -94,6 +104,11 @@ impl Shape {
         Self::OwnTypes,
         Self::Variables,
         Self::References,
+        Self::EarlyExits,
+        Self::NestedScopes,
+        Self::Funnel,
+        Self::SharedArrays,
+        Self::DenseRegisters,
     ];
 
     /// The module, as DXIL text, with `count` of what the shape repeats.
@@ -129,6 +144,14 @@ impl Shape {
             Self::OwnTypes => {
                 repeat!(out, n, |i, next| "define void @f{i}([{next} x i32]* %p) {{\n\
                     store [{next} x i32] zeroinitializer, [{next} x i32]* %p\nret void\n}}");
+            }
+            Self::SharedArrays => {
+                const ELEMENT: &str = "getelementptr [4 x float], [4 x float]*";
+                repeat!(out, n, |i, _| "@x{i} = internal global [4 x float] undef");
+                *out += "define internal void @fill(i32 %a) {\n%at = and i32 %a, 3\n";
+                repeat!(out, n, |i, _| "%b{i} = add i32 %a, {i}\n%f{i} = bitcast i32 %b{i} to float\n\
+                    %p{i} = {ELEMENT} @x{i}, i32 0, i32 %at\nstore float %f{i}, float* %p{i}");
+                *out += "ret void\n}\n";
             }
             Self::Variables => repeat!(out, n, |i, _| "@g{i} = internal global i32 {i}"),
             Self::References => {
@@ -298,6 +321,65 @@ impl Shape {
                     i / 2
                 );
                 format!("%result = add i32 %v{n}, 1")
+            }
+            Self::EarlyExits => {
+                repeat!(
+                    out,
+                    n,
+                    |i, next| "%c{i} = icmp ugt i32 %v0, {i}\nbr i1 %c{i}, label %t{i}, label %exit\nt{i}:\n\
+                    %a{i} = udiv i32 %v0, {next}\n{STORE} {next}, i32 %a{i})"
+                );
+                repeat!(out, n, |i, next| "%b{i} = {LOAD} {next})\n%v{next} = mul i32 %v{i}, %b{i}");
+                format!("{STORE} 0, i32 %v{n})\nbr label %exit\nexit:\n%result = {LOAD} 0)")
+            }
+            Self::NestedScopes => {
+                repeat!(out, n, |i, _| "%s{i} = alloca i32");
+                repeat!(out, n, |i, next| "store i32 %v{i}, i32* %s{i}\n%c{i} = icmp ugt i32 %v{i}, {i}\n\
+                    br i1 %c{i}, label %t{i}, label %j{i}\nt{i}:\n%a{i} = load i32, i32* %s{i}\n%v{next} = udiv i32 %a{i}, 3");
+                *out += &format!("{STORE} 0, i32 %v{n})\nbr label %j{last}\n");
+                repeat!(out, last, |i, next| "j{next}:\nbr label %j{i}");
+                format!("j0:\n%result = {LOAD} 0)")
+            }
+            Self::Funnel => {
+                *out += "%first = icmp eq i32 %v0, -1\nbr i1 %first, label %join, label %b0\n";
+                repeat!(out, n, |i, next| "b{i}:\n%a{i} = udiv i32 %v0, {next}\n%c{i} = icmp eq i32 %a{i}, 7\n\
+                    br i1 %c{i}, label %empty, label %b{next}");
+                *out += &format!("b{n}:\nret void\nempty:\nbr label %join\njoin:\n");
+                repeat!(out, n, |i, next| "%p{i} = phi i32 [ {next}, %entry ], [ %v0, %empty ]");
+                repeat!(out, n, |i, next| "%v{next} = mul i32 %v{i}, %p{i}");
+                format!("%result = add i32 %v{n}, 1")
+            }
+            Self::SharedArrays => {
+                *out += "call void @fill(i32 %v0)\n%at = and i32 %v0, 3\n";
+                repeat!(out, n, |i, next| "%p{i} = getelementptr [4 x float], [4 x float]* @x{i}, i32 0, i32 %at\n\
+                    %f{i} = load float, float* %p{i}\n%b{i} = bitcast float %f{i} to i32\n%v{next} = mul i32 %v{i}, %b{i}");
+                format!("%result = add i32 %v{n}, 1")
+            }
+            Self::DenseRegisters => {
+                const REGISTERS: usize = 24;
+                const DEPTH: usize = 16;
+                repeat!(out, REGISTERS, |i, _| "{STORE} {i}, i32 %v0)");
+                for start in (0..n).step_by(DEPTH) {
+                    let levels = start..n.min(start + DEPTH);
+                    for i in levels.clone() {
+                        let [from, to, tested] = [7, 11, 5].map(|factor| i * factor % REGISTERS);
+                        let _ = writeln!(
+                            out,
+                            "br label %h{i}\nh{i}:\n%f{i} = call float @dx.op.tempRegLoad.f32(i32 0, i32 {from})\n\
+                            %g{i} = fadd float %f{i}, 1.0\ncall void @dx.op.tempRegStore.f32(i32 1, i32 {to}, float %g{i})\n\
+                            %a{i} = {LOAD} {tested})\n%c{i} = icmp ult i32 %a{i}, 9\nbr i1 %c{i}, label %t{i}, label %j{i}\nt{i}:"
+                        );
+                    }
+                    for i in levels.rev() {
+                        let counter = i % REGISTERS;
+                        let _ = writeln!(
+                            out,
+                            "br label %j{i}\nj{i}:\n%k{i} = {LOAD} {counter})\n%l{i} = lshr i32 %k{i}, 4\n\
+                            {STORE} {counter}, i32 %l{i})\n%d{i} = icmp eq i32 %l{i}, 77777\nbr i1 %d{i}, label %h{i}, label %e{i}\ne{i}:"
+                        );
+                    }
+                }
+                format!("%result = {LOAD} 0)")
             }
             Self::OwnTypes | Self::References => "%result = add i32 %v0, 1".into(),
         };

@@ -116,3 +116,48 @@ fn most_planted_faults_are_caught() {
     let caught = outcomes.iter().filter(|outcome| matches!(outcome, Comparison::Differs(_))).count();
     assert!(caught >= 20 && caught * 2 > outcomes.len(), "{caught} of {}", outcomes.len());
 }
+
+#[test]
+fn no_shape_grows_under_the_default_pipeline() {
+    let size = |module: &Module<'_>| -> usize {
+        module.bodies.iter().flat_map(|body| body.all_insts().map(|inst| 1 + body.operands(inst).len())).sum()
+    };
+    for &shape in Shape::ALL {
+        let (arena, source) = (Arena::default(), shape.text(120));
+        let mut module = text::read(source.as_bytes(), &arena).unwrap();
+        let before = size(&module);
+        passes::run(&mut module, None, Settings::default()).unwrap();
+        // Registers that are live through deep loops need that many phis.
+        let factor = if shape == Shape::DenseRegisters { 5 } else { 2 };
+        assert!(size(&module) <= factor * before, "{shape:?}: {before} became {}", size(&module));
+    }
+}
+
+#[test]
+fn a_watcher_sees_each_change_and_alters_none() {
+    let arena = Arena::default();
+    let mut plain = Recipe::engine(2, 300).module(&arena);
+    let (mut watched, mut sizes) = (plain.clone(), Vec::new());
+    passes::run(&mut plain, None, Settings::default()).unwrap();
+    passes::run_watched(&mut watched, None, &mut |_, _, module| {
+        sizes.push(module.bodies[0].inst_count());
+        crate::analysis::verify(module)
+    })
+    .unwrap();
+    assert!(sizes.len() > 2);
+    assert_eq!([watched.bodies[0].inst_count(), sizes[sizes.len() - 1]], [plain.bodies[0].inst_count(); 2]);
+}
+
+#[test]
+fn the_timer_credits_every_pass_and_its_counts_add_up() {
+    let arena = Arena::default();
+    let mut module = Recipe::engine(2, 600).module(&arena);
+    let (before, mut names, mut removed) = (module.bodies[0].inst_count(), std::collections::BTreeSet::new(), 0);
+    let mut timer = |run: passes::StepTime| {
+        names.insert(run.pass.name());
+        removed += run.removed;
+    };
+    passes::run(&mut module, None, Settings { parallel: false, timer: Some(&mut timer) }).unwrap();
+    assert_eq!(names, passes::Pass::DEFAULT[0].members().map(passes::Pass::name).collect());
+    assert_eq!(removed, before as i64 - module.bodies[0].inst_count() as i64);
+}

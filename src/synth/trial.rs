@@ -46,8 +46,7 @@ impl Trial {
 
     /// The passes that apply to every module.
     pub fn passes() -> Vec<Pass> {
-        let others = ["mem2reg", "dxil-loop-deletion"].map(|name| name.parse().expect("there is such a pass"));
-        Pass::DEFAULT.iter().copied().chain(others).collect()
+        Pass::ALL.iter().copied().filter(|pass| !pass.is_for_spirv()).collect()
     }
 
     /// Checks that the passes keep the behaviour of `module`, the verifier's rules and DXIL's; that the default

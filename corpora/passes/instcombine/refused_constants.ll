@@ -14,8 +14,8 @@ exit:
 }
 
 define i32 @keep_guard(i32 %x) {
-  %z = or i32 0, 0
-  %r = udiv i32 %x, %z
+  %1 = or i32 0, 0
+  %r = udiv i32 %x, %1
   ret i32 %r
 }
 

@@ -9,6 +9,7 @@ use crate::ir::{
     Allocation, Block, Body, DxOp, Editor, Flags, Global, GlobalId, GlobalKind, Module, Node, Op, Row, Table, Type,
     TypeId, Value,
 };
+use crate::passes::integers::{has_vendor_extension, is_unsafe_as_float, must_keep_integers};
 
 /// Makes `minPrecXRegLoad` and `minPrecXRegStore` plain accesses of element `4 * index + component`.
 pub fn lower_min_precision(module: &mut Module<'_>) -> Result<bool> {
@@ -163,7 +164,9 @@ pub fn retype_shared(module: &mut Module<'_>) -> bool {
     let Some(mut can_change) = candidates(module) else { return false };
     // For each register, how many more casts it causes than it saves.
     let mut losses = Table::filled(module.arena, 0i64, module.globals.len());
+    let has_extension = has_vendor_extension(module);
     for body in &module.bodies {
+        let keeps_integers = must_keep_integers(module, has_extension, body.function);
         // A load that is used as both types needs a cast either way.
         let (mut is_cast, mut is_used_as_is) = (body.side_table(false), body.side_table(false));
         for user in body.all_insts() {
@@ -173,7 +176,12 @@ pub fn retype_shared(module: &mut Module<'_>) -> bool {
         for user in body.all_insts().chain(body.used_constants()) {
             for (index, &operand) in body.operands(user).iter().enumerate() {
                 let Some((global, is_element)) = register_behind(body, operand) else { continue };
+                let is_integer = module.types.member(module.globals[global].ty, 0).is_some_and(|it| !it.is_float());
                 match (body.op(user), index, is_element) {
+                    _ if keeps_integers && is_integer => can_change[global] = false,
+                    (Op::Store, 0, true) if is_unsafe_as_float(body, body.operand(user, 1)) => {
+                        can_change[global] = false
+                    }
                     (Op::Gep, 0, false) if body.operands(user).len() == 3 => {}
                     (Op::Load, 0, true) => losses[global] += i64::from(is_cast[user]) - i64::from(is_used_as_is[user]),
                     (Op::Store, 0, true) => losses[global] += loss_of_storing(body, body.operand(user, 1)),
@@ -182,10 +190,13 @@ pub fn retype_shared(module: &mut Module<'_>) -> bool {
             }
         }
     }
-    let mut has_changed = false;
-    for id in module.globals.ids().filter(|&id| can_change.get(id) == Some(&true) && losses[id] > 0) {
-        retype(module, id);
-        has_changed = true;
+    let mut replacements = Table::filled(module.arena, GlobalId::NONE, module.globals.len());
+    for id in replacements.ids().filter(|&id| can_change[id] && losses[id] > 0) {
+        replacements[id] = add_retyped(module, id).unwrap_or(GlobalId::NONE);
+    }
+    let has_changed = replacements.items().iter().any(|new| new.some().is_some());
+    if has_changed {
+        module.with_bodies(|module, bodies| bodies.iter_mut().for_each(|body| retype(module, body, &replacements)));
     }
     has_changed
 }
@@ -200,47 +211,48 @@ fn loss_of_storing(body: &Body<'_>, value: Value) -> i64 {
     let is_cast = body.op(value) == Op::Bitcast;
     match if is_cast { body.operand(value, 0) } else { value } {
         source if body.is_constant(source) || body.op(source) == Op::Bitcast => 0,
-        _ => {
-            if is_cast {
-                1
-            } else {
-                -1
-            }
-        }
+        _ if is_cast => 1,
+        _ => -1,
     }
 }
 
-/// Puts a global of the twin type in the place of `old`.
-fn retype(module: &mut Module<'_>, old: GlobalId) {
+/// Adds a global like the array `old`, of the other type of element, and removes `old`.
+fn add_retyped(module: &mut Module<'_>, old: GlobalId) -> Option<GlobalId> {
     let Global { name, align, ty, .. } = module.globals[old];
-    let Type::Array { element, len } = module.types[ty] else { return };
-    let element = element.twin().unwrap_or(element);
-    let array = module.types.intern(Type::Array { element, len });
-    let (initializer, pointer) = (module.constants.undef(array), module.pointer_type(element, 0));
+    let Type::Array { element, len } = module.types[ty] else { return None };
+    let array = module.types.intern(Type::Array { element: element.twin()?, len });
+    let initializer = module.constants.undef(array);
     let new = module.add_variable(name, 0, initializer);
     (module.globals[new].align, module.globals[old].kind) = (align, GlobalKind::Removed);
-    for body in &mut module.bodies {
-        let body = &mut body.edit();
-        let is_access = |&inst: &Value| {
-            matches!(body.op(inst), Op::Load | Op::Store)
-                && register_behind(body, body.operand(inst, 0)) == Some((old, true))
-        };
-        let accesses = body.arena.collect(body.all_insts().filter(is_access));
-        let rows = body.all_insts().chain(body.used_constants());
-        let geps = body.arena.collect(rows.filter(|&row| register_behind(body, row) == Some((old, true))));
-        for gep in geps {
-            let (row, [_, zero, index]) = (Row { ty: pointer, ..body.row(gep) }.with(array), body.first_operands(gep));
-            let operands = [body.global(new, module.globals[new].pointer), zero, index];
-            if body.is_constant(gep) {
-                let constant = body.constant(row, &operands);
-                body.replace(gep, constant);
-            } else {
-                body.rewrite(gep, row, &operands);
-            }
+    Some(new)
+}
+
+/// Makes `body` access the replacement of each global that has one.
+fn retype<'a>(module: &mut Module<'a>, body: &mut Body<'a>, replacements: &Table<'_, GlobalId, GlobalId>) {
+    let replacement_behind = |body: &Body<'_>, pointer| {
+        let (old, _) = register_behind(body, pointer).filter(|&(_, is_element)| is_element)?;
+        replacements.get(old)?.some().map(|new| (new, module.globals[new]))
+    };
+    let accesses = body.all_insts().filter(|&inst| matches!(body.op(inst), Op::Load | Op::Store));
+    let accesses =
+        body.arena.collect(accesses.filter_map(|it| Some((it, replacement_behind(body, body.operand(it, 0))?.1))));
+    let rows = body.all_insts().chain(body.used_constants());
+    let geps = body.arena.collect(rows.filter_map(|row| Some((row, replacement_behind(body, row)?))));
+    let element_of = |module: &Module<'_>, global: Global<'_>| module.types.member(global.ty, 0).unwrap_or(global.ty);
+    let mut body = body.edit();
+    for (gep, (new, global)) in geps {
+        let pointer = module.pointer_type(element_of(module, global), 0);
+        let (row, [_, zero, index]) = (Row { ty: pointer, ..body.row(gep) }.with(global.ty), body.first_operands(gep));
+        let operands = [body.global(new, global.pointer), zero, index];
+        if body.is_constant(gep) {
+            let constant = body.constant(row, &operands);
+            body.replace(gep, constant);
+        } else {
+            body.rewrite(gep, row, &operands);
         }
-        for access in accesses {
-            let (address, stored) = (body.operand(access, 0), body.operands(access).get(1).copied());
-            access_memory(body, access, address, element, stored);
-        }
+    }
+    for (access, global) in accesses {
+        let (address, stored) = (body.operand(access, 0), body.operands(access).get(1).copied());
+        access_memory(&mut body, access, address, element_of(module, global), stored);
     }
 }

@@ -1,7 +1,10 @@
 //! `dxil-cleanup`: turns the untyped registers of converted DXBC into SSA values.
 //!
-//! [`lower_registers`] and [`settle_globals`] do what needs the whole module, and [`promote_registers`] the rest, for each function. The casts
-//! that this leaves are the work of `simplify` and `retype`.
+//! DXBC keeps its values in registers that have no type. A straight conversion to DXIL, which is called *register form*
+//! here, reads and writes them through `tempRegLoad` and `tempRegStore`, in whichever type each instruction wants.
+//!
+//! [`lower_registers`] and [`settle_globals`] do what needs the whole module, and [`promote_registers`] the rest, for
+//! each function. The casts that this leaves are the work of `simplify` and `retype`.
 
 mod arrays;
 mod shared;
@@ -10,7 +13,9 @@ use std::hint::select_unpredictable;
 use std::ops::RangeInclusive;
 
 use super::function::Function;
-use super::ssa::{self, Variable};
+use super::placement::Variable;
+use super::ssa;
+use crate::analysis::Platform;
 use crate::error::{Error, Result};
 use crate::ir::{Body, DxOp, Module, Op, Table, TypeId, Value};
 
@@ -33,6 +38,9 @@ const ACCESSES: RangeInclusive<DxOp> = DxOp::TEMP_REG_LOAD..=DxOp::TEMP_REG_STOR
 
 /// Lowers minimum-precision indexable registers, and makes globals of the registers that subroutines share.
 pub fn lower_registers(module: &mut Module<'_>) -> Result<bool> {
+    if !Platform::of(module).has_private_globals {
+        return Ok(false);
+    }
     let is_regular = |body: &Body<'_>| calls(body, ACCESSES).all(|call| register_of(body, call).is_some());
     let has_shared = module.bodies.len() > 1
         && match module.bodies.iter().all(is_regular) {
@@ -44,7 +52,7 @@ pub fn lower_registers(module: &mut Module<'_>) -> Result<bool> {
 
 /// Makes stack slots of the internal variables that can be, and gives the other arrays their best type.
 pub fn settle_globals(module: &mut Module<'_>) -> bool {
-    arrays::localize(module) | arrays::retype_shared(module)
+    Platform::of(module).has_private_globals && arrays::localize(module) | arrays::retype_shared(module)
 }
 
 /// Turns the registers that are left, all private to one call of `function`, into SSA values.
@@ -66,6 +74,6 @@ pub fn promote_registers(function: &mut Function<'_, '_>) -> bool {
         }
         variable_of[call] = *known;
     }
-    ssa::promote(function, &types, &variable_of);
+    ssa::promote(function, types, &variable_of);
     true
 }

@@ -4,6 +4,7 @@ use super::{ACCESSES, Register, calls, register_of};
 use crate::analysis::Cfg;
 use crate::arena::Map;
 use crate::ir::{Access, Align, Body, Editor, GlobalId, IdSet, Module, Op, Operand, Row, TypeId, Value};
+use crate::passes::integers::{has_vendor_extension, is_unsafe_as_float, must_keep_integers};
 
 /// What is known of one register.
 #[derive(Clone, Copy)]
@@ -14,6 +15,8 @@ struct Usage {
     is_shared: bool,
     /// How many more casts `ty` saves than its twin would.
     votes: i64,
+    /// Whether it holds an integer that a float must not carry.
+    must_be_integer: bool,
     global: GlobalId,
 }
 
@@ -32,7 +35,9 @@ pub fn move_to_globals(module: &mut Module<'_>) -> bool {
         return false;
     }
     let (mut usages, mut positions) = (arena.list::<Usage>(), arena.map());
+    let has_extension = has_vendor_extension(module);
     for body in &module.bodies {
+        let keeps_integers = must_keep_integers(module, has_extension, body.function);
         for (call, (register, ty)) in accesses(body) {
             let position = *positions.entry(register).or_insert(usages.len());
             if position == usages.len() {
@@ -42,12 +47,16 @@ pub fn move_to_globals(module: &mut Module<'_>) -> bool {
                     is_written_by_subroutine: false,
                     is_shared: false,
                     votes: 0,
+                    must_be_integer: false,
                     global: GlobalId::NONE,
                 });
             }
             let (usage, is_store) = (&mut usages[position], body.ty(call) == TypeId::VOID);
             usage.is_written_by_subroutine |= is_store && called.contains(body.function);
-            if !is_store || !body.is_constant(body.operand(call, 1)) {
+            let stored = body.dx_operand(call, Operand::Value);
+            usage.must_be_integer |=
+                keeps_integers && !ty.is_float() || stored.is_some_and(|it| is_unsafe_as_float(body, it));
+            if !stored.is_some_and(|stored| body.is_constant(stored)) {
                 usage.votes += if ty == usage.ty { 1 } else { -1 };
             }
         }
@@ -56,11 +65,14 @@ pub fn move_to_globals(module: &mut Module<'_>) -> bool {
         find_shared(body, called.contains(body.function), &positions, &mut usages);
     }
 
+    let mut names = arena.collect(module.globals.items().iter().map(|global| global.name));
+    names.sort_unstable();
     for usage in usages.iter_mut().filter(|usage| usage.is_shared) {
-        usage.ty = usage.ty.twin().filter(|_| usage.votes < 0).unwrap_or(usage.ty);
+        let flips = if usage.must_be_integer { usage.ty.is_float() } else { usage.votes < 0 };
+        usage.ty = usage.ty.twin().filter(|_| flips).unwrap_or(usage.ty);
         let name = format!("dx.v{}.r{}", usage.register.1, usage.register.0);
         let initializer = module.constants.undef(usage.ty);
-        let is_taken = module.find_global(name.as_bytes()).is_some();
+        let is_taken = names.binary_search(&name.as_bytes()).is_ok();
         usage.global = module.add_variable(if is_taken { b"" } else { arena.copy(name.as_bytes()) }, 0, initializer);
     }
     for body in &mut module.bodies {

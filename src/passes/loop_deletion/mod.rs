@@ -23,8 +23,7 @@ struct DeadLoop<'a> {
     hoisted: List<'a, Value>,
 }
 
-/// `follows_dce` says that every instruction is needed for something, which shows most loops to be so at a glance.
-pub fn run(function: &mut Function<'_, '_>, follows_dce: bool) -> bool {
+pub fn run(function: &mut Function<'_, '_>) -> bool {
     if function.body.block_count() == 1 {
         return false;
     }
@@ -52,8 +51,9 @@ pub fn run(function: &mut Function<'_, '_>, follows_dce: bool) -> bool {
         }
     }
     let Some(parents) = parents else { return false };
-    if follows_dce && is_idle.items().contains(&true) {
-        // In a loop without effects, a phi that no branch depends on must be needed after the loop.
+    if function.is_dead_code_gone && is_idle.items().contains(&true) {
+        // With no dead code, a phi that no branch in such a loop depends on must be needed after it. This cheap test
+        // rules out most loops.
         let steers = steering_values(body, loops, &parents);
         loops.ids().for_each(|id| is_idle[id] &= body.phis(loops[id].header).iter().all(|&phi| steers[phi]));
     }

@@ -1,8 +1,21 @@
 //! Chooses int or float for the values that can be either, so that the fewest bitcasts are left.
 //!
-//! Phis and selects can take either type, and so can the loads and stores whose type does not change their bits:
-//! those of constant, raw and structured buffers, and of local arrays. [`web`] finds those choices and what depends
-//! on them, [`solver`] makes them, and this file rewrites the code.
+//! An `fadd` needs floats and an `and` needs integers. But a phi or a select only passes bits on, and so do the loads
+//! and stores of constant, raw and structured buffers and of local arrays. Each of those is a *choice*:
+//!
+//! ```text
+//! %a = fadd float ...                          %a = fadd float ...
+//! %b = fmul float ...                          %b = fmul float ...
+//! %i = bitcast float %a to i32
+//! %j = bitcast float %b to i32         =>
+//! %s = select i1 %c, i32 %i, i32 %j            %s = select i1 %c, float %a, float %b
+//! %f = bitcast i32 %s to float
+//! %r = fsub float %f, 1.0                      %r = fsub float %s, 1.0
+//! ```
+//!
+//! [`web`] finds the choices and the values between them, [`solver`] decides them, and this file rewrites the code: it
+//! drops every cast of the web, changes the types, and casts each value at most once for all users that need the other
+//! type. [`super::integers`] says where an integer must stay one.
 
 mod cut;
 mod partition;
@@ -10,10 +23,10 @@ mod solver;
 mod web;
 
 use self::web::Web;
-use super::bitcast_types::BitcastTypes;
-use super::function::Function;
+use super::function::{Context, Function};
+use super::integers::is_unsafe_as_float;
 use super::ssa::without_cast;
-use crate::ir::{Allocation, Block, Body, DxCall, GlobalId, Op, Row, Value};
+use crate::ir::{Allocation, Attachment, Block, Body, DxCall, GlobalId, Op, Row, Value};
 
 pub fn run(function: &mut Function<'_, '_>) -> bool {
     let has_chain =
@@ -29,17 +42,20 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
 fn choose_types(function: &mut Function<'_, '_>) -> bool {
     let body = &*function.body;
     let casts = body.arena.collect(body.rows_of(Op::Bitcast).filter(|&cast| is_web_cast(body, cast)));
-    if casts.is_empty() {
+    let is_of_constant = |&cast: &Value| !body.is_constant(cast) && is_unsafe_as_float(body, body.operand(cast, 0));
+    let constant_casts = body.arena.collect(body.rows_of(Op::Bitcast).filter(is_of_constant));
+    if casts.is_empty() && constant_casts.is_empty() {
         return false;
     }
-    let Some((web, problem)) = Web::of(function, &casts) else { return false };
-    let kinds = solver::solve(&problem);
-    if problem.cast_count(&kinds) >= casts.len() {
+    let Some((web, problem)) = Web::of(function, &casts, &constant_casts) else { return false };
+    let domains = solver::solve(&problem);
+    let is_forced = web.current.items() != problem.current.items();
+    if problem.cast_count(&domains) >= casts.len() && !is_forced {
         return false;
     }
-    let (types, mut editor) = (&function.context.bitcast_types, function.body.edit());
+    let (context, mut editor) = (function.context, function.body.edit());
     let body = &mut editor;
-    let is_flipped = |value| web.choice_of(value).is_some_and(|choice| kinds[choice] != problem.current[choice]);
+    let is_flipped = |value| web.choice_of(value).is_some_and(|choice| domains[choice] != web.current[choice]);
 
     // What an operand should be is decided from the old types, so before any changes.
     let mut changes = body.arena.list();
@@ -59,7 +75,7 @@ fn choose_types(function: &mut Function<'_, '_>) -> bool {
             changes.push((inst, index, web::source_of(body, operand), body.ty(operand)));
         }
     }
-    flipped.iter().for_each(|&inst| flip(body, types, inst));
+    flipped.iter().for_each(|&inst| flip(context, body, inst));
     casts.iter().for_each(|&cast| body.remove(cast));
     let (mut cast_of, first) = (body.side_table(Value::NONE), body.insts(Block::ENTRY)[0]);
     for (inst, index, source, wanted) in changes {
@@ -87,9 +103,9 @@ fn is_web_cast(body: &Body<'_>, value: Value) -> bool {
 }
 
 /// Gives `value` the twin of its type, and of the type in its detail.
-fn flip(body: &mut Body<'_>, types: &BitcastTypes<'_>, value: Value) {
+fn flip(context: &Context<'_, '_>, body: &mut Body<'_>, value: Value) {
     let row = body.row(value);
-    let twin = |ty| types.of(ty).unwrap_or(ty);
+    let twin = |ty| context.bitcast_types.of(ty).unwrap_or(ty);
     body.set_ty(value, twin(row.ty));
     match body.op(value) {
         Op::Alloca => body.set_detail(value, Allocation { ty: twin(row.allocation().ty), ..row.allocation() }),
@@ -98,5 +114,16 @@ fn flip(body: &mut Body<'_>, types: &BitcastTypes<'_>, value: Value) {
         // Fast-math flags on a phi or select would promise something of an integer's bits.
         Op::Phi | Op::Select => body.set_flags(value, Default::default()),
         _ => {}
+    }
+    // Most metadata, such as `!range` or `!tbaa`, speaks of the type. What is not known to do otherwise goes.
+    let minds_no_type = |it: &Attachment| {
+        matches!(
+            context.module.metadata.kinds[it.kind],
+            b"dx.precise" | b"dx.nonuniform" | b"prof" | b"unpredictable" | b"nontemporal"
+        )
+    };
+    if !body.attachments(value).iter().all(minds_no_type) {
+        body.notes_mut(value).attachments =
+            body.arena.collect(body.attachments(value).iter().copied().filter(minds_no_type)).leak();
     }
 }

@@ -1,15 +1,20 @@
 //! Finds the choices of type in a function, and states them as a problem for the solver.
+//!
+//! Instructions that must take one type together share a choice: an array with its addresses, loads and stores, or a
+//! buffer load with its `extractvalue`s. A *link* says that a value is handed to a choice, directly or through a cast.
+//! Union-find joins the choices that links connect into *webs*, and only the webs that hold a cast are kept.
 
 use std::ops::Range;
 
 use super::is_web_cast;
 use super::partition::{Choice, Partition};
-use super::solver::{Kind, Problem, Pull};
+use super::solver::{Domain, DomainSet, Problem};
 use crate::analysis::{Use, is_plain_access};
 use crate::arena::List;
 use crate::dxil::Shape;
 use crate::ir::{Body, DxOp, Op, Operand, Table, TypeId, Value};
 use crate::passes::function::{Context, Function};
+use crate::passes::integers::is_unsafe_as_float;
 
 /// A value, and a choice that it is handed to.
 type Link = (Value, Choice);
@@ -21,9 +26,12 @@ pub struct Web<'a> {
     choices: Table<'a, Value, Choice>,
     /// The uses of the values that have a choice, or are cast, or are handed to a choice. No other can need a cast.
     pub uses: List<'a, Use>,
-    current: Table<'a, Choice, Kind>,
+    /// The type that each choice has now.
+    pub current: Table<'a, Choice, Domain>,
     /// The choices that turned out to have a user who needs the type as it is.
     is_pinned: Table<'a, Choice, bool>,
+    /// The choices that are handed an integer constant which no float may hold.
+    needs_integer: List<'a, Choice>,
 }
 
 /// The value that `operand` is a cast of, or else itself.
@@ -45,26 +53,41 @@ pub fn data_operands(body: &Body<'_>, inst: Value) -> Range<usize> {
 }
 
 impl<'a> Web<'a> {
-    /// Nothing, if it is plain that no cast can go.
-    pub fn of(function: &mut Function<'_, 'a>, casts: &[Value]) -> Option<(Self, Problem<'a>)> {
+    /// Nothing, if it is plain that no cast can go. `constant_casts` make floats of integers that no float may hold.
+    pub fn of(
+        function: &mut Function<'_, 'a>,
+        casts: &[Value],
+        constant_casts: &[Value],
+    ) -> Option<(Self, Problem<'a>)> {
         let (context, body) = (function.context, &*function.body);
         let (arena, choices) = (body.arena, body.side_table(Choice::NONE));
         let (choosers, uses) = (arena.list(), arena.list());
-        let mut web = Self { choosers, choices, uses, current: Table::new(arena), is_pinned: Table::new(arena) };
-        let sources = arena.collect(casts.iter().map(|&cast| body.operand(cast, 0)));
+        let mut web = Self {
+            choosers,
+            choices,
+            uses,
+            current: Table::new(arena),
+            is_pinned: Table::new(arena),
+            needs_integer: arena.list(),
+        };
+        let sources =
+            arena.collect(casts.iter().map(|&cast| body.operand(cast, 0)).chain(constant_casts.iter().copied()));
         let mut links = web.find_choices(context, body, &sources);
-        web.keep_those_near(body, &sources, &mut links);
+        web.keep_webs_with_casts(body, &sources, &mut links);
 
-        let mut is_at_stake = body.side_table(false);
-        let distinct = sources.iter().filter(|&&source| !std::mem::replace(&mut is_at_stake[source], true)).count();
-        if web.choosers.is_empty() && distinct == casts.len() {
+        let mut is_involved = body.side_table(false);
+        let distinct = sources.iter().filter(|&&source| !std::mem::replace(&mut is_involved[source], true)).count();
+        if web.choosers.is_empty() && distinct == sources.len() {
             return None;
         }
         let linked = links.iter().map(|link| &link.0);
-        casts.iter().chain(&web.choosers).chain(linked).for_each(|&value| is_at_stake[value] = true);
-        let uses = body.uses_where(|operand| is_at_stake[operand]);
+        casts.iter().chain(&web.choosers).chain(linked).for_each(|&value| is_involved[value] = true);
+        let uses = body.uses_where(|operand| is_involved[operand]);
         web.uses.extend(uses.map(|(user, index)| Use { user, index: index as u32 }));
-        let values = depths_of(function, &is_at_stake);
+        if function.must_keep_integers() {
+            web.needs_integer.extend(web.current.ids().filter(|&choice| web.current[choice] == Domain::Int));
+        }
+        let values = depths_of(function, &is_involved);
         let problem = web.problem(function.body, &values, links);
         Some((web, problem))
     }
@@ -94,8 +117,8 @@ impl<'a> Web<'a> {
         links
     }
 
-    /// Drops the choosers and links that no chain of shared values connects with a cast. Most are such.
-    fn keep_those_near(&mut self, body: &Body<'a>, cast_sources: &[Value], links: &mut List<'a, Link>) {
+    /// Drops the choosers and links of the webs that hold no cast, which most are.
+    fn keep_webs_with_casts(&mut self, body: &Body<'a>, cast_sources: &[Value], links: &mut List<'a, Link>) {
         let mut partition = Partition::new(body.arena, self.current.len());
         let mut first_user = body.side_table(Choice::NONE);
         for &(source, user) in &*links {
@@ -111,19 +134,25 @@ impl<'a> Web<'a> {
         links.retain(|&(_, user)| is_near[leaders[user]]);
     }
 
-    /// Makes a net of each of `values`.
+    /// Makes a hyperedge of each of `values`.
     fn problem(&mut self, body: &Body<'a>, values: &[(Value, u32)], mut links: List<'a, Link>) -> Problem<'a> {
         let fixed = self.fixed_wants(body);
-        let mut problem = Problem::new(body.arena, self.current.clone());
+        let mut start = self.current.clone();
+        for &choice in &self.needs_integer {
+            if !std::mem::replace(&mut self.is_pinned[choice], true) {
+                start[choice] = Domain::Int;
+            }
+        }
+        let mut problem = Problem::new(body.arena, start.clone());
         links.sort_unstable();
         for &(value, depth) in values.iter().filter(|it| body.ty(it.0).twin().is_some()) {
             let users = links[links.partition_point(|link| link.0 < value)..].iter().take_while(|link| link.0 == value);
             let own = self.choices[value].some();
             let members = own.into_iter().chain(users.map(|link| link.1));
-            let pinned = members.clone().filter(|&choice| self.is_pinned[choice]).map(|choice| self.current[choice]);
-            let fixed_kind = own.is_none().then(|| Kind::of(body.ty(value)));
-            let pull = pinned.chain(fixed_kind).fold(fixed[value], |pull, kind| pull | kind.pull());
-            problem.add_net(depth, pull, members.filter(|&choice| !self.is_pinned[choice]));
+            let pinned = members.clone().filter(|&choice| self.is_pinned[choice]).map(|choice| start[choice]);
+            let fixed_domain = own.is_none().then(|| Domain::of(body.ty(value)));
+            let wanted = pinned.chain(fixed_domain).fold(fixed[value], |wanted, domain| wanted | domain.as_set());
+            problem.add_edge(depth, wanted, members.filter(|&choice| !self.is_pinned[choice]));
         }
         problem
     }
@@ -134,7 +163,7 @@ impl<'a> Web<'a> {
     }
 
     fn add_choice(&mut self, inst: Value, held: TypeId) {
-        let choice = self.current.push(Kind::of(held));
+        let choice = self.current.push(Domain::of(held));
         self.is_pinned.push(false);
         self.join(inst, choice);
     }
@@ -185,7 +214,7 @@ impl<'a> Web<'a> {
                 };
                 // With opaque pointers an access may have any type.
                 let element = if op == Op::Gep { types.member(held, 0).unwrap_or(held) } else { held };
-                if twins.of(held).is_some() && element.twin().is_some() && Kind::of(element) == self.current[choice] {
+                if twins.of(held).is_some() && element.twin().is_some() && Domain::of(element) == self.current[choice] {
                     self.join(inst, choice);
                 }
             }
@@ -198,6 +227,10 @@ impl<'a> Web<'a> {
         for &inst in &self.choosers {
             for &operand in &body.operands(inst)[data_operands(body, inst)] {
                 let source = source_of(body, operand);
+                let uncast = if body.op(source) == Op::Bitcast { body.operand(source, 0) } else { source };
+                if is_unsafe_as_float(body, uncast) {
+                    self.needs_integer.push(self.choices[inst]);
+                }
                 match body.op(source) {
                     Op::Scalar | Op::Undef | Op::Poison => {}
                     _ if body.is_constant(source) => self.is_pinned[self.choices[inst]] = true,
@@ -208,9 +241,9 @@ impl<'a> Web<'a> {
         links
     }
 
-    /// The kinds in which instructions without a choice want each value.
-    fn fixed_wants(&mut self, body: &Body<'a>) -> Table<'a, Value, Pull> {
-        let mut fixed = body.side_table(Pull::empty());
+    /// The domains in which instructions without a choice want each value.
+    fn fixed_wants(&mut self, body: &Body<'a>) -> Table<'a, Value, DomainSet> {
+        let mut fixed = body.side_table(DomainSet::empty());
         for &Use { user, index } in &self.uses {
             let (own, operand) = (self.choices[user], body.operand(user, index as usize));
             if is_web_cast(body, user) || (own != Choice::NONE && data_operands(body, user).contains(&(index as usize)))
@@ -218,7 +251,7 @@ impl<'a> Web<'a> {
                 continue;
             }
             if body.ty(operand) <= TypeId::F64 {
-                fixed[source_of(body, operand)] |= Kind::of(body.ty(operand)).pull();
+                fixed[source_of(body, operand)] |= Domain::of(body.ty(operand)).as_set();
             } else if let Some(choice) = self.choices[operand].some() {
                 // An address or a load's struct. A cast of the address, or the status of the load, minds no type.
                 let is_indifferent =
@@ -230,12 +263,12 @@ impl<'a> Web<'a> {
     }
 }
 
-/// The values at stake, casts aside, each with the number of loops around it.
-fn depths_of<'a>(function: &mut Function<'_, 'a>, is_at_stake: &Table<'_, Value, bool>) -> List<'a, (Value, u32)> {
+/// The values that are involved, casts aside, each with the number of loops around it.
+fn depths_of<'a>(function: &mut Function<'_, 'a>, is_involved: &Table<'_, Value, bool>) -> List<'a, (Value, u32)> {
     let (loops, body) = (function.loops(), &*function.body);
     let mut values = body.arena.collect(body.arguments().map(|argument| (argument, 0)));
     for block in body.blocks() {
-        for &inst in body.insts(block).iter().filter(|&&inst| is_at_stake[inst] && !is_web_cast(body, inst)) {
+        for &inst in body.insts(block).iter().filter(|&&inst| is_involved[inst] && !is_web_cast(body, inst)) {
             values.push((inst, loops.depth(block)));
         }
     }
@@ -250,7 +283,9 @@ fn untyped_access(context: &Context<'_, '_>, body: &Body<'_>, call: Value) -> Op
         matches!(shape, Some(Shape::RAW_BUFFER | Shape::STRUCTURED_BUFFER))
     };
     let ty = match body.row(call).dx_call().op {
-        DxOp::CBUFFER_LOAD | DxOp::CBUFFER_LOAD_LEGACY | DxOp::RAW_BUFFER_LOAD => body.ty(call),
+        DxOp::CBUFFER_LOAD | DxOp::CBUFFER_LOAD_LEGACY => body.ty(call),
+        _ if context.has_vendor_extension => return None,
+        DxOp::RAW_BUFFER_LOAD => body.ty(call),
         DxOp::BUFFER_LOAD if is_untyped() => body.ty(call),
         DxOp::RAW_BUFFER_STORE => body.ty(body.dx_operand(call, Operand::Value)?),
         DxOp::BUFFER_STORE if is_untyped() => body.ty(body.dx_operand(call, Operand::Value)?),

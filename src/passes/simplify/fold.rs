@@ -31,7 +31,8 @@ impl Simplifier<'_, '_> {
         let types = &self.context.module.types;
         let (source, result) = (types.scalar(from)?, types.scalar(row.ty)?);
         if row.op == Op::Bitcast {
-            return Some(a);
+            // An integer must not become a float constant that a driver may flush or quieten.
+            return (self.context.platform.has_exact_floats || semantics::is_portable(result, a)).then_some(a);
         }
         let is_exact = self.target.exact_type(from).and(self.target.exact_type(row.ty)).is_some();
         let bits = match row.op {

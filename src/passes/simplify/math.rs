@@ -37,7 +37,8 @@ impl Simplifier<'_, '_> {
         };
         match math {
             _ if !self.body.attachments(call).is_empty() => None,
-            Math::FAbs | Math::Saturate if self.math(first) == Some(math) || is_saturated(first) => Some(first),
+            // The magnitude of a saturated value is not that value: `saturate(-0)` may be -0.
+            Math::FAbs | Math::Saturate if self.math(first) == Some(math) => Some(first),
             Math::FAbs => {
                 let magnitude = self.negation_of(first).filter(|_| self.may_become_copy(first))?;
                 self.with_arguments(call, &[magnitude])

@@ -30,11 +30,7 @@ impl Simplifier<'_, '_> {
         let &[base, first, ref indices @ ..] = body.operands(gep) else { return None };
         let ty = module.globals[body.as_global(base)?].ty;
         (body.row(gep).source_type() == ty && body.bits(first)? == 0).then_some(())?;
-        indices.iter().try_fold(ty, |ty, &index| {
-            let number = u64::try_from(module.types.scalar(body.ty(index))?.signed(body.bits(index)?)).ok()?;
-            module.types.member(ty, number).filter(|_| Some(number) < module.types.member_count(ty))
-        })?;
-        Some((base, indices))
+        body.member_within(&module.types, ty, indices).map(|_| (base, indices))
     }
 
     /// A load of a number from a constant global.

@@ -23,9 +23,8 @@ pub use phis::remove_redundant_phis;
 use self::cse::Available;
 use self::triage::{Classification, Traits, Triage};
 use super::function::{Context, Function};
-use super::guard;
-use crate::analysis::{Dominators, Target};
-use crate::arena::List;
+use super::list::PassId;
+use crate::analysis::{Dominators, Target, has_plain_floats};
 use crate::ir::{Block, Editor, Op, Row, Table, Value};
 
 /// How often one instruction may be rewritten in a row, and how deep new instructions may lead to more.
@@ -35,7 +34,7 @@ const MAX_WALKS: usize = 4;
 
 /// Which rules apply.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Rules {
+enum Rules {
     None,
     /// Those for phis that have one value.
     Phis,
@@ -44,8 +43,26 @@ pub enum Rules {
     All,
 }
 
+pub fn run(function: &mut Function<'_, '_>) -> bool {
+    let pass = function.context.pass;
+    let wanted = [
+        (PassId::InstCombine, Rules::All),
+        (PassId::DxilLoopDeletion, Rules::All),
+        (PassId::DxilCleanup, Rules::Casts),
+        (PassId::Sroa, Rules::Phis),
+        (PassId::Mem2Reg, Rules::Phis),
+    ];
+    let rules = wanted.into_iter().find(|&(id, _)| pass.has(id)).map_or(Rules::None, |(_, rules)| rules);
+    simplify(function, rules, pass.has(PassId::Cse))
+}
+
+/// `cse` alone.
+pub fn merge_only(function: &mut Function<'_, '_>) -> bool {
+    simplify(function, Rules::None, true)
+}
+
 /// With `merges`, equal instructions become one.
-pub fn run(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool {
+fn simplify(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool {
     let mut has_changed = false;
     for _ in 0..MAX_WALKS {
         let (changed, must_repeat) = walk(function, rules, merges);
@@ -66,7 +83,7 @@ fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> (bool, b
         triage: Triage::new(body),
         impossible_bits: body.side_table(0),
         last_constant_load: (Value::NONE, Value::NONE),
-        has_plain_floats: target.has_plain_floats(body),
+        has_plain_floats: has_plain_floats(context.module, body.function),
         body: body.edit(),
         context,
         target,
@@ -76,7 +93,6 @@ fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> (bool, b
         anchor: Value::NONE,
         depth: 0,
         parents: None,
-        guards: None,
         has_changed: false,
     };
     let mut insts = simplifier.body.arena.list();
@@ -122,8 +138,6 @@ struct Simplifier<'r, 'a> {
     depth: usize,
     /// The block of each instruction that was there when a rule first needed to know.
     parents: Option<Table<'a, Value, Block>>,
-    /// The guards that must stay, once one has been met.
-    guards: Option<List<'a, Value>>,
     has_changed: bool,
 }
 
@@ -209,19 +223,7 @@ impl Simplifier<'_, '_> {
         self.triage.set(inst, Traits::REPLACED);
     }
 
-    fn is_needed_guard(&mut self, inst: Value) -> bool {
-        self.context.platform.is_validated
-            && self
-                .guards
-                .get_or_insert_with(|| guard::needed_guards(self.context, &mut self.body))
-                .binary_search(&inst)
-                .is_ok()
-    }
-
     fn combine(&mut self, inst: Value) -> Option<Value> {
-        if guard::is_guard(&self.body, inst) && self.is_needed_guard(inst) {
-            return None;
-        }
         match self.rules {
             Rules::All => self.combine_any(inst, self.body.op(inst)),
             Rules::Casts => self.combine_casts(inst, self.body.op(inst)),

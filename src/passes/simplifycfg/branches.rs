@@ -2,9 +2,9 @@
 
 use super::keep_blocks;
 use crate::analysis::{Cfg, Loops, Range};
-use crate::arena::List;
-use crate::ir::{Block, Body, DxOp, Op, Operand, Scalar, Value};
+use crate::ir::{Block, Body, Op, Scalar, Value};
 use crate::passes::function::Function;
+use crate::passes::legalize::allows_flow;
 
 /// What the branch or switch that ends `block` is known to test.
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ fn prune(function: &mut Function<'_, '_>, verdicts: &[Verdict]) -> bool {
     let body = &mut *function.body;
     let saved = body.arena.collect(verdicts.iter().map(|verdict| narrow(body, verdict)));
     let cfg = function.cfg();
-    if !keeps_required_calls(function.body, cfg) || !keeps_loops(function, loops_before) {
+    if !allows_flow(function) || !keeps_lanes(function, loops_before) {
         saved.iter().for_each(|it| function.body.set_terminator(it.terminator, it.op, it.operands, it.targets));
         return false;
     }
@@ -134,45 +134,12 @@ pub fn drop_stale_inputs(body: &mut Body<'_>, cfg: &Cfg<'_>) {
     }
 }
 
-/// The validator wants a store to each component of a system value somewhere, even where it never runs, and
-/// likewise the calls that launch and size a mesh. So of each such call, one must stay.
-fn keeps_required_calls(body: &Body<'_>, cfg: &Cfg<'_>) -> bool {
-    let calls_in = |is_reachable| {
-        let insts = body
-            .blocks()
-            .filter(move |&block| cfg.is_reachable(block) == is_reachable)
-            .flat_map(|block| body.insts(block));
-        insts.filter_map(|&inst| match body.dx_op(inst)? {
-            op @ (DxOp::DISPATCH_MESH | DxOp::SET_MESH_OUTPUT_COUNTS) => Some((op, Value::NONE, Value::NONE)),
-            op @ (DxOp::STORE_OUTPUT
-            | DxOp::STORE_PATCH_CONSTANT
-            | DxOp::STORE_VERTEX_OUTPUT
-            | DxOp::STORE_PRIMITIVE_OUTPUT) => {
-                Some((op, body.dx_operand(inst, Operand::Element)?, body.dx_operand(inst, Operand::Column)?))
-            }
-            _ => None,
-        })
-    };
-    if calls_in(false).next().is_none() {
-        return true;
-    }
-    let mut kept: List<'_, _> = body.arena.collect(calls_in(true));
-    kept.sort_unstable();
-    calls_in(false).all(|call| kept.binary_search(&call).is_ok())
-}
-
-/// Whether every outermost loop that had an exit still has one, which the validator asks; and no operation that
-/// depends on other lanes has left a loop that still exists.
-fn keeps_loops(function: &mut Function<'_, '_>, before: &Loops<'_>) -> bool {
+/// Whether no operation that depends on other lanes has left a loop that still exists.
+fn keeps_lanes(function: &mut Function<'_, '_>, before: &Loops<'_>) -> bool {
     if before.ids().len() == 0 {
         return true;
     }
-    let (cfg, after, effects, body) = (function.cfg(), function.loops(), function.target.effects, &*function.body);
-    let has_exit =
-        |id| after.members(id).iter().flat_map(|&block| body.successors(block)).any(|&next| !after.contains(id, next));
-    if function.context.platform.is_validated && !after.ids().all(|id| after[id].depth > 1 || has_exit(id)) {
-        return false;
-    }
+    let (cfg, after, context, body) = (function.cfg(), function.loops(), function.context, &*function.body);
     // For each old loop, how many of it and those around it are loops still.
     let mut depths = body.arena.filled(0, before.ids().len());
     for id in before.ids().rev() {
@@ -183,6 +150,6 @@ fn keeps_loops(function: &mut Function<'_, '_>, before: &Loops<'_>) -> bool {
     }
     cfg.order().iter().all(|&block| {
         before.innermost(block).is_none_or(|id| depths[id.0 as usize] == after.depth(block))
-            || !body.insts(block).iter().any(|&inst| effects.of_inst(body, inst).is_convergent())
+            || !body.insts(block).iter().any(|&inst| context.is_convergent(body, inst))
     })
 }

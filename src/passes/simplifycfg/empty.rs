@@ -1,13 +1,18 @@
 //! Sends jumps past blocks that hold nothing but phis and a jump.
 
 use super::{jump_target, keep_blocks};
-use crate::analysis::Cfg;
+use crate::analysis::{Cfg, Dominators, Loops};
 use crate::arena::List;
-use crate::ir::{Block, Body, Table, Value};
+use crate::ir::{Block, Body, Op, Table, Value};
 use crate::passes::function::Function;
 
 /// A block with more phis than this stays.
 const MAX_PHIS: usize = 64;
+
+/// How many inputs the phis of a join may gain: to begin with, and for each block that is bypassed. N ways into an empty
+/// block before N phis would else give N squared.
+const SPARE_INPUTS: usize = 64;
+const INPUTS_PER_BLOCK: usize = 8;
 
 /// The edges into a block, and what its phis get on each.
 struct Edges<'a> {
@@ -16,6 +21,8 @@ struct Edges<'a> {
     /// For each source in turn, the input of each phi.
     inputs: List<'a, Value>,
     width: usize,
+    /// How many more inputs the phis may gain.
+    spare_inputs: usize,
 }
 
 impl<'a> Edges<'a> {
@@ -28,7 +35,7 @@ impl<'a> Edges<'a> {
                 inputs[sources.partition_point(|source| source.0 < from) * phis.len() + column] = input;
             }
         }
-        Self { sources, inputs, width: phis.len() }
+        Self { sources, inputs, width: phis.len(), spare_inputs: SPARE_INPUTS }
     }
 
     fn row(&self, source: usize) -> &[Value] {
@@ -37,7 +44,7 @@ impl<'a> Edges<'a> {
 }
 
 pub fn bypass(function: &mut Function<'_, '_>) -> bool {
-    let (cfg, body) = (function.cfg(), &mut *function.body);
+    let (cfg, body) = (function.cfg(), &*function.body);
     let mut is_empty = body.block_table(false);
     for block in body.blocks().skip(1) {
         let phi_count = body.insts(block).len() - 1;
@@ -47,9 +54,16 @@ pub fn bypass(function: &mut Function<'_, '_>) -> bool {
             && body.attachments(body.terminator(block)).is_empty()
             && !is_header(cfg, block);
     }
+    if function.context.platform.needs_structured_flow && is_empty.items().contains(&true) {
+        let (dominators, loops, body) = (function.dominators(), function.loops(), &*function.body);
+        for block in body.blocks() {
+            is_empty[block] = is_empty[block] && !marks_structure(body, (cfg, dominators, loops), block);
+        }
+    }
     if !is_empty.items().contains(&true) {
         return false;
     }
+    let body = &mut *function.body;
     let mut bypasser =
         Bypasser { cfg, is_empty, shortcuts: body.block_table(Block::NONE), rows: body.block_table((Block::NONE, 0)) };
     // Later blocks first, so that a chain of empty blocks is taken in at once.
@@ -70,6 +84,19 @@ pub fn bypass(function: &mut Function<'_, '_>) -> bool {
     }
     keep_blocks(body, |block| shortcuts[block] == Block::NONE);
     true
+}
+
+/// Whether a structurizer relies on the empty `block`: it is a loop's preheader, latch or exit, or a case or the merge
+/// of a switch. Without these, dxil-spirv crashes, writes invalid SPIR-V, or computes wrong values.
+fn marks_structure(
+    body: &Body<'_>,
+    (cfg, dominators, loops): (&Cfg<'_>, &Dominators<'_>, &Loops<'_>),
+    block: Block,
+) -> bool {
+    let leaves_loop = |&from: &Block| loops.innermost(from).is_some_and(|id| !loops.contains(id, block));
+    body.successors(block).iter().any(|&next| is_header(cfg, next))
+        || cfg.predecessors(block).iter().any(leaves_loop)
+        || dominators.parent(block).is_some_and(|parent| body.op(body.terminator(parent)) == Op::Switch)
 }
 
 fn is_header(cfg: &Cfg<'_>, block: Block) -> bool {
@@ -114,7 +141,8 @@ impl<'a> Bypasser<'_, 'a> {
         }
     }
 
-    /// Adds the edges into the empty source at `row` to `edges`, unless a block would then bring a phi two values.
+    /// Adds the edges into the empty source at `row` to `edges`, unless a block would then bring a phi two values, or
+    /// the phis would grow too much.
     fn take_in(&mut self, body: &Body<'a>, edges: &mut Edges<'a>, row: usize, join: Block) -> bool {
         let empty = edges.sources[row].0;
         let own = Edges::of(body, self.cfg, empty);
@@ -129,9 +157,13 @@ impl<'a> Bypasser<'_, 'a> {
             let (last_join, row) = self.rows[from];
             last_join == join && !inputs_from(source).eq(edges.row(row).iter().copied())
         };
+        let edge_count = self.cfg.predecessors(empty).len();
+        let allowed = edges.spare_inputs + INPUTS_PER_BLOCK + edge_count * own.width;
+        let Some(left) = allowed.checked_sub((edge_count - 1) * edges.width) else { return false };
         if own.sources.iter().enumerate().any(conflicts) {
             return false;
         }
+        edges.spare_inputs = left;
         for (source, &(from, count)) in own.sources.iter().enumerate() {
             match self.rows[from] {
                 (last_join, row) if last_join == join => edges.sources[row].1 += count,

@@ -133,7 +133,7 @@ impl Recipe {
     pub fn finished<'a>(&self, arena: &'a Arena) -> crate::Result<Module<'a>> {
         let mut module = self.module(arena);
         if module.is_dxil() {
-            let survey = crate::dxil::sweep(&mut module, false)?;
+            let survey = crate::dxil::remove_unused(&mut module, false)?;
             let flags = survey.flags(&module) | survey.unchecked_flags();
             crate::dxil::set_flags(&mut module, flags);
         }

@@ -1,0 +1,24 @@
+; passes: default
+
+; Without a counter, elements of 256 bytes are no marker.
+define void @an_ordinary_buffer(float %x) {
+  %box = call %dx.types.Handle @dx.op.createHandle(i32 57, i8 1, i32 0, i32 7, i1 false)
+  %bits = bitcast float %x to i32
+  call void @dx.op.rawBufferStore.i32(i32 140, %dx.types.Handle %box, i32 0, i32 76, i32 %bits, i32 undef, i32 undef, i32 undef, i8 1, i32 4)
+  ret void
+}
+
+%Box = type { i32 }
+
+!dx.resources = !{!0}
+!0 = !{null, !1, null, null}
+!1 = !{!2}
+!2 = !{i32 0, %Box* undef, !"", i32 0, i32 7, i32 1, i32 12, i1 false, i1 false, i1 false, !3}
+!3 = !{i32 1, i32 256}
+
+; expected:
+; define void @an_ordinary_buffer(float %x) {
+;   %box = call %dx.types.Handle @dx.op.createHandle(i32 57, i8 1, i32 0, i32 7, i1 false)
+;   call void @dx.op.rawBufferStore.f32(i32 140, %dx.types.Handle %box, i32 0, i32 76, float %x, float undef, float undef, float undef, i8 1, i32 4)
+;   ret void
+; }

@@ -1,0 +1,232 @@
+//! The table of steps, and the schedule that follows from it.
+//!
+//! A *step* is one scan of a function or of the module. A pass is a set of steps, and so is a group of passes. They run
+//! in the order of the table, round and round. A step is skipped unless it has not run yet, or another has since made a
+//! kind of change that it needs. So the schedule is a work list with one bit for each step.
+
+use super::function::Function;
+use super::list::{Pass, PassId};
+use super::{
+    cleanup, correlated, dce, emit_intrinsics, loop_deletion, retype, simplify, simplify_pointer_bitcast, simplifycfg,
+    sroa, tables,
+};
+use crate::error::Result;
+use crate::ir::Module;
+
+bitflags::bitflags! {
+    /// What a step changes, and what can give it work.
+    #[derive(Clone, Copy)]
+    struct Changes: u8 {
+        /// Values have become simpler, or edges and blocks have changed.
+        const CODE = 1;
+        /// Values have lost users.
+        const USES = 2;
+        /// Values have changed between integer and float.
+        const TYPES = 4;
+    }
+}
+
+const CODE: Changes = Changes::CODE;
+const USES: Changes = Changes::USES;
+const TYPES: Changes = Changes::TYPES;
+
+/// The code of a function step. It says whether it changed anything.
+pub type OnFunction = fn(&mut Function<'_, '_>) -> bool;
+
+/// What a step works on. Only a module step can add globals or types; function steps can run in parallel.
+#[derive(Clone, Copy)]
+pub enum Scope {
+    Function(OnFunction),
+    Module(fn(&mut Module<'_>, Pass) -> Result<bool>),
+}
+
+/// One row of the table.
+pub struct Step {
+    pub name: &'static str,
+    pub scope: Scope,
+    /// The passes that it is a part of. In a group, the first of them gets the credit.
+    passes: &'static [PassId],
+    /// The passes that run it only to tidy up after a change of their own.
+    tidies: &'static [PassId],
+    needs: &'static [Changes],
+    changes: Changes,
+    /// Whether its own change can give it more work.
+    repeats: bool,
+    /// Whether it waits until the other steps are done, because it seldom finds anything or needs their results.
+    is_late: bool,
+    /// Whether it needs the module to have the int and float counterparts of its types.
+    pub needs_bitcast_types: bool,
+    /// A pass that it does the work of on the side, and the code that does that work alone.
+    pub fused: Option<(PassId, OnFunction)>,
+}
+
+const fn step(name: &'static str, scope: Scope, passes: &'static [PassId]) -> Step {
+    let (tidies, needs, changes, fused) = (&[], &[], CODE, None);
+    Step {
+        name,
+        scope,
+        passes,
+        tidies,
+        needs,
+        changes,
+        repeats: false,
+        is_late: false,
+        needs_bitcast_types: false,
+        fused,
+    }
+}
+
+/// Simplifying is the dearest step, so what can give it work comes before it. Most shaders then need it once.
+pub static STEPS: &[Step] = {
+    use PassId::*;
+    use Scope::{Function, Module};
+    &[
+        step("lower registers", Module(|module, _| cleanup::lower_registers(module)), &[DxilCleanup]),
+        Step {
+            needs: &[CODE, USES, TYPES],
+            ..step("globals", Module(|module, _| Ok(cleanup::settle_globals(module))), &[DxilCleanup])
+        },
+        Step {
+            needs: &[CODE, USES, TYPES],
+            is_late: true,
+            ..step("tables", Module(|module, _| Ok(tables::run(module))), &[Sroa])
+        },
+        step(
+            "pointers",
+            Module(|module, pass| simplify_pointer_bitcast::run(module, pass.options.pointers)),
+            &[SimplifyPointerBitcast],
+        ),
+        step("intrinsics", Module(|module, _| emit_intrinsics::run(module)), &[EmitIntrinsics]),
+        Step { changes: USES, ..step("unused loads", Function(dce::remove_unused_loads), &[Dce]) },
+        Step {
+            needs: &[CODE, USES],
+            changes: TYPES,
+            needs_bitcast_types: true,
+            ..step("retype", Function(retype::run), &[DxilCleanup, InstCombine])
+        },
+        step("registers", Function(cleanup::promote_registers), &[DxilCleanup]),
+        Step { needs: &[CODE, USES], repeats: true, ..step("promote", Function(sroa::run), &[Sroa, Mem2Reg]) },
+        Step {
+            tidies: &[DxilLoopDeletion],
+            needs: &[CODE, USES, TYPES],
+            ..step("cfg", Function(simplifycfg::run), &[SimplifyCfg])
+        },
+        Step {
+            tidies: &[Sroa, Mem2Reg, DxilLoopDeletion],
+            needs: &[CODE, TYPES],
+            repeats: true,
+            ..step("phis", Function(simplify::remove_redundant_phis), &[InstCombine, DxilCleanup])
+        },
+        Step {
+            tidies: &[Sroa, Mem2Reg, DxilLoopDeletion],
+            needs: &[CODE, TYPES],
+            fused: Some((Cse, simplify::merge_only)),
+            ..step("simplify", Function(simplify::run), &[InstCombine, DxilCleanup, Cse])
+        },
+        Step {
+            tidies: &[DxilLoopDeletion],
+            needs: &[CODE, TYPES],
+            changes: USES,
+            ..step(DCE, Function(dce::run), &[Dce, InstCombine, DxilCleanup])
+        },
+        Step {
+            needs: &[CODE, TYPES],
+            repeats: true,
+            is_late: true,
+            ..step("correlated", Function(correlated::run), &[CorrelatedPropagation])
+        },
+        Step {
+            needs: &[CODE, USES],
+            repeats: true,
+            is_late: true,
+            ..step("dead loops", Function(loop_deletion::run), &[LoopDeletion, DxilLoopDeletion])
+        },
+    ]
+};
+
+const DCE: &str = "dce";
+
+impl Step {
+    /// The member of `pass` that this step works for.
+    pub fn credited(&self, pass: Pass) -> Pass {
+        self.passes.iter().chain(self.tidies).find(|&&id| pass.has(id)).map_or(pass, |&id| pass.only(id))
+    }
+}
+
+/// A bit for each step that `is_wanted` accepts.
+fn steps_where(is_wanted: impl Fn(&Step) -> bool) -> u32 {
+    (0..).zip(STEPS).map(|(index, step)| u32::from(is_wanted(step)) << index).sum()
+}
+
+/// Which steps are still to run. Each set has a bit for each row of the table.
+#[derive(Clone, Copy)]
+pub struct Schedule {
+    enabled: u32,
+    pending: u32,
+    on_functions: u32,
+    late: u32,
+    dce: u32,
+    /// The row after the one that ran last.
+    position: u32,
+}
+
+impl Schedule {
+    pub fn of(pass: Pass) -> Self {
+        let has_any = |ids: &[PassId]| ids.iter().any(|&id| pass.has(id));
+        let pending = steps_where(|step| has_any(step.passes));
+        Self {
+            enabled: pending | steps_where(|step| has_any(step.tidies)),
+            pending,
+            on_functions: steps_where(|step| matches!(step.scope, Scope::Function(_))),
+            late: steps_where(|step| step.is_late),
+            dce: steps_where(|step| step.name == DCE),
+            position: 0,
+        }
+    }
+
+    /// The steps that may run.
+    pub fn steps(self) -> impl Iterator<Item = &'static Step> {
+        (0..).zip(STEPS).filter(move |(index, _)| self.enabled >> index & 1 != 0).map(|(_, step)| step)
+    }
+
+    /// Takes the next module step off the list. The late ones wait for the function steps.
+    pub fn next_on_module(&mut self) -> Option<&'static Step> {
+        let waiting = if self.has_function_steps() { self.late } else { 0 };
+        self.position = 0;
+        self.take(self.pending & !self.on_functions & !waiting)
+    }
+
+    /// Takes the next function step off the list.
+    pub fn next_on_function(&mut self) -> Option<&'static Step> {
+        let due = self.pending & self.on_functions;
+        self.take(if due & !self.late == 0 { due } else { due & !self.late })
+    }
+
+    fn take(&mut self, due: u32) -> Option<&'static Step> {
+        let ahead = due & u32::MAX << self.position;
+        let index = std::num::NonZero::new(if ahead == 0 { due } else { ahead })?.trailing_zeros();
+        (self.pending, self.position) = (self.pending & !(1 << index), index + 1);
+        Some(&STEPS[index as usize])
+    }
+
+    /// Puts the steps back on the list that can have work now that `step` has changed something.
+    pub fn wake_after(&mut self, step: &Step) {
+        let is_fed = |other: &Step| other.needs.iter().any(|&kind| step.changes.contains(kind));
+        self.pending |=
+            self.enabled & steps_where(|other| is_fed(other) && (step.repeats || !std::ptr::eq(step, other)));
+    }
+
+    pub fn has_function_steps(self) -> bool {
+        self.pending & self.on_functions != 0
+    }
+
+    /// Whether `dce` has run, and nothing that could leave dead code has happened since.
+    pub fn is_dead_code_gone(self) -> bool {
+        self.enabled & !self.pending & self.dce != 0
+    }
+
+    /// Ends a round on the functions, each of which had a copy of this schedule and left it as one of `copies`.
+    pub fn end_round(&mut self, copies: impl Iterator<Item = Self>) {
+        self.pending = copies.fold(self.pending, |pending, copy| pending | copy.pending) & !self.on_functions;
+    }
+}

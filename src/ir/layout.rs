@@ -12,9 +12,8 @@ struct Rule {
     kind: u8,
     key: u64,
     align: u64,
-    /// For pointers: their size, and that of the offsets that are added to them.
+    /// Only pointers state a size.
     size: u64,
-    index_size: u64,
 }
 
 /// LLVM's rules where a layout is silent.
@@ -114,6 +113,11 @@ impl<'a> Layout<'a> {
         self.shapes[ty].align
     }
 
+    /// The greatest ABI alignment that `ty` may have on the real target. A slot that has it is aligned on any.
+    pub fn greatest_align(&self, ty: TypeId) -> u64 {
+        self.shapes[ty].bounds[1]
+    }
+
     /// Where field `index` of the struct `ty` starts.
     pub fn field_offset(&self, ty: TypeId, index: usize) -> u64 {
         self.offsets[self.shapes[ty].first_offset + index]
@@ -127,11 +131,6 @@ impl<'a> Layout<'a> {
     /// The size of a pointer into `space`.
     pub fn pointer_size(&self, space: u32) -> u64 {
         self.pointer_rule(space).size
-    }
-
-    /// The size of the arithmetic that `getelementptr` does in `space`.
-    pub fn index_size(&self, space: u32) -> u64 {
-        self.pointer_rule(space).index_size
     }
 
     fn rule(&self, kind: u8, key: u64) -> Option<&Rule> {
@@ -265,11 +264,8 @@ fn parse_rule(text: &[u8]) -> Option<Rule> {
     let key = fields.next()?.split('(').next()?.parse().unwrap_or(0);
     let mut bytes = || Some(u64::from(fields.next()?.parse::<u32>().ok()?.div_ceil(8).max(1)));
     match kind {
-        b'i' | b'f' | b'v' | b'a' => Some(Rule { kind, key, align: bytes()?, size: 0, index_size: 0 }),
-        b'p' => {
-            let (size, align, _preferred) = (bytes()?, bytes()?, bytes());
-            Some(Rule { kind, key, align, size, index_size: bytes().unwrap_or(size) })
-        }
+        b'i' | b'f' | b'v' | b'a' => Some(Rule { kind, key, align: bytes()?, size: 0 }),
+        b'p' => Some(Rule { kind, key, size: bytes()?, align: bytes()? }),
         _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! What opaque pointers point to. SPIR-V pointers are typed, so both passes that lead there have to ask.
 //!
-//! Some pointers say it themselves: see [`declared_pointee`]. Any other takes a [`Ballot`] of its users.
+//! Some pointers say it themselves: see [`declared_pointee`]. For any other, it is inferred from its users.
 
 mod builtins;
 mod offset;
@@ -72,24 +72,24 @@ pub fn callees_first<'a>(module: &Module<'a>, bodies: &[Body<'a>]) -> List<'a, u
 
 /// What one user says of a pointer.
 #[derive(Clone, Copy)]
-pub enum Vote {
+pub enum Evidence {
     /// It is used as a pointer to this type.
-    Firm(TypeId),
-    /// A hint, which counts only if there is no firm vote.
-    Weak(TypeId),
+    Use(TypeId),
+    /// It may point to this type. That counts only if no use says more.
+    Hint(TypeId),
 }
 
-/// The votes on one pointer, or on several that must agree.
+/// The best pointees so far for one pointer, or for several that must agree.
 #[derive(Clone, Copy, Default)]
-pub struct Ballot {
-    firm: Option<TypeId>,
-    weak: Option<TypeId>,
+pub struct Candidates {
+    used: Option<TypeId>,
+    hinted: Option<TypeId>,
 }
 
-impl Ballot {
-    /// The type that won.
-    pub fn winner(self) -> Option<TypeId> {
-        self.firm.or(self.weak)
+impl Candidates {
+    /// The type to take.
+    pub fn best(self) -> Option<TypeId> {
+        self.used.or(self.hinted)
     }
 }
 
@@ -159,25 +159,25 @@ impl<'a> Pointees<'a> {
         sizes.find(|&size| size > 0).unwrap_or(u64::MAX)
     }
 
-    /// Adds the votes of the users of `pointer` to `ballot`. `vote_of_gep` speaks for each `getelementptr`.
-    pub fn poll(
+    /// Adds what the users of `pointer` say to `candidates`. `evidence_of_gep` speaks for each `getelementptr`.
+    pub fn weigh_users(
         &self,
         module: &Module<'_>,
         body: &Body<'_>,
         uses: &Uses<'_>,
         pointer: Value,
-        ballot: &mut Ballot,
-        vote_of_gep: impl Fn(Value) -> Option<Vote>,
+        candidates: &mut Candidates,
+        evidence_of_gep: impl Fn(Value) -> Option<Evidence>,
     ) {
         for &usage in &uses[pointer] {
-            let vote = match body.op(usage.user) {
-                Op::Gep => vote_of_gep(usage.user),
-                _ => (self.demand(module, body, usage).map(Vote::Firm))
-                    .or_else(|| declared_pointee(module, body, other_side(module, body, usage)?).map(Vote::Weak)),
+            let evidence = match body.op(usage.user) {
+                Op::Gep => evidence_of_gep(usage.user),
+                _ => (self.demand(module, body, usage).map(Evidence::Use))
+                    .or_else(|| declared_pointee(module, body, other_side(module, body, usage)?).map(Evidence::Hint)),
             };
-            let (leader, ty) = match vote {
-                Some(Vote::Firm(ty)) => (&mut ballot.firm, ty),
-                Some(Vote::Weak(ty)) => (&mut ballot.weak, ty),
+            let (leader, ty) = match evidence {
+                Some(Evidence::Use(ty)) => (&mut candidates.used, ty),
+                Some(Evidence::Hint(ty)) => (&mut candidates.hinted, ty),
                 None => continue,
             };
             *leader = Some(leader.map_or(ty, |leader| self.preferred(&module.types, leader, ty)));

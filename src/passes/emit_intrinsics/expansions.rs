@@ -17,7 +17,7 @@ impl<'e, 'b, 'a> Expansion<'e, 'b, 'a> {
 
     /// SPIR-V's booleans have no order, so a comparison by size becomes logic.
     pub fn order_of_booleans(mut self) {
-        let ([left, right], predicate) = (self.body.first_operands(self.inst), self.body.detail(self.inst).predicate());
+        let ([left, right], predicate) = (self.body.first_operands(self.inst), self.body.row(self.inst).predicate());
         if self.types.lane(self.body.ty(left)) != TypeId::I1 {
             return;
         }

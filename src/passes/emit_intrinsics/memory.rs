@@ -40,7 +40,7 @@ impl<'a> Memory<'a> {
         let bytes = align.bytes().unwrap_or_else(|| {
             let mut nest = std::iter::successors(Some(ty), |&ty| types.member(ty, 0));
             let least = if nest.any(|ty| matches!(types[ty], Type::Struct { .. })) { STRUCT_SLOT_ALIGN } else { 1 };
-            self.layout.align(ty).max(least)
+            self.layout.greatest_align(ty).max(least)
         });
         let (align, count) = (Align::of(bytes), body.bits(body.operand(slot, 0)));
         if let Some(len @ 2..) = count {
@@ -56,6 +56,7 @@ impl<'a> Memory<'a> {
         }
         count.ok_or_else(|| refuse("an alloca of variable length that is aligned to more than 64 bytes"))?;
         self.layout.update(types);
+        self.require_layout(ty)?;
         let ty = types.intern(Type::Array { element: TypeId::I8, len: self.layout.size(ty).saturating_add(bytes) });
         let row = body.row(slot).with(Allocation { ty, align: MAX_SLOT_ALIGN });
         let room = body.insert_before(slot, row, &[one]);
@@ -68,11 +69,13 @@ impl<'a> Memory<'a> {
     }
 
     /// Takes the steps through open types one by one, in bytes. An address without any index is its base.
-    pub fn lower_gep(&self, module: &mut Module<'a>, body: &mut Editor<'_, 'a>, gep: Value) {
+    pub fn lower_gep(&self, module: &mut Module<'a>, body: &mut Editor<'_, 'a>, gep: Value) -> Result<()> {
         let (row, mut base) = (Row::new(Op::Gep, body.ty(gep)), body.operand(gep, 0));
         let mut ty = body.row(gep).source_type();
         if body.operands(gep).len() > 1 && !self.open_types.contains(ty) {
-            return;
+            return Ok(());
+        } else if body.operands(gep)[1..].iter().any(|&index| body.bits(index) != Some(0)) {
+            self.require_layout(ty)?;
         }
         let mut operands = body.arena.collect(body.operands(gep).iter().copied());
         for position in 1..operands.len() {
@@ -91,9 +94,16 @@ impl<'a> Memory<'a> {
             }
             if !self.open_types.contains(ty) {
                 operands[position - 1] = base;
-                return body.rewrite(gep, row.with(ty), &operands[position - 1..]);
+                body.rewrite(gep, row.with(ty), &operands[position - 1..]);
+                return Ok(());
             }
         }
         body.replace(gep, base);
+        Ok(())
+    }
+
+    fn require_layout(&self, ty: TypeId) -> Result<()> {
+        let unknown = || refuse("a type that it must count in bytes, in a module with no data layout or SPIR-V triple");
+        self.layout.is_known(ty).then_some(()).ok_or_else(unknown)
     }
 }

@@ -1,6 +1,6 @@
 //! The one type that each pointer points to, and the type that each of its users wants.
 
-use crate::analysis::pointee::{Ballot, Builtin, Pointees, Vote, declared_pointee, kernel_argument_pointee};
+use crate::analysis::pointee::{Builtin, Candidates, Evidence, Pointees, declared_pointee, kernel_argument_pointee};
 use crate::analysis::{Use, Uses};
 use crate::arena::Map;
 use crate::ir::{Body, Module, Op, Table, TypeId, Value};
@@ -18,10 +18,12 @@ pub fn assign<'a>(module: &mut Module<'a>, pointees: &mut Pointees<'a>, body: &B
     let is_pointer = |module: &Module<'_>, value| module.types.space(body.ty(value)).is_some();
     let is_free = |value| matches!(body.op(value), Op::Argument | Op::Phi | Op::Select | Op::IntToPtr);
     let uses = Uses::of_some(body, |value| is_free(value) && is_pointer(module, value));
-    let vote = |module: &Module<'_>, pointer| {
-        let mut ballot = Ballot::default();
-        pointees.poll(module, body, &uses, pointer, &mut ballot, |gep| Some(Vote::Firm(body.row(gep).source_type())));
-        ballot.winner()
+    let from_users = |module: &Module<'_>, pointer| {
+        let mut candidates = Candidates::default();
+        pointees.weigh_users(module, body, &uses, pointer, &mut candidates, |gep| {
+            Some(Evidence::Use(body.row(gep).source_type()))
+        });
+        candidates.best()
     };
 
     let mut table = body.side_table(TypeId::NONE);
@@ -36,11 +38,10 @@ pub fn assign<'a>(module: &mut Module<'a>, pointees: &mut Pointees<'a>, body: &B
         let pointee = match body.op(pointer) {
             Op::Alloca | Op::Gep => declared_pointee(module, body, pointer),
             Op::AddrSpaceCast | Op::Freeze => of_operand(module, &body.operand(pointer, 0)),
-            Op::Argument => (declared_pointee(module, body, pointer).or_else(|| vote(module, pointer)))
+            Op::Argument => (declared_pointee(module, body, pointer).or_else(|| from_users(module, pointer)))
                 .or_else(|| kernel_argument_pointee(module, body.function, pointer.0 as usize, false)),
-            Op::Phi | Op::Select | Op::IntToPtr => {
-                vote(module, pointer).or_else(|| body.operands(pointer).iter().find_map(|it| of_operand(module, it)))
-            }
+            Op::Phi | Op::Select | Op::IntToPtr => from_users(module, pointer)
+                .or_else(|| body.operands(pointer).iter().find_map(|it| of_operand(module, it))),
             // The back end takes any pointer within another type, or a function's result, to point to bytes.
             _ => None,
         };

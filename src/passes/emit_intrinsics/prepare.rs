@@ -26,7 +26,7 @@ pub fn run<'a>(module: &mut Module<'a>, bodies: &mut List<'a, Body<'a>>) -> Resu
             match body.op(inst) {
                 Op::Call => lower_call(module, body, inst, &mut helpers)?,
                 Op::Alloca => memory.lower_slot(module, body, inst)?,
-                Op::Gep => memory.lower_gep(module, body, inst),
+                Op::Gep => memory.lower_gep(module, body, inst)?,
                 Op::ICmp => Expansion::at(module, body, inst).order_of_booleans(),
                 _ => {}
             }

@@ -1,5 +1,6 @@
 //! The steps that need no pointee: constant expressions become instructions, and needless bitcasts go.
 
+use super::order::definitions_first;
 use crate::analysis::Cfg;
 use crate::arena::{List, Map};
 use crate::ir::{Block, Body, Editor, Flags, Op, Row, Value};
@@ -56,8 +57,9 @@ fn expand(
 
 /// Makes one bitcast of two in a row, and none of one to the same type. Says whether anything changed.
 pub fn fold_bitcasts(body: &mut Body<'_>, cfg: &Cfg<'_>, abandoned: &mut List<'_, Value>) -> bool {
-    let casts = cfg.order().iter().flat_map(|&block| body.insts(block)).filter(|&&inst| body.op(inst) == Op::Bitcast);
-    let (casts, mut body, mut changed) = (body.arena.collect(casts.copied()), body.edit(), false);
+    let mut casts = definitions_first(body, cfg);
+    casts.retain(|&inst| body.op(inst) == Op::Bitcast);
+    let (mut body, mut changed) = (body.edit(), false);
     for cast in casts {
         body.resolve_operands(cast);
         let mut source = body.operand(cast, 0);

@@ -32,8 +32,11 @@ impl<'a> Visitor<'_, 'a> {
     pub fn simplify_gep(&mut self, gep: Value) {
         let phi_type = self.type_of_phi_user(gep);
         let wanted = phi_type.or_else(|| self.accessed_type(gep));
-        if self.parent_of(gep).is_some() {
+        if self.parent_of(gep).is_some() && !self.changes_to_or_from_three_lanes(gep) {
             self.merge_indices(gep, wanted);
+        }
+        if self.changes_to_or_from_three_lanes(gep) {
+            return;
         }
         let (base, source, result) =
             (self.body.operand(gep, 0), self.body.row(gep).source_type(), self.result_type(gep));
@@ -105,6 +108,20 @@ impl<'a> Visitor<'_, 'a> {
         Some(self.body.operand(gep, 0)).filter(|&base| self.body.op(base) == Op::Gep)
     }
 
+    /// Whether `gep` takes the vector that its parent points to for another, and one of the two has three lanes. clspv
+    /// has by now widened such vectors on purpose, and merging the two addresses would undo that.
+    fn changes_to_or_from_three_lanes(&self, gep: Value) -> bool {
+        let (types, source) = (&self.module.types, self.body.row(gep).source_type());
+        self.parent_of(gep).map(|parent| self.result_type(parent)).is_some_and(|given| {
+            match (types[given], types[source]) {
+                (Type::Vector { len: from, .. }, Type::Vector { len: to, .. }) => {
+                    given != source && (from == 3 || to == 3)
+                }
+                _ => false,
+            }
+        })
+    }
+
     fn take_apart(&mut self, gep: Value, parent: Option<Value>) -> Option<Address<'a>> {
         let first = parent.unwrap_or(gep);
         let (root, source) = (self.body.operand(first, 0), Some(self.body.row(first).source_type()));
@@ -113,6 +130,7 @@ impl<'a> Visitor<'_, 'a> {
         if parent.is_none() {
             return Some(Address { root, offset, frames: [pointee, source] });
         }
+        self.has_known_offset(gep).then_some(())?;
         // The parent has had its turn, and is in the root's type if it can be.
         offset.add_gep(&self.module.types, &self.pointees.layout, &self.body, gep)?;
         Some(Address { root, offset, frames: [source, pointee] })
@@ -162,7 +180,8 @@ impl<'a> Visitor<'_, 'a> {
     fn merge_indices(&mut self, gep: Value, wanted: Option<TypeId>) -> Option<()> {
         let parent = self.parent_of(gep)?;
         let (element, last_index) = (self.result_type(parent), self.last_index(parent));
-        let mut both = self.offset_of(parent)?;
+        // Indices of one type add up in any layout, so these offsets only say how wide the arithmetic is.
+        let mut both = Offset::of(&self.module.types, &self.pointees.layout, &self.body, parent)?;
         both.add_gep(&self.module.types, &self.pointees.layout, &self.body, gep)?;
         let mut operands = self.body.arena.collect(self.body.operands(parent).iter().copied());
         let own = self.body.arena.collect(self.body.operands(gep)[1..].iter().copied());
@@ -182,6 +201,7 @@ impl<'a> Visitor<'_, 'a> {
         }
         if !is_same_type {
             let offset = self.offset_of(gep).filter(|_| may_add && wanted == Some(element))?;
+            self.pointees.layout.is_known(element).then_some(())?;
             let unit = Offset::stride_of(&self.pointees.layout, element)?;
             offset.is_multiple_of(&self.pointees.layout, element).then_some(())?;
             let mut arithmetic = Arithmetic::new(&mut self.body, &self.module.types, gep, &both);

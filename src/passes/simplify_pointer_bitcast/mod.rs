@@ -12,8 +12,10 @@ mod casts;
 mod geps;
 mod opaque;
 mod options;
+mod order;
 mod phis;
 mod route;
+mod slots;
 #[cfg(test)]
 mod tests;
 mod visitor;
@@ -27,11 +29,17 @@ use crate::analysis::Cfg;
 use crate::analysis::pointee::{Pointees, callees_first, kernel_argument_pointee};
 use crate::arena::List;
 use crate::error::Result;
-use crate::ir::{Body, Module, Op, TypeId, Value};
+use crate::ir::{Body, Module, Op, Type, TypeId, Value};
 
 /// Runs the pass, and says whether it changed anything.
 pub fn run(module: &mut Module<'_>, options: Options) -> Result<bool> {
     let changed = make_pointers_opaque(module, "simplify-pointer-bitcast")?;
+    // An address that a wide integer does not divide is counted in a narrower one, which must be at hand.
+    let widths =
+        module.types.ids().filter_map(|ty| if let Type::Int(bits) = module.types[ty] { Some(bits) } else { None });
+    for power in 7..widths.max().map_or(0, |bits| bits.next_power_of_two().ilog2()) {
+        module.types.intern(Type::Int(1 << power));
+    }
     module.with_bodies(|module, bodies| {
         let (mut pointees, order) = (Pointees::of(module), callees_first(module, bodies));
         Ok(order

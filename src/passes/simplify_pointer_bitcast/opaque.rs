@@ -14,7 +14,7 @@ pub fn make_pointers_opaque(module: &mut Module<'_>, pass: &str) -> Result<bool>
     if !std::mem::take(&mut module.has_typed_pointers) {
         return Ok(false);
     }
-    module.dialect = module.dialect.max(Dialect::Llvm(15));
+    (module.dialect, module.is_dialect_known) = (module.dialect.max(Dialect::Llvm(15)), true);
     let (arena, new) = (module.arena, opaque_types(module));
     retype(&mut module.constants, &new);
     module.bodies.iter_mut().for_each(|body| retype(body, &new));
@@ -34,11 +34,10 @@ pub fn make_pointers_opaque(module: &mut Module<'_>, pass: &str) -> Result<bool>
     Ok(true)
 }
 
-/// Text with typed pointers and no word of a later LLVM is read as DXIL. Unless it has something of DXIL's, it is none.
+/// A module that only looks like DXIL is taken for LLVM 15, unless it holds what that has no form for.
 fn is_dxil(module: &Module<'_>) -> bool {
     module.is_dxil()
-        && (module.triple.starts_with(b"dxil")
-            || module.metadata.named.iter().any(|named| named.name.starts_with(b"dx."))
+        && (module.is_dialect_known
             || module.metadata.nodes.items().iter().any(|node| matches!(node, Node::Debug { .. }))
             || module.bodies.iter().any(|body| body.rows_of(Op::Dx).next().is_some()))
 }

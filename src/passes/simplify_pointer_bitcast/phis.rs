@@ -2,8 +2,8 @@
 
 use super::route::Goal;
 use super::visitor::Visitor;
-use crate::analysis::pointee::Ballot;
-use crate::analysis::{Cfg, Use};
+use crate::analysis::Use;
+use crate::analysis::pointee::Candidates;
 use crate::ir::{IdSet, Op, TypeId, Value};
 
 impl Visitor<'_, '_> {
@@ -30,17 +30,17 @@ impl Visitor<'_, '_> {
         self.are_phis_typed = true;
     }
 
-    /// What the users of the web's phis vote for, or its smallest input if that is smaller; but bytes, unless every
+    /// What the users of the web's phis want, or its smallest input if that is smaller; but bytes, unless every
     /// step in bytes is a whole number of that.
     fn type_of_web(&self, web: &[Value]) -> Option<TypeId> {
         let layout = &self.pointees.layout;
         let of_kind = |op| web.iter().copied().filter(move |&member| self.body.op(member) == op);
-        let mut ballot = Ballot::default();
-        of_kind(Op::Phi).for_each(|phi| self.poll(phi, &mut ballot));
+        let mut candidates = Candidates::default();
+        of_kind(Op::Phi).for_each(|phi| self.weigh_users(phi, &mut candidates));
         let inputs = of_kind(Op::Gep)
             .filter(|&gep| self.uses[gep].iter().any(|usage| self.body.op(usage.user) == Op::Phi))
             .filter(|&gep| !self.is_flexible(gep));
-        let types = ballot.winner().into_iter().chain(inputs.filter_map(|gep| self.natural_type(gep)));
+        let types = candidates.best().into_iter().chain(inputs.filter_map(|gep| self.natural_type(gep)));
         let ty = types.min_by_key(|&ty| layout.size(ty))?;
         let divides = |gep| self.offset_of(gep).is_some_and(|offset| offset.is_multiple_of(layout, ty));
         Some(if of_kind(Op::Gep).filter(|&gep| self.is_flexible(gep)).all(divides) { ty } else { TypeId::I8 })
@@ -53,14 +53,14 @@ impl Visitor<'_, '_> {
     }
 
     /// If `phi` is one, gives those of its inputs that are no `getelementptr` the zero indices that lead to its type.
-    pub fn serve_phi(&mut self, phi: Value, cfg: &Cfg<'_>) {
+    pub fn serve_phi(&mut self, phi: Value) {
         let is_typed_phi = self.body.op(phi) == Op::Phi && self.needs_type(phi);
         let Some(wanted) = is_typed_phi.then(|| self.pointee(phi)).flatten() else { return };
         // A block that jumps here twice must bring one value.
         let mut addresses = self.body.arena.map();
         for index in 0..self.body.operands(phi).len() {
             let (from, input) = (self.body.targets(phi)[index], self.body.operand(phi, index));
-            if self.body.op(input) == Op::Gep || !cfg.is_reachable(from) {
+            if self.body.op(input) == Op::Gep {
                 continue;
             }
             let spell_out = || self.spell_out(input, Goal::Exact(wanted), self.body.terminator(from));

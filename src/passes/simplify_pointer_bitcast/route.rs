@@ -52,6 +52,7 @@ const UNPLACED: usize = usize::MAX;
 impl<'a> Route<'a> {
     /// The route through `frame` that covers exactly `offset`, and ends at `goal`.
     pub fn find(types: &Types<'_>, layout: &Layout<'_>, frame: Frame, offset: &Offset<'a>, goal: Goal) -> Option<Self> {
+        (layout.is_known(frame.ty) || offset.is_zero()).then_some(())?;
         let arena = *offset.terms.allocator();
         let terms = arena.collect(offset.terms.iter().map(|&term| (UNPLACED, term)));
         let mut route = Self { frame: frame.ty, steps: arena.list_for(8), terms, rest: offset.constant };

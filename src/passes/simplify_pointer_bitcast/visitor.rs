@@ -1,11 +1,12 @@
 //! One visit to every pointer of a function: what it points to, and what its users want of it.
 
 use super::Options;
+use super::order::definitions_first;
 use super::route::Goal;
-use crate::analysis::pointee::{Ballot, Offset, Pointees, Vote, declared_pointee, is_aggregate, starts_with};
+use crate::analysis::pointee::{Candidates, Evidence, Offset, Pointees, declared_pointee, is_aggregate, starts_with};
 use crate::analysis::{Cfg, Use, Uses};
 use crate::arena::List;
-use crate::ir::{Align, Allocation, Body, Editor, Module, Op, Row, Table, Type, TypeId, Value};
+use crate::ir::{Body, Editor, Module, Op, Row, Table, Type, TypeId, Value};
 
 pub struct Visitor<'s, 'a> {
     pub module: &'s mut Module<'a>,
@@ -45,9 +46,9 @@ impl<'s, 'a> Visitor<'s, 'a> {
         }
     }
 
-    /// Visits the reachable instructions, each after those that it depends on.
+    /// Visits the instructions, each after those that it depends on.
     pub fn visit(&mut self, cfg: &Cfg<'_>) {
-        let work = self.body.arena.collect(cfg.order().iter().flat_map(|&block| self.body.insts(block)).copied());
+        let work = definitions_first(&self.body, cfg);
         for &inst in &work {
             match self.body.op(inst) {
                 Op::Gep if self.needs_type(inst) => self.simplify_gep(inst),
@@ -61,7 +62,7 @@ impl<'s, 'a> Visitor<'s, 'a> {
             }
         }
         if self.are_phis_typed {
-            work.iter().for_each(|&inst| self.serve_phi(inst, cfg));
+            work.iter().for_each(|&inst| self.serve_phi(inst));
         }
     }
 
@@ -81,29 +82,30 @@ impl<'s, 'a> Visitor<'s, 'a> {
             return Some(ty);
         }
         if self.decided[pointer] == TypeId::NONE && self.body.op(pointer) != Op::Phi {
-            let mut ballot = Ballot::default();
-            self.poll(pointer, &mut ballot);
+            let mut candidates = Candidates::default();
+            self.weigh_users(pointer, &mut candidates);
             let hint = self.argument_hints.get(pointer.0 as usize).copied().flatten();
-            self.decided[pointer] = ballot.winner().or(hint).unwrap_or(TypeId::VOID);
+            self.decided[pointer] = candidates.best().or(hint).unwrap_or(TypeId::VOID);
         }
         self.decided[pointer].some().filter(|&ty| ty != TypeId::VOID)
     }
 
-    pub fn poll(&self, pointer: Value, ballot: &mut Ballot) {
-        self.pointees.poll(self.module, &self.body, &self.uses, pointer, ballot, |gep| self.vote_of(gep));
+    pub fn weigh_users(&self, pointer: Value, candidates: &mut Candidates) {
+        self.pointees
+            .weigh_users(self.module, &self.body, &self.uses, pointer, candidates, |gep| self.evidence_of(gep));
     }
 
     /// What `gep` says of its base. A fixed number of bytes may well lead to a field of something larger, and bytes
     /// that nothing accesses say nothing at all.
-    fn vote_of(&self, gep: Value) -> Option<Vote> {
+    fn evidence_of(&self, gep: Value) -> Option<Evidence> {
         let source = self.body.row(gep).source_type();
         match *self.body.operands(gep) {
             [_, _] if self.is_flexible(gep) => None,
             [_, index] if source == TypeId::I8 && self.body.is_constant(index) => {
-                self.natural_type(gep).map(Vote::Weak)
+                self.natural_type(gep).map(Evidence::Hint)
             }
-            [_, _] => self.natural_type(gep).map(Vote::Firm),
-            _ => Some(Vote::Firm(source)),
+            [_, _] => self.natural_type(gep).map(Evidence::Use),
+            _ => Some(Evidence::Use(source)),
         }
     }
 
@@ -125,11 +127,11 @@ impl<'s, 'a> Visitor<'s, 'a> {
 
     /// The type to count `offset` in: `wanted`, or a part of that integer that is still wider than `own`, or `own`.
     pub fn unit_for(&self, offset: &Offset<'_>, wanted: TypeId, own: TypeId) -> TypeId {
-        let layout = &self.pointees.layout;
-        let is_integer = matches!(self.module.types[wanted], Type::Int(_));
+        let (types, layout) = (&self.module.types, &self.pointees.layout);
+        let bits = if let Type::Int(bits) = types[wanted] { bits } else { 1 };
         let between = layout.size(own).saturating_add(1)..layout.size(wanted);
-        let halves =
-            [TypeId::I32, TypeId::I16].into_iter().filter(|&half| is_integer && between.contains(&layout.size(half)));
+        let halves = (4..=bits.ilog2()).rev().filter_map(|power| types.find(Type::Int(1 << power)));
+        let halves = halves.filter(|&half| between.contains(&layout.size(half)));
         let mut units = [wanted].into_iter().chain(halves).chain([own]);
         units.find(|&unit| offset.is_multiple_of(layout, unit)).unwrap_or(TypeId::I8)
     }
@@ -148,8 +150,16 @@ impl<'s, 'a> Visitor<'s, 'a> {
         declared_pointee(self.module, &self.body, gep).unwrap_or(TypeId::I8)
     }
 
+    /// The distance that `gep` covers, unless that depends on a data layout which the module does not state.
     pub fn offset_of(&self, gep: Value) -> Option<Offset<'a>> {
+        self.has_known_offset(gep).then_some(())?;
         Offset::of(&self.module.types, &self.pointees.layout, &self.body, gep)
+    }
+
+    pub fn has_known_offset(&self, gep: Value) -> bool {
+        let is_zero = |&index: &Value| self.body.bits(index) == Some(0);
+        self.pointees.layout.is_known(self.body.row(gep).source_type())
+            || self.body.operands(gep)[1..].iter().all(is_zero)
     }
 
     fn type_select(&mut self, select: Value) {
@@ -184,32 +194,5 @@ impl<'s, 'a> Visitor<'s, 'a> {
     pub fn redirect(&mut self, Use { user, index }: Use, address: Value) {
         self.abandoned.push(std::mem::replace(&mut self.body.operands_mut(user)[index as usize], address));
         self.changed = true;
-    }
-
-    /// Makes each slot that is indexed at less than the width of its scalars an array of that narrower type.
-    pub fn narrow_slots(&mut self) {
-        for slot in self.body.arena.collect(self.body.rows_of(Op::Alloca).filter(|&slot| self.needs_type(slot))) {
-            let Some(element) = self.narrower_element(slot) else { continue };
-            let (Allocation { ty, align }, layout) = (self.body.row(slot).allocation(), &mut self.pointees.layout);
-            let align = if align.bytes().is_some() { align } else { Align::of(layout.align(ty)) };
-            let ty = self.module.types.intern(Type::Array { element, len: layout.size(ty) / layout.size(element) });
-            layout.update(&self.module.types);
-            self.body.set_detail(slot, Allocation { ty, align });
-            self.changed = true;
-        }
-    }
-
-    fn narrower_element(&self, slot: Value) -> Option<TypeId> {
-        let (types, layout, ty) = (&self.module.types, &self.pointees.layout, self.body.row(slot).allocation().ty);
-        let innermost = |ty| std::iter::successors(Some(ty), |&ty| Offset::element_of(types, layout, ty)).last();
-        let scalar = innermost(ty).filter(|scalar| scalar.scalar().is_some())?;
-        Offset::stride_of(layout, ty)?;
-        let geps = self.uses[slot].iter().map(|usage| usage.user).filter(|&user| self.body.op(user) == Op::Gep);
-        let is_aligned = |gep| self.offset_of(gep).is_none_or(|offset| offset.is_multiple_of(layout, scalar));
-        geps.filter(|&gep| !(self.is_flexible(gep) && is_aligned(gep)))
-            .filter_map(|gep| innermost(self.natural_type(gep)?))
-            .filter(|&element| element.scalar().is_some() && layout.size(element) < layout.size(scalar))
-            .filter(|&element| layout.size(ty).is_multiple_of(layout.size(element)))
-            .min_by_key(|&element| layout.size(element))
     }
 }

@@ -91,9 +91,8 @@ impl<'a> FunctionReader<'_, 'a> {
             };
         }
         let row = Row::new(Op::DebugRecord, TypeId::VOID).with(Detail(code.into()));
-        let anchor = self.last_instruction()?;
-        self.body.insert_before(anchor, row, &operands[..order.len()]);
-        Ok(())
+        self.debug_records.push((self.last_instruction()?, row, operands, order.len()));
+        limits::VALUES.check(self.earlier_values + self.body.count() + self.debug_records.len())
     }
 
     fn last_instruction(&self) -> Result<Value> {

@@ -27,6 +27,8 @@ pub(super) struct FunctionReader<'r, 'a> {
     stand_ins: List<'a, (Value, u32)>,
     /// For each piece of the function's own metadata, the row that it is, if it wraps values.
     pub wrappers: List<'a, Value>,
+    /// Debug records: the instruction that each stands before, its row, and its operands with their number.
+    pub debug_records: List<'a, (Value, Row, [Value; 7], usize)>,
     /// All instructions so far; those from `block_start` on are the current block's.
     pub insts: List<'a, Value>,
     block_start: usize,
@@ -54,6 +56,7 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
             early_inputs: arena.list(),
             stand_ins: arena.list(),
             wrappers: arena.list(),
+            debug_records: arena.list(),
             insts: arena.list(),
             block_start: 0,
             block_count: 0,
@@ -205,14 +208,18 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         for (user, index, number) in self.early_inputs.drain(..) {
             self.body.operands_mut(user)[index as usize] = numbered(&self.numbers, number.into(), "value")?;
         }
+        let mut body = self.body.edit();
         for (stand_in, number) in self.stand_ins.drain(..) {
             let value = numbered(&self.numbers, number.into(), "value")?;
-            if self.body.ty(value) != self.body.ty(stand_in) {
+            if body.ty(value) != body.ty(stand_in) {
                 return Err(Error::damaged(format!("value {number} is used before it is defined, as another type")));
             }
-            self.body.forward(stand_in, value);
+            body.replace(stand_in, value);
         }
-        self.body.commit();
+        for (anchor, row, operands, len) in self.debug_records.drain(..) {
+            body.insert_before(anchor, row, &operands[..len]);
+        }
+        body.finish();
 
         // Each function has its own copy of the module's constants that it uses.
         let members: usize = self.body.rows_of(Op::Aggregate).map(|row| self.body.operands(row).len()).sum();

@@ -129,7 +129,7 @@ impl<'a> FunctionReader<'_, 'a> {
             return None;
         }
         if row.op == Op::Dx {
-            row = row.with(DxCall { attributes, ..row.detail.dx() });
+            row = row.with(DxCall { attributes, ..row.dx_call() });
         }
         let (numbers, mut greatest) = (&self.numbers[..], Value(0));
         let call = self.body.add_mapped(row, arguments, |&distance| {

@@ -26,7 +26,7 @@ impl FunctionWriter<'_, '_> {
                 }
             }
             _ if row.op == Op::Dx => {
-                let dx = row.detail.dx();
+                let dx = row.dx_call();
                 let signature = numbering.ty(self.out.module.globals[dx.declaration].ty);
                 let (callee, opcode) =
                     (self.next - numbering.global(dx.declaration), self.distance(self.local.opcodes[dx.op]));
@@ -57,7 +57,7 @@ impl FunctionWriter<'_, '_> {
             (op, &[left, right]) if op.is_binary() || op == Op::ICmp || op == Op::FCmp => {
                 self.push_typed(left);
                 self.push(right);
-                self.fields.push(if op.is_binary() { binary_code(op) } else { row.detail.predicate().code() });
+                self.fields.push(if op.is_binary() { binary_code(op) } else { row.predicate().code() });
                 self.push_flags(row);
                 if op.is_binary() { inst::BINARY } else { inst::COMPARE }
             }
@@ -85,7 +85,7 @@ impl FunctionWriter<'_, '_> {
             }
             (Op::Gep, _) => {
                 operands.iter().for_each(|&operand| self.push_typed(operand));
-                let head = [encode_gep_flags(row.flags, self.out.module.dialect), numbering.ty(row.detail.ty())];
+                let head = [encode_gep_flags(row.flags, self.out.module.dialect), numbering.ty(row.source_type())];
                 let (stream, fields) = (&mut self.out.stream, self.fields.iter().copied());
                 return match head {
                     [0 | 1, _] => stream.abbreviated_array(abbreviations::GEP, head, fields),
@@ -121,6 +121,7 @@ impl FunctionWriter<'_, '_> {
             (Op::DebugRecord, _) => return,
             (Op::Call, &[ref arguments @ .., callee]) => self.gather_call(row, arguments, callee),
             (op, _) if op.is_terminator() => self.gather_terminator(inst),
+            (Op::Alloca, &[count]) => self.gather_alloca(row, count),
             _ => self.gather_memory(row, operands),
         };
         match (code, &self.fields[..]) {
@@ -138,7 +139,7 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn gather_call(&mut self, row: Row, arguments: &[Value], callee: Value) -> u32 {
-        let info = row.detail.call();
+        let info = row.call();
         let tail = match info.tail {
             TailCall::May => call::TAIL,
             TailCall::Must => call::TAIL | call::MUST_TAIL,
@@ -189,22 +190,21 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
+    fn gather_alloca(&mut self, row: Row, count: Value) -> u32 {
+        let (module, numbering, allocation) = (self.out.module, self.out.numbering, row.allocation());
+        let bits = u64::from(allocation.align.0 & 31) | u64::from(allocation.align.0 >> 5) << 8 | ALLOCA_EXPLICIT_TYPE;
+        let types = [allocation.ty, self.body.ty(count)].map(|ty: TypeId| numbering.ty(ty));
+        self.fields.extend([types[0], types[1], self.numbers[count].into(), bits]);
+        let space = module.types.space(row.ty).filter(|&space| !module.is_dxil() && space != numbering.stack_space);
+        self.fields.extend(space.map(u64::from));
+        inst::ALLOCA
+    }
+
     fn gather_memory(&mut self, row: Row, operands: &[Value]) -> u32 {
-        let (numbering, access) = (self.out.numbering, row.detail.access());
+        let (numbering, access) = (self.out.numbering, row.access());
         let (align, is_volatile) = (u64::from(access.align.0), u64::from(row.flags.contains(Flags::VOLATILE)));
         let (atomic, is_modern) = ([access.ordering.code(), access.scope.into()], !self.out.module.is_dxil());
         match (row.op, operands) {
-            (Op::Alloca, &[count]) => {
-                let allocation = row.detail.allocation();
-                let bits =
-                    u64::from(allocation.align.0 & 31) | u64::from(allocation.align.0 >> 5) << 8 | ALLOCA_EXPLICIT_TYPE;
-                let types = [allocation.ty, self.body.ty(count)].map(|ty: TypeId| numbering.ty(ty));
-                self.fields.extend([types[0], types[1], self.numbers[count].into(), bits]);
-                let space =
-                    self.out.module.types.space(row.ty).filter(|&space| is_modern && space != numbering.stack_space);
-                self.fields.extend(space.map(u64::from));
-                inst::ALLOCA
-            }
             (Op::Load | Op::Store, _) => {
                 operands.iter().for_each(|&operand| self.push_typed(operand));
                 let is_load = row.op == Op::Load;

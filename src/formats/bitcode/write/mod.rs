@@ -28,9 +28,9 @@ pub fn write(module: &mut Module<'_>, parallel: bool, out: &mut Vec<u8>) -> Resu
     module.declare_dx_ops()?;
     block_address::replace_dangling(module);
     let (arena, parallel) = (module.arena, parallel && module.is_worth_threads());
-    let mut bodies = std::mem::replace(&mut module.bodies, arena.list());
-    let locals: &[_] = &map_bodies(arena, &mut bodies, parallel, || (), |(), body| LocalNumbering::of(module, body));
-    module.bodies = bodies;
+    let locals: &[_] = &module.with_bodies(|module, bodies| {
+        map_bodies(arena, bodies, parallel, || (), |(), body| LocalNumbering::of(module, body))
+    });
     let module = &*module;
     let numbering = Numbering::of(module, locals);
 

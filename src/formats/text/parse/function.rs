@@ -232,7 +232,7 @@ impl<'a> Parser<'a> {
         if self.module.is_dxil() || self.module.data_layout.is_empty() {
             return;
         }
-        let is_unstated = |body: &Body<'_>, inst| body.detail(inst).access().align == Align(0);
+        let is_unstated = |body: &Body<'_>, inst| body.row(inst).access().align == Align(0);
         let accesses = |body: &Body<'_>| {
             self.arena
                 .collect(body.rows_of(Op::Load).chain(body.rows_of(Op::Store)).filter(|&it| is_unstated(body, it)))
@@ -243,7 +243,7 @@ impl<'a> Parser<'a> {
                 let layout = layout.get_or_insert_with(|| Layout::of(&self.module));
                 let body = &mut self.module.bodies[index];
                 let moved = if body.op(inst) == Op::Load { inst } else { body.operand(inst, 1) };
-                let access = Access { align: Align::of(layout.align(body.ty(moved))), ..body.detail(inst).access() };
+                let access = Access { align: Align::of(layout.align(body.ty(moved))), ..body.row(inst).access() };
                 body.set_detail(inst, access);
             }
         }

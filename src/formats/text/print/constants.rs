@@ -143,11 +143,11 @@ impl<'m, 'a> Printer<'m, 'a> {
         self.out.text(row.op.name());
         self.flags(row.op, row.flags);
         if is_comparison {
-            self.out.text(" ").text(row.detail.predicate().name());
+            self.out.text(" ").text(row.predicate().name());
         }
         self.out.text(" ").when(is_constant, "(");
         if row.op == Op::Gep {
-            self.ty(row.detail.ty());
+            self.ty(row.source_type());
             self.out.text(", ");
         }
         match *operands {

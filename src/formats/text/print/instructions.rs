@@ -77,7 +77,7 @@ impl<'a> Printer<'_, 'a> {
     }
 
     fn dx_call(&mut self, scope: Scope<'_, 'a>, inst: Value) {
-        let call = scope.values.detail(inst).dx();
+        let call = scope.values.row(inst).dx_call();
         self.out.text("call");
         self.slot_attributes(call.attributes, 0);
         self.out.text(" ");
@@ -92,7 +92,7 @@ impl<'a> Printer<'_, 'a> {
     }
 
     fn call(&mut self, scope: Scope<'_, 'a>, inst: Value) {
-        let (values, call) = (scope.values, scope.values.detail(inst).call());
+        let (values, call) = (scope.values, scope.values.row(inst).call());
         let arguments = values.call_arguments(inst);
         let callee = values.operand(inst, arguments.len());
         let marker = words::TAIL_MARKERS[call.tail as usize];
@@ -142,7 +142,7 @@ impl<'a> Printer<'_, 'a> {
 
     fn alloca(&mut self, scope: Scope<'_, 'a>, inst: Value) {
         let values = scope.values;
-        let (allocation, count) = (values.detail(inst).allocation(), values.operand(inst, 0));
+        let (allocation, count) = (values.row(inst).allocation(), values.operand(inst, 0));
         self.out.text("alloca ");
         self.ty(allocation.ty);
         if values.bits(count) != Some(1) || values.ty(count) != TypeId::I32 {
@@ -165,8 +165,8 @@ impl<'a> Printer<'_, 'a> {
 
     /// A load, store, fence or atomic instruction.
     fn access(&mut self, scope: Scope<'_, 'a>, inst: Value) {
-        let (Row { op, ty, flags, detail }, operands) = (scope.values.row(inst), scope.values.operands(inst));
-        let access = detail.access();
+        let (row @ Row { op, ty, flags, .. }, operands) = (scope.values.row(inst), scope.values.operands(inst));
+        let access = row.access();
         let (is_atomic, may_be_plain) = (access.ordering != Ordering::NOT_ATOMIC, matches!(op, Op::Load | Op::Store));
         self.out.text(op.name()).when(is_atomic && may_be_plain, " atomic");
         self.flags(op, flags);

@@ -1,6 +1,6 @@
 //! LLVM bitcode: what the records of a bitstream mean, in DXIL's LLVM 3.7 and in LLVM 15 to 22.
 
-mod codes;
+pub(crate) mod codes;
 mod read;
 mod write;
 

@@ -1,6 +1,6 @@
-//! The result types that follow from operands, which no file states.
+//! The types that follow from operands and offsets, which no file states.
 
-use super::{Module, Type, TypeId, Types, Value, Values};
+use super::{Layout, Module, Type, TypeId, Types, Value, Values};
 
 impl Values<'_> {
     /// What a `getelementptr` over `source` with these indices points to, if they stay within its types.
@@ -38,5 +38,24 @@ impl Types<'_> {
             Type::Vector { len, .. } => self.intern(Type::Vector { element: self.lane(lane), len }),
             _ => lane,
         }
+    }
+}
+
+impl Layout<'_> {
+    /// The member of `ty` that holds the byte at `offset`: its index, its type, and the offset within it.
+    pub fn member_at(&self, types: &Types<'_>, ty: TypeId, offset: u64) -> Option<(u64, TypeId, u64)> {
+        let (index, start) = match types[ty] {
+            Type::Struct { fields, .. } => {
+                let field = self.field_at(ty, fields.len(), offset)?;
+                (field as u64, self.field_offset(ty, field))
+            }
+            Type::Array { element, len } => {
+                let index = offset.checked_div(self.size(element)).filter(|&index| index < len)?;
+                (index, index * self.size(element))
+            }
+            _ => return None,
+        };
+        let member = types.member(ty, index)?;
+        (offset - start < self.size(member)).then_some((index, member, offset - start))
     }
 }

@@ -297,7 +297,7 @@ define i32 @keep_signed_bound(i32 %x) {
 ; }
 ; define i32 @scale_without_overflow(i32 %x) {
 ;   %a = and i32 %x, 3
-;   %r = mul i32 %a, 4
+;   %r = shl i32 %a, 2
 ;   ret i32 %r
 ; }
 ; define i32 @two_right_shifts(i32 %x) {

@@ -71,7 +71,7 @@ join:
 ;   ret i32 0
 ; }
 ; define i32 @needless_guard(i32 %x) {
-;   %r = udiv i32 %x, 2
+;   %r = lshr i32 %x, 1
 ;   ret i32 %r
 ; }
 ; define i32 @index(i1 %c) {

@@ -12,13 +12,14 @@ impl Simplifier<'_, '_> {
         match self.body.dx_op(whole) {
             Some(op) if op.is_exact() && op.info().has_two_results() => self.extract_result(inst, whole),
             Some(_) => None,
+            None if self.math(whole).is_some() => self.extract_result(inst, whole),
             None => self.extract_inserted(inst, whole),
         }
     }
 
     fn extract_result(&mut self, inst: Value, call: Value) -> Option<Value> {
         let &[index @ (0 | 1)] = self.body.path(inst) else { return None };
-        let first = self.body.operand(call, 0);
+        let &first = self.body.call_arguments(call).first()?;
         if self.body.dx_op(call) == Some(DxOp::SPLIT_DOUBLE) && self.body.dx_op(first) == Some(DxOp::MAKE_DOUBLE) {
             return Some(self.body.operand(first, index as usize))
                 .filter(|&half| self.body.ty(half) == self.body.ty(inst));

@@ -13,8 +13,10 @@ impl Simplifier<'_, '_> {
         if self.body.ty(inst) != TypeId::I1 {
             return None;
         }
-        if let Some(truth) = self.target.compare_constants(&self.body, predicate, left, right) {
-            return Some(self.body.boolean(truth));
+        if let (Some(a), Some(b)) = (self.body.bits(left), self.body.bits(right))
+            && let Some(truth) = self.fold(self.body.row(inst), self.body.ty(left), [a, b])
+        {
+            return Some(self.body.boolean(truth != 0));
         }
         if predicate.is_float() {
             return self.fold_into_choice(inst).or_else(|| self.compare_negations(inst));

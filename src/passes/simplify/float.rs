@@ -1,6 +1,7 @@
 //! Rules for float arithmetic. They hold for every input, signed zeros included, whatever the fast-math flags allow.
 
 use super::Simplifier;
+use super::fold::is_power_of_two;
 use crate::ir::{Flags, Math, Op, Row, Value};
 use crate::semantics;
 
@@ -8,6 +9,10 @@ impl Simplifier<'_, '_> {
     pub(super) fn float_binary(&mut self, inst: Value, op: Op) -> Option<Value> {
         let [left, right] = self.body.first_operands(inst);
         let row = self.body.row(inst);
+        if !row.ty.is_float() {
+            let (value, bits) = self.with_constant(inst, op)?;
+            return self.float_identity(inst, op, value, bits);
+        }
         match (self.body.bits(left), self.body.bits(right)) {
             (Some(a), Some(b)) => {
                 let bits = self.fold(row, row.ty, [a, b])?;
@@ -17,7 +22,8 @@ impl Simplifier<'_, '_> {
             _ => {
                 let found =
                     self.with_constant(inst, op).and_then(|(value, bits)| self.float_identity(inst, op, value, bits));
-                if let Some(found) = found.or_else(|| self.fold_into_choice(inst)) {
+                if let Some(found) = found.or_else(|| self.fold_into_choice(inst)).or_else(|| self.by_reciprocal(inst))
+                {
                     return Some(found);
                 }
             }
@@ -39,6 +45,14 @@ impl Simplifier<'_, '_> {
         }
     }
 
+    /// A quotient by a power of two is a product with its reciprocal.
+    fn by_reciprocal(&mut self, inst: Value) -> Option<Value> {
+        let ((value, divisor), row) = (self.with_constant(inst, Op::FDiv)?, self.body.row(inst));
+        let ty = row.ty.scalar().filter(|&ty| is_power_of_two(ty, divisor))?;
+        let reciprocal = self.number(inst, semantics::from_f64(ty, semantics::to_f64(ty, divisor).recip()));
+        self.rewrite_as(inst, Row { op: Op::FMul, ..row }, &[value, reciprocal])
+    }
+
     /// Whether `inst` may give way to its operand. Arithmetic can flush a denormal, which a copy does not; that is
     /// left open unless the function asks for flushing or the instruction is precise.
     pub(super) fn may_become_copy(&self, inst: Value) -> bool {
@@ -47,7 +61,7 @@ impl Simplifier<'_, '_> {
     }
 
     fn float_identity(&mut self, inst: Value, op: Op, value: Value, bits: u64) -> Option<Value> {
-        let ty = self.body.ty(inst).scalar()?;
+        let ty = self.lane_type(inst).scalar()?;
         let is_neutral = match op {
             Op::FMul | Op::FDiv => bits == semantics::from_f64(ty, 1.0),
             Op::FAdd => bits == ty.sign_bit() || (bits == 0 && self.is_never_negative_zero(value)),

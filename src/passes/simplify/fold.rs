@@ -20,7 +20,7 @@ fn inverse(op: Op) -> Option<Op> {
 }
 
 /// Whether a float is a power of two, of either sign, whose reciprocal is exact and far from denormal.
-fn is_power_of_two(ty: Scalar, bits: u64) -> bool {
+pub(super) fn is_power_of_two(ty: Scalar, bits: u64) -> bool {
     let magnitude = semantics::to_f64(ty, bits).abs();
     magnitude.to_bits() << 12 == 0 && (1.0 / 8192.0..=8192.0).contains(&magnitude)
 }
@@ -51,12 +51,18 @@ impl Simplifier<'_, '_> {
                 };
                 is_sure.then_some(bits)?
             }
-            // Whether a value is zero does not depend on its width.
-            Op::ICmp if is_exact || b == 0 && row.predicate() <= Predicate::NE => {
+            // Whether a value is zero does not depend on its width, nor does the order of small numbers.
+            Op::ICmp if is_exact || b == 0 && row.predicate() <= Predicate::NE || (a | b) < source.sign_bit() => {
                 semantics::compare(row.predicate(), source, a, b).into()
             }
-            _ if !is_exact => return None,
             Op::FCmp => semantics::compare(row.predicate(), source, a, b).into(),
+            // A result that needs no rounding is the same at any width.
+            op @ (Op::FAdd | Op::FSub | Op::FMul) if !is_exact => {
+                let wide = |bits| semantics::to_f64(source, bits).to_bits();
+                semantics::binary(op, source, a, b)
+                    .filter(|&it| semantics::binary(op, Scalar::Double, wide(a), wide(b)) == Some(wide(it)))?
+            }
+            _ if !is_exact => return None,
             // A GPU's division is a product with an approximate reciprocal.
             Op::FDiv if !self.context.platform.has_exact_floats && !is_power_of_two(source, b) => return None,
             Op::FRem => return None,

@@ -2,13 +2,13 @@
 
 use super::Simplifier;
 use crate::analysis::offset_form;
-use crate::ir::{Op, Row, Scalar, TypeId, Value};
+use crate::ir::{Flags, Op, Row, Scalar, TypeId, Value};
 use crate::semantics;
 
 impl Simplifier<'_, '_> {
     pub(super) fn integer_binary(&mut self, inst: Value, op: Op) -> Option<Value> {
-        let ty = self.context.module.types.scalar(self.body.ty(inst))?;
-        let is_exact = self.target.exact_type(self.body.ty(inst)).is_some();
+        let ty = self.context.module.types.scalar(self.lane_type(inst))?;
+        let is_exact = self.target.exact_type(self.lane_type(inst)).is_some();
         let [left, right] = self.body.first_operands(inst);
         if let (Some(a), Some(b)) = (self.body.bits(left), self.body.bits(right)) {
             // Under minimum precision only small numbers give the same at any width.
@@ -19,11 +19,12 @@ impl Simplifier<'_, '_> {
             return is_safe.then(|| self.number(inst, bits));
         }
         let found = match self.with_constant(inst, op) {
-            Some((value, bits)) => match self.identity(op, ty, value, bits) {
-                None if is_exact => self.with_constant_operand(inst, op, ty, value, bits),
-                found => found,
-            },
-            None if self.body.bits(left) == Some(0) && matches!(op, Op::Shl | Op::LShr | Op::AShr) => Some(left),
+            Some((value, bits)) => self
+                .identity(op, ty, value, bits)
+                .or_else(|| is_exact.then(|| self.with_constant_operand(inst, op, ty, value, bits))?)
+                .or_else(|| self.fold_into_choice(inst))
+                .or_else(|| self.by_power_of_two(inst, op, ty, value, bits)),
+            None if self.splat_bits(left) == Some(0) && matches!(op, Op::Shl | Op::LShr | Op::AShr) => Some(left),
             None if is_exact => self.of_two_values(inst, op, left, right),
             None => None,
         };
@@ -32,7 +33,7 @@ impl Simplifier<'_, '_> {
 
     /// `value op bits`, where the constant leaves the value as it is or leaves nothing of it.
     fn identity(&mut self, op: Op, ty: Scalar, value: Value, bits: u64) -> Option<Value> {
-        let is_all_ones = bits == ty.mask() && self.target.exact_type(self.body.ty(value)).is_some();
+        let is_all_ones = bits == ty.mask() && self.target.exact_type(self.lane_type(value)).is_some();
         match (op, bits) {
             (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::LShr | Op::AShr, 0) => Some(value),
             (Op::Mul | Op::UDiv, 1) => Some(value),
@@ -42,6 +43,24 @@ impl Simplifier<'_, '_> {
             (Op::Mul | Op::And, 0) | (Op::URem, 1) => Some(self.number(value, 0)),
             _ => None,
         }
+    }
+
+    /// A product, quotient or remainder by a power of two is a shift or a mask, at any width.
+    fn by_power_of_two(&mut self, inst: Value, op: Op, ty: Scalar, value: Value, bits: u64) -> Option<Value> {
+        (bits.is_power_of_two() && bits < ty.sign_bit()).then_some(())?;
+        let (flags, amount) = (self.body.flags(inst), bits.trailing_zeros().into());
+        // A signed quotient rounds toward zero, so a shift serves only if there is no sign or no remainder.
+        let is_natural = self.possible_bits(value) < ty.sign_bit();
+        let (op, operand, kept) = match op {
+            Op::Mul => (Op::Shl, amount, Flags::NUW | Flags::NSW),
+            Op::SDiv if !is_natural && flags.contains(Flags::EXACT) => (Op::AShr, amount, Flags::EXACT),
+            Op::SDiv | Op::SRem if !is_natural => return None,
+            Op::UDiv | Op::SDiv => (Op::LShr, amount, Flags::EXACT),
+            Op::URem | Op::SRem => (Op::And, bits - 1, Flags::empty()),
+            _ => return None,
+        };
+        let operand = self.number(inst, operand);
+        self.rewrite_as(inst, Row::new(op, self.body.ty(inst)).flagged(flags & kept), &[value, operand])
     }
 
     fn rewrite_with(&mut self, inst: Value, op: Op, value: Value, bits: u64) -> Option<Value> {
@@ -155,7 +174,7 @@ impl Simplifier<'_, '_> {
 
     fn negated(&self, value: Value) -> Option<Value> {
         let [zero, negated] = self.parts(value, Op::Sub)?;
-        (self.body.bits(zero) == Some(0)).then_some(negated)
+        (self.splat_bits(zero) == Some(0)).then_some(negated)
     }
 
     /// The operand of `value`, an `op`, that is not `known`.
@@ -168,6 +187,10 @@ impl Simplifier<'_, '_> {
         match op {
             Op::And | Op::Or if left == right => return Some(left),
             Op::Sub | Op::Xor if left == right => return Some(self.number(inst, 0)),
+            Op::UDiv => {
+                let [one, amount] = self.parts(right, Op::Shl)?;
+                return (self.splat_bits(one)? == 1).then(|| self.rewrite(inst, Op::LShr, &[left, amount]))?;
+            }
             Op::Sub => {
                 if let Some(added) = self.negated(right) {
                     return self.rewrite(inst, Op::Add, &[left, added]);

@@ -2,7 +2,8 @@
 
 use super::Simplifier;
 use crate::analysis::is_plain_access;
-use crate::ir::{Op, Value};
+use crate::analysis::pointee::Offset;
+use crate::ir::{Op, TypeId, Value};
 
 impl Simplifier<'_, '_> {
     pub(super) fn address(&mut self, gep: Value) -> Option<Value> {
@@ -35,27 +36,58 @@ impl Simplifier<'_, '_> {
 
     /// A load of a number from a constant global.
     pub(super) fn load(&mut self, load: Value) -> Option<Value> {
-        let pointer = self.body.operand(load, 0);
+        let (pointer, ty) = (self.body.operand(load, 0), self.body.ty(load));
         if self.last_constant_load.0 != pointer {
-            self.last_constant_load = (pointer, self.constant_at(pointer)?);
+            let content = self.content_by_path(pointer, ty).or_else(|| self.content_by_offset(pointer, ty))?;
+            let constants = &self.context.module.constants;
+            (matches!(constants.op(content), Op::Scalar | Op::Zero) && ty.scalar().is_some()).then_some(())?;
+            self.last_constant_load = (pointer, self.body.scalar(ty, constants.bits(content).unwrap_or(0)));
         }
-        Some(self.last_constant_load.1)
-            .filter(|&it| self.body.ty(it) == self.body.ty(load) && is_plain_access(&self.body, load))
+        Some(self.last_constant_load.1).filter(|&it| self.body.ty(it) == ty && is_plain_access(&self.body, load))
     }
 
-    fn constant_at(&mut self, pointer: Value) -> Option<Value> {
-        let (body, constants) = (&*self.body, &self.context.module.constants);
+    /// The row of the module's constants that holds the `wanted` that `pointer` names by its indices.
+    fn content_by_path(&self, pointer: Value, wanted: TypeId) -> Option<Value> {
+        let (body, module) = (&*self.body, self.context.module);
         let (base, indices) =
             if body.op(pointer) == Op::Gep { self.element_path(pointer)? } else { (pointer, &[][..]) };
-        let mut content = self.context.effects.fixed_content(body.as_global(base)?)?;
-        let mut ty = constants.ty(content);
-        for &index in indices {
-            ty = self.context.module.types.member(ty, body.detail(index).0)?;
-            if constants.op(content) == Op::Aggregate {
-                content = constants.operand(content, body.detail(index).0 as usize);
-            }
+        let whole = self.context.effects.fixed_content(body.as_global(base)?)?;
+        (body.member_within(&module.types, module.constants.ty(whole), indices)? == wanted).then_some(())?;
+        Some(
+            indices
+                .iter()
+                .filter_map(|&index| body.bits(index))
+                .fold(whole, |whole, index| self.member_of(whole, index)),
+        )
+    }
+
+    /// The same for an opaque pointer, which may count bytes, or leave out the steps to a first member.
+    fn content_by_offset(&self, pointer: Value, wanted: TypeId) -> Option<Value> {
+        let (body, module) = (&*self.body, self.context.module);
+        let base = if body.op(pointer) == Op::Gep { body.operand(pointer, 0) } else { pointer };
+        let mut content =
+            self.context.effects.fixed_content(body.as_global(base)?).filter(|_| !module.has_typed_pointers)?;
+        let (layout, mut ty, mut offset) = (self.context.layout(), module.constants.ty(content), 0);
+        if pointer != base && layout.is_known(body.row(pointer).source_type()) {
+            offset = Offset::of(&module.types, layout, body, pointer)
+                .filter(|it| it.terms.is_empty())?
+                .constant
+                .try_into()
+                .ok()?;
+        } else if pointer != base {
+            return None;
         }
-        let is_number = matches!(constants.op(content), Op::Scalar | Op::Zero) && ty.scalar().is_some();
-        is_number.then(|| self.body.scalar(ty, constants.detail(content).0))
+        while (ty, offset) != (wanted, 0) {
+            let index;
+            (index, ty, offset) = layout.member_at(&module.types, ty, offset).filter(|_| layout.is_known(ty))?;
+            content = self.member_of(content, index);
+        }
+        Some(content)
+    }
+
+    /// A member of one of the module's constants. Zero and `undef` stand for their own members.
+    fn member_of(&self, whole: Value, index: u64) -> Value {
+        let constants = &self.context.module.constants;
+        if constants.op(whole) == Op::Aggregate { constants.operand(whole, index as usize) } else { whole }
     }
 }

@@ -17,6 +17,7 @@ mod memory;
 mod phis;
 mod select;
 mod triage;
+mod vector;
 
 pub use phis::remove_redundant_phis;
 
@@ -25,7 +26,7 @@ use self::triage::{Classification, Traits, Triage};
 use super::function::{Context, Function};
 use super::list::PassId;
 use crate::analysis::{Dominators, Target, has_plain_floats};
-use crate::ir::{Block, Editor, Op, Row, Table, Value};
+use crate::ir::{Block, Editor, Op, Row, Table, TypeId, Value};
 
 /// How often one instruction may be rewritten in a row, and how deep new instructions may lead to more.
 const MAX_REWRITES: usize = 8;
@@ -233,6 +234,15 @@ impl Simplifier<'_, '_> {
     }
 
     fn combine_any(&mut self, inst: Value, op: Op) -> Option<Value> {
+        let is_lanewise = op.is_binary()
+            || op.is_cast()
+            || matches!(op, Op::ICmp | Op::FCmp | Op::FNeg | Op::Select | Op::Dx | Op::Call);
+        if is_lanewise
+            && self.body.ty(inst).scalar().is_none()
+            && let Some(folded) = self.fold_lanes(inst)
+        {
+            return Some(folded);
+        }
         match op {
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => self.float_binary(inst, op),
             Op::Dx | Op::Call => self.call(inst),
@@ -249,6 +259,8 @@ impl Simplifier<'_, '_> {
             Op::Gep => self.address(inst),
             Op::Load => self.load(inst),
             Op::ExtractElement => self.extract_element(inst),
+            Op::InsertElement => self.insert_element(inst),
+            Op::ShuffleVector => self.shuffle(inst),
             _ => None,
         }
     }
@@ -299,11 +311,22 @@ impl Simplifier<'_, '_> {
         self.visit(inst);
     }
 
-    /// A constant of the type of `like`.
+    /// A constant of the type of `like`: a number, or a splat of it.
     fn number(&mut self, like: Value, bits: u64) -> Value {
         let ty = self.body.ty(like);
+        if let Some((element, len)) = self.lanes_of(ty) {
+            let lane = self.body.scalar(element, bits);
+            return self.vector_of(ty, &self.body.arena.filled(lane, len as usize));
+        }
         let mask = self.context.module.types.scalar(ty).map_or(u64::MAX, |scalar| scalar.mask());
         self.body.scalar(ty, bits & mask)
+    }
+
+    /// The type of `value`, or of its lanes if it is a vector that rules work on.
+    #[inline]
+    fn lane_type(&self, value: Value) -> TypeId {
+        let ty = self.body.ty(value);
+        if ty.scalar().is_some() { ty } else { self.lanes_of(ty).map_or(ty, |(element, _)| element) }
     }
 
     /// The operands of `value`, if it is an instruction of kind `op`.
@@ -316,7 +339,7 @@ impl Simplifier<'_, '_> {
     #[inline]
     fn with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {
         let [left, right] = self.parts(value, op)?;
-        let swapped = || Some((right, self.body.bits(left).filter(|_| op.is_commutative())?));
-        self.body.bits(right).map(|bits| (left, bits)).or_else(swapped)
+        let swapped = || Some((right, self.splat_bits(left).filter(|_| op.is_commutative())?));
+        self.splat_bits(right).map(|bits| (left, bits)).or_else(swapped)
     }
 }

@@ -7,7 +7,7 @@ use crate::semantics;
 impl Simplifier<'_, '_> {
     pub(super) fn select(&mut self, inst: Value) -> Option<Value> {
         let [condition, if_true, if_false] = self.body.first_operands(inst);
-        if let Some(truth) = self.body.bits(condition) {
+        if let Some(truth) = self.splat_bits(condition) {
             return Some(if truth != 0 { if_true } else { if_false });
         }
         if if_true == if_false {

@@ -16,7 +16,7 @@ bitflags::bitflags! {
         /// Every operand is a constant.
         const ALL_CONSTANT = 1 << 1;
         const REPLACED = 1 << 2;
-        /// A zero or a one of either sign, a negation, or a choice between constants.
+        /// A zero or a one of either sign, a constant vector, a negation, or a choice between constants.
         const SPECIAL = 1 << 3;
         /// What `fabs`, `saturate` or `fmax` gave.
         const BOUNDED = 1 << 4;
@@ -44,12 +44,12 @@ impl OpInfo {
 
     fn of(op: Op) -> Self {
         let triggers = match op {
-            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv => Traits::SPECIAL | Traits::ALL_CONSTANT,
+            Op::FAdd | Op::FSub | Op::FMul => Traits::SPECIAL | Traits::ALL_CONSTANT,
             Op::ExtractValue => Traits::TRANSPARENT | Traits::ALL_CONSTANT,
             Op::Store | Op::Br => Traits::empty(),
             _ => Traits::ANY,
         };
-        let gives = if op == Op::InsertValue { Traits::TRANSPARENT } else { Traits::empty() };
+        let gives = if matches!(op, Op::InsertValue | Op::Call) { Traits::TRANSPARENT } else { Traits::empty() };
         let detail_mask = if matches!(op, Op::ICmp | Op::FCmp) { 0 } else { u8::MAX };
         Self { detail_mask, ..Self::new(triggers, gives, op.is_expression()) }
     }
@@ -136,7 +136,11 @@ impl<'a> Triage<'a> {
             let (ty, bits) = (body.ty(constant), body.detail(constant).0);
             let is_special = |float: Scalar| [0, semantics::from_f64(float, 1.0)].contains(&(bits & !float.sign_bit()));
             let mut traits = Traits::ALL_CONSTANT;
-            traits.set(Traits::SPECIAL, ty.is_float() && ty.scalar().is_some_and(is_special));
+            let is_special = match body.op(constant) {
+                Op::Zero | Op::Aggregate => true,
+                _ => ty.is_float() && ty.scalar().is_some_and(is_special),
+            };
+            traits.set(Traits::SPECIAL, is_special);
             self.set(constant, traits);
         }
         self.constant_count = body.constants().len();

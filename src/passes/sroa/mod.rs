@@ -2,6 +2,9 @@
 //!
 //! A slot that is never read goes too, whatever its indices.
 
+mod transfers;
+
+use self::transfers::Transfer;
 use super::function::{Context, Function};
 use super::list::PassId;
 use super::placement::Variable;
@@ -13,13 +16,16 @@ use crate::ir::{Body, Editor, Module, Op, Table, Type, TypeId, Value, define_id}
 
 define_id!(Slot);
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Usage {
+    ty: TypeId,
     /// Its address is used for something other than plain loads and stores.
     escapes: bool,
     /// Some access is at an unknown offset, out of bounds, or across another.
     is_irregular: bool,
     is_read: bool,
+    /// It is copied or filled by a call, which must be split first.
+    has_transfers: bool,
     size: u64,
     /// Whether the data layout says for certain where its members lie.
     has_known_layout: bool,
@@ -57,6 +63,8 @@ struct Survey<'a> {
     accesses: List<'a, Access>,
     /// What goes when its slot does: the `alloca`, address arithmetic and lifetime markers.
     helpers: List<'a, (Slot, Value)>,
+    /// The calls that copy or fill a part of a slot, each with the part's offset.
+    transfers: List<'a, (Slot, u64, Transfer)>,
 }
 
 pub fn run(function: &mut Function<'_, '_>) -> bool {
@@ -65,7 +73,7 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
     if !has_candidate(function.body) {
         return false;
     }
-    let Survey { mut slots, mut accesses, helpers, .. } = Survey::of(function, splits);
+    let Survey { mut slots, mut accesses, helpers, mut transfers, .. } = Survey::of(function, splits);
     let (layout, body) = (function.context.layout(), &mut *function.body);
     accesses.retain(|access| slots[access.slot].is_removable());
     accesses.sort_unstable();
@@ -76,16 +84,25 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
         slots[one.slot].is_irregular |= !is_same_part && !is_apart;
     }
 
-    let goes = |slot: Slot| slots[slot].is_removable();
+    transfers.retain(|it| slots[it.0].is_removable() && !slots[it.0].is_irregular);
+    if split_transfers(function.context, body, &slots, &accesses, &mut transfers) {
+        // The step runs again, on plain loads and stores.
+        return true;
+    }
+
+    let goes = |slot: Slot| slots[slot].is_removable() && !slots[slot].has_transfers;
     if !slots.ids().any(goes) {
         return false;
     }
     let (mut types, mut variable_of) = (Table::new(body.arena), body.side_table(Variable::NONE));
     let mut unneeded = body.arena.list();
     for part in accesses.chunk_by(|one, next| (one.slot, one.offset) == (next.slot, next.offset)) {
+        if !goes(part[0].slot) {
+            continue;
+        }
         if !slots[part[0].slot].is_read {
             unneeded.extend(part.iter().map(|access| access.inst));
-        } else if goes(part[0].slot) {
+        } else {
             let variable = types.push(part[0].ty);
             part.iter().for_each(|access| variable_of[access.inst] = variable);
         }
@@ -97,6 +114,34 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
     unneeded.extend(helpers.iter().filter(|&&(slot, _)| goes(slot)).map(|&(_, helper)| helper));
     unneeded.iter().for_each(|&inst| body.remove(inst));
     remove_declarations(function.context.module, &mut body);
+    body.finish()
+}
+
+/// Splits the transfers of each slot that can be promoted once they all are. Says whether there was such a slot.
+fn split_transfers<'a>(
+    context: &Context<'_, 'a>,
+    body: &mut Body<'a>,
+    slots: &Table<'_, Slot, Usage>,
+    accesses: &[Access],
+    transfers: &mut [(Slot, u64, Transfer)],
+) -> bool {
+    transfers.sort_unstable_by_key(|&(slot, _, transfer)| (slot, transfer.call));
+    let (arena, mut body) = (body.arena, body.edit());
+    for same_slot in transfers.chunk_by(|one, next| one.0 == next.0) {
+        let slot = same_slot[0].0;
+        let own = accesses[accesses.partition_point(|it| it.slot < slot)..].iter().take_while(|it| it.slot == slot);
+        let accessed = arena.collect(own.map(|it| (it.offset, it.ty)));
+        let cuts = same_slot
+            .iter()
+            .map_while(|&(_, start, it)| Some((it, it.parts(context, slots[slot].ty, start, &accessed)?)));
+        let cuts = arena.collect(cuts);
+        for (transfer, parts) in cuts.iter().filter(|_| cuts.len() == same_slot.len()) {
+            // A copy between two slots is listed under both.
+            if !body.op(transfer.call).is_gone() {
+                transfer.split(context, &mut body, parts);
+            }
+        }
+    }
     body.finish()
 }
 
@@ -141,6 +186,7 @@ impl<'a> Survey<'a> {
             pointers: body.side_table(Pointer { slot: Slot::NONE, offset: None, member: TypeId::NONE }),
             accesses: body.arena.list(),
             helpers: body.arena.list(),
+            transfers: body.arena.list(),
         };
         // In this order a pointer comes before its users, but for phis and code that never runs.
         let mut late = body.arena.list();
@@ -175,7 +221,10 @@ impl<'a> Survey<'a> {
             escapes: body.bits(body.operand(alloca, 0)) != Some(1),
             size,
             has_known_layout,
-            ..Usage::default()
+            ty,
+            is_irregular: false,
+            is_read: false,
+            has_transfers: false,
         });
         self.pointers[alloca] = Pointer { slot, offset: Some(0), member: ty };
         self.helpers.push((slot, alloca));
@@ -221,6 +270,14 @@ impl<'a> Survey<'a> {
                 self.helpers.push((slot, inst));
             }
             (Op::Call, _) if context.effects.is_lifetime_marker(body, inst) => self.helpers.push((slot, inst)),
+            (Op::Call, 0 | 1) if splits && usage.has_known_layout => {
+                let transfer = Transfer::of(context, body, inst).zip(offset.map(u64::from));
+                match transfer.filter(|&(it, start)| start.saturating_add(it.len) <= usage.size) {
+                    Some((transfer, start)) => self.transfers.push((slot, start, transfer)),
+                    None => usage.escapes = true,
+                }
+                (usage.has_transfers, usage.is_read) = (true, usage.is_read || index == 1);
+            }
             _ => usage.escapes = true,
         }
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, ValueEnum, ValueHint};
 use shaderkiln::batch::{Glob, ReportFormat, Shard};
-use shaderkiln::{Emit, Options, Passes, Strip};
+use shaderkiln::{Emit, Options, Pass, Passes, Strip};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -86,6 +86,10 @@ pub struct Opt {
     /// Replace each shader that changes
     #[arg(long, group = "destination")]
     pub in_place: bool,
+    /// Print the IR to standard error after each step of these passes that changes it; or after all
+    #[arg(long, value_name = "LIST", value_parser = pass_list, conflicts_with = "in_place")]
+    #[arg(num_args = 0..=1, default_missing_value = "all")]
+    pub print_after: Option<PassList>,
     #[command(flatten)]
     pub run: Run,
     #[command(flatten)]
@@ -101,7 +105,7 @@ pub struct Run {
     /// The number of threads [default: one for each processor]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub jobs: Option<u16>,
-    /// Print only failures
+    /// Print only failures and warnings
     #[arg(short, long)]
     pub quiet: bool,
 }
@@ -132,7 +136,7 @@ pub struct Inputs {
 #[derive(Args)]
 #[command(next_help_heading = "Each shader")]
 pub struct Shader {
-    /// The passes, with commas between; or default; or none
+    /// The passes in order, with commas between; or none. a+b repeats both until neither finds work
     #[arg(long, value_name = "LIST", default_value = "default")]
     passes: Passes,
     /// The form of the output
@@ -201,6 +205,13 @@ impl Shader {
             ..Options::default()
         }
     }
+}
+
+/// An alias, so that clap does not take it for an option that is repeated.
+type PassList = Vec<Pass>;
+
+fn pass_list(text: &str) -> shaderkiln::Result<PassList> {
+    if text == "all" { Ok(Pass::ALL.to_vec()) } else { text.split(',').map(str::parse).collect() }
 }
 
 fn report(text: &str) -> Result<(PathBuf, ReportFormat), &'static str> {

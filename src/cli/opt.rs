@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering;
 use shaderkiln::batch::{
     self, CacheFolder, Cook, Destination, Error, Record, Report, ReportFormat, Schedule, Sources, Summary,
 };
+use shaderkiln::{Optimizer, Options, Pass, Snapshot};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::args::{Cooking, Opt, Run};
@@ -20,7 +21,7 @@ use super::{Exit, tables};
 const AFTER_A_FAILURE: &str = ".shaderkiln-the-last-run-failed";
 
 pub fn run(args: Opt) -> Result<Exit, Error> {
-    let Opt { output, run, shader, inputs, cook: cooking, in_place: _ } = args;
+    let Opt { output, print_after, run, shader, inputs, cook: cooking, in_place: _ } = args;
     let (sources, lists) = inputs.sources()?;
     let mut cook = Cook::new(match &output {
         Some(output) => destination(output, is_one_file(&sources, &lists) && !cooking.prune)?,
@@ -28,7 +29,22 @@ pub fn run(args: Opt) -> Result<Exit, Error> {
     });
     cook.options = shader.options();
     let job = CookJob { command: "opt -o repeat.out", output, sources, other_inputs: lists, run, cooking };
-    job.run(cook, |cook, sources, schedule, observe| cook.run(sources, schedule, observe))
+    job.run(cook, |cook, sources, schedule, observe| {
+        cook.run(sources, schedule, |record| {
+            print_after.iter().for_each(|passes| print_steps(record, sources, &cook.options, passes));
+            observe(record);
+        })
+    })
+}
+
+/// Prints the IR of one input between its steps. It is optimized once more for that, so that the listings of different
+/// threads do not mix. If that fails, so has the record.
+fn print_steps(record: &Record, sources: &Sources, options: &Options, passes: &[Pass]) {
+    let Some(bytes) = sources.bytes.clone().or_else(|| batch::read_shader(&record.input).ok()) else { return };
+    let name = printable(&batch::path_text(&record.input));
+    let _ = Optimizer::new().trace(&bytes, options, passes, |Snapshot { pass, step, text, .. }| {
+        warn(&format!("; {name} after {} ({step})\n{text}\n", pass.name()));
+    });
 }
 
 /// What the command line says of a cook, besides what to do to each shader.

@@ -176,5 +176,5 @@ fn duration(seconds: f64) -> String {
 fn the_default_pipeline_is_printed_with_its_options() {
     let listing = passes();
     let printed = listing.trim_end().rsplit_once(' ').unwrap().1;
-    assert_eq!(printed.parse(), Ok(shaderkiln::Passes::List(Pass::DEFAULT.to_vec())));
+    assert_eq!(printed.parse(), Ok(shaderkiln::Passes::Default));
 }

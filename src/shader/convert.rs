@@ -4,7 +4,7 @@ use super::failure::wrong_output;
 use super::job::Job;
 use super::plan::Plan;
 use super::repack::BLANK_HASH;
-use super::{Counts, Format, Outcome, Passes, Step, Strip};
+use super::{Counts, Format, Outcome, Step, Strip};
 use crate::dxil::{self, Description, ShaderFlags, Summary, rules};
 use crate::formats::container::{Writer, set_digest, tag};
 use crate::formats::{bitcode, dxbc};
@@ -24,7 +24,7 @@ impl Job<'_, '_> {
         let optimized = Counts::of(&module);
         let mut survey = dxil::remove_unused(&mut module, self.parallel)?;
         let mut flags = survey.flags(&module) | survey.unchecked_flags();
-        if options.passes == Passes::Default {
+        if options.passes.has_default() {
             flags -= ShaderFlags::DISABLE_OPTIMIZATIONS;
         }
         dxil::set_flags(&mut module, flags);

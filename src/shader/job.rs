@@ -180,7 +180,7 @@ impl<'a> Job<'_, 'a> {
 
     /// The default pipeline clears the flag by which `-Od` tells the driver not to optimize.
     pub fn flags_to_clear(&self, module: &Module<'a>) -> ShaderFlags {
-        let applies = module.is_dxil() && self.options.passes == Passes::Default;
+        let applies = module.is_dxil() && self.options.passes.has_default();
         let declared = applies.then(|| Description::of(module)).flatten().map(|description| description.flags);
         declared.unwrap_or_default() & ShaderFlags::DISABLE_OPTIMIZATIONS
     }
@@ -209,8 +209,8 @@ impl<'a> Job<'_, 'a> {
     /// The passes to run; `None` for the default pipeline. Converted DXBC is no DXIL until it is cleaned up.
     pub fn pass_list(&self) -> Option<&'a [Pass]> {
         let Passes::List(list) = &self.options.passes else { return None };
-        let missing =
-            [Pass::DXIL_CLEANUP].iter().filter(|pass| self.input.format == Format::Dxbc && !list.contains(pass));
+        let cleans_up = list.iter().flat_map(|pass| pass.members()).any(|pass| pass == Pass::DXIL_CLEANUP);
+        let missing = [Pass::DXIL_CLEANUP].iter().filter(|_| self.input.format == Format::Dxbc && !cleans_up);
         Some(self.arena.collect(missing.chain(list).copied()).leak())
     }
 
@@ -219,7 +219,7 @@ impl<'a> Job<'_, 'a> {
         let (list, clock) = (self.pass_list(), &mut self.slot.clock);
         let is_timed = clock.is_running();
         let mut timer =
-            |passes::Sweep { pass, time, removed, .. }| clock.add(Timing { step: Step::Pass(pass), time, removed });
+            |passes::StepTime { pass, time, removed, .. }| clock.add(Timing { step: Step::Pass(pass), time, removed });
         let settings = passes::Settings { parallel: self.parallel, timer: is_timed.then_some(&mut timer) };
         let changed = catch(|| passes::run(module, list, settings));
         self.slot.clock.split();

@@ -22,16 +22,20 @@ mod repack;
 mod signing;
 mod slot;
 mod strip;
+mod trace;
 mod upkeep;
 mod verify;
 
 pub use format::{Format, MAX_SHADER_BYTES, is_pdb, may_be_shader};
 pub use inspect::{Info, Part};
 pub use optimizer::Optimizer;
+#[cfg(feature = "batch")]
+pub(crate) use options::NonExhaustive;
+pub(crate) use options::parse_switch;
 pub use options::{Emit, Options, Passes, Strip};
-pub(crate) use options::{NonExhaustive, parse_switch};
 pub use outcome::{Counts, Hashes, Optimized, Outcome, Statistics, Step, Timing, Verdict};
 pub use reason::Reason;
+pub use trace::Snapshot;
 
 pub use crate::dxil::Stage;
 pub use crate::formats::container::{Digest, Signature};

@@ -61,7 +61,7 @@ pub(crate) fn parse_switch(name: &str, value: &str) -> Result<bool> {
     value.parse().map_err(|_| Error::refused(format!("{name} is true or false, not {value:?}")))
 }
 
-/// The passes to run. Parses from `default`, `none` or names with commas between.
+/// The passes to run. Parses from `none`, or from what [`Pass`] parses from, with commas between.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Passes {
     /// The default pipeline for the input's kind. A shader that it does not improve stays as it is, byte for byte.
@@ -71,15 +71,25 @@ pub enum Passes {
     List(Vec<Pass>),
 }
 
+impl Passes {
+    /// Whether the default pipeline is among them. It keeps away from debug info, and clears the flag of `-Od`.
+    pub(super) fn has_default(&self) -> bool {
+        match self {
+            Self::Default => true,
+            Self::List(list) => list.iter().any(|pass| Pass::DEFAULT.contains(pass)),
+        }
+    }
+}
+
 impl FromStr for Passes {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        match text {
-            "default" => Ok(Self::Default),
-            "none" => Ok(Self::List(Vec::new())),
-            _ => text.split(',').map(|name| name.trim().parse()).collect::<Result<_>>().map(Self::List),
+        if text == "none" {
+            return Ok(Self::List(Vec::new()));
         }
+        let list: Vec<Pass> = text.split(',').map(str::parse).collect::<Result<_>>()?;
+        Ok(if list == Pass::DEFAULT { Self::Default } else { Self::List(list) })
     }
 }
 

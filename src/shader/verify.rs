@@ -34,11 +34,28 @@ impl<'a> Job<'_, 'a> {
     /// Names the first pass that goes wrong. If none does, `error` stands.
     pub(super) fn blame(&self, error: Error) -> Error {
         let (ErrorKind::Internal, Ok(before)) = (error.kind(), self.input.read(self.arena)) else { return error };
-        // The default pipeline repeats its passes, and a second round shows most of what that brings.
-        let twice = [Pass::DEFAULT; 2].concat();
-        let run = |module: &mut Module<'a>, pass| passes::run(module, Some(&[pass]), passes::Settings::default());
-        first_wrong_pass(&before, self.pass_list().unwrap_or(&twice), self.options.verify, run).unwrap_or(error)
+        let (list, interprets) = (self.pass_list(), self.options.verify);
+        let mut culprit = None;
+        let replayed = catch(|| {
+            passes::run_watched(&mut before.clone(), list, &mut |pass, _, module| {
+                judge(&before, module, interprets).map(drop).inspect_err(|_| culprit = Some(pass))
+            })
+        });
+        match (replayed, culprit) {
+            (Ok(_), _) => error,
+            (Err(fault), Some(pass)) => fault_of(pass, &fault),
+            // A step that panics is never shown. Two rounds of the passes, each by itself, find most of those.
+            (Err(_), None) => {
+                let members = list.unwrap_or(Pass::DEFAULT).iter().flat_map(|pass| pass.members());
+                let run = |module: &mut Module<'a>, pass| passes::run(module, Some(&[pass]), Default::default());
+                first_wrong_pass(&before, &Vec::from_iter(members).repeat(2), interprets, run).unwrap_or(error)
+            }
+        }
     }
+}
+
+fn fault_of(pass: Pass, fault: &Error) -> Error {
+    Error::internal(format!("after the pass {}, {fault}", pass.name()))
 }
 
 /// Checks the IR and DXIL's rules, and then behaviour if it `interprets`.
@@ -68,7 +85,7 @@ fn first_wrong_pass<'a>(
     let mut module = before.clone();
     list.iter().find_map(|&pass| {
         let judged = catch(|| if run(&mut module, pass)? { judge(before, &module, interprets) } else { Ok(None) });
-        Some(Error::internal(format!("after the pass {}, {}", pass.name(), judged.err()?)))
+        Some(fault_of(pass, &judged.err()?))
     })
 }
 

@@ -138,3 +138,25 @@ fn a_failed_run_leaves_no_fresh_stamp() {
     assert!(time("out.dxil") < time("bad.dxil") && time("r.json") < time("bad.dxil"));
     assert!(String::from_utf8(site.get("d")).unwrap().contains("\n.shaderkiln-the-last-run-failed:\n"));
 }
+
+#[test]
+fn the_ir_is_printed_after_the_steps_that_are_asked_for() {
+    let site = Site::new();
+    site.put("a.ll", shader(0).replace("%a, 1", "%a, 0"));
+    let printed =
+        |passes| site.run(&format!("opt a.ll -q -o b.ll --passes dce,instcombine --print-after {passes}"), 0).stderr;
+    let (all, after_dce) = (printed("all"), printed("dce"));
+    assert!(after_dce.starts_with("; a.ll after dce (") && after_dce.contains("add i32") && !after_dce.contains("mul"));
+    assert!(all.starts_with(&after_dce) && all.contains("; a.ll after instcombine (") && all.contains("ret i32 %a"));
+    assert_eq!(printed("sroa"), "");
+}
+
+#[test]
+fn the_pipeline_that_is_printed_is_the_default() {
+    let site = Site::new();
+    site.put("a.dxil", include_bytes!("../../corpora/secrets/padded.dxil"));
+    let listing = site.run("passes", 0).stdout;
+    let outputs = ["default", listing.trim_end().rsplit_once(' ').unwrap().1, "default,dce"]
+        .map(|passes| site.run(&format!("opt a.dxil -o - --emit ll --passes {passes}"), 0).stdout);
+    assert!(outputs.iter().all(|output| *output == outputs[0]));
+}

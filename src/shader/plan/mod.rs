@@ -104,8 +104,8 @@ fn reason_to_keep_code(facts: &Facts, options: &Options, keeps_container: bool) 
         Some(Reason::NamesPdb)
     } else {
         // Passes that are asked for by name do run on a module that holds its own debug info, and keep it.
-        let is_default = options.passes == Passes::Default;
-        (keeps_symbols && is_default && facts.in_module.contains(Strip::DEBUG)).then_some(Reason::DebugInfo)
+        let holds_debug_info = keeps_symbols && facts.in_module.contains(Strip::DEBUG);
+        (holds_debug_info && options.passes.has_default()).then_some(Reason::DebugInfo)
     }
 }
 

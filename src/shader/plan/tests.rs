@@ -64,6 +64,7 @@ pdb-name                          |                     | Copy, NamesPdb, Renew
 pdb-name reflection-in-module     | strip=reflection    | Reencode, NamesPdb, Renew
 text debug-in-module              |                     | Copy, DebugInfo, None
 text debug-in-module              | passes=dce          | Optimize, None
+text debug-in-module              | passes=default,dce  | Copy, DebugInfo, None
 text debug-in-module              | strip=debug         | Optimize, None
 text debug-in-module no-gain      | strip=debug         | Reencode, None
 text                              | passes=none sign    | Copy, None

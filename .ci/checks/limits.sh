@@ -1,11 +1,9 @@
 #!/bin/bash
-# Under a cap of 1 GB: input past a limit is refused by name, and input just below it ends no run. Long chains fit a
-# small stack.
+# Under a cap of 1 GB: sixteen threads fit, input past a limit is refused by name, and input just below it ends no run.
+# Long chains fit a small stack.
 set -euo pipefail
 . .ci/tools.sh
 cd "$SCRATCH"
-# The cap is on addresses, and glibc would set aside 64 MB of them for each thread, which nothing ever uses.
-export MALLOC_ARENA_MAX=1
 
 # capped MEGABYTES ARGUMENT...: runs `opt`, whose messages go to `log`. Any end but status 0 or 1 fails the check.
 capped() {
@@ -15,6 +13,9 @@ capped() {
     [ "$status" -le 1 ] || fail "opt ${*:2} under $1 MB ended with status $status: $(head -n 1 log)"
     ! grep "fault in shaderkiln" log || fail "$(head -n 1 log)"
 }
+
+capped 1000 "$SHARED/corpus/cache" -j 16
+[ ! -s log ] || fail "sixteen threads did not fit: $(head -n 1 log)"
 
 "$SYNTH" limits .
 { echo "declare void @f()" && head -c 128M /dev/zero; } >past/size-limit-of-128-MiB.ll

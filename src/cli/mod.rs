@@ -41,6 +41,13 @@ impl Run {
 }
 
 pub fn main() -> ExitCode {
+    // Each thread that starts calls glibc's allocator once, which would set aside 64 MB of addresses for it. Sixteen
+    // threads would then not fit under a cap of 1 GB.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: this only sets a number, and no other thread runs yet.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
     // A panic on a shader comes back as that shader's failure, and is reported once, in its place.
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));

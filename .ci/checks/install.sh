@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installed from the package's archive, and from a git URL, the command does its main job.
+# Installed from the package's archive, and from a git URL alone, the command does its main job.
 set -euo pipefail
 . .ci/tools.sh
 root=$PWD
@@ -18,4 +18,4 @@ installs() {
     diff -r expected "$name/cooked"
 }
 installs from-archive --path shaderkiln-*/
-installs from-git --git "file://$root" shaderkiln
+installs from-git --git "file://$root"

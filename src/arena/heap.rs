@@ -8,6 +8,7 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 
 use super::MAX_BYTES;
+use super::poison::{self, RED_ZONE, allow_only};
 
 /// Every block has this alignment, and room for a link.
 const ALIGN: usize = 16;
@@ -20,7 +21,7 @@ const RETAINED_BYTES: usize = 24 << 20;
 
 /// Larger blocks are not rounded up, and are reused only if they were the last to be handed out.
 const MAX_POOLED_BYTES: usize = 4 << 20;
-const CLASSES: usize = class_of(MAX_POOLED_BYTES).0 + 1;
+const CLASSES: usize = class_of(MAX_POOLED_BYTES + RED_ZONE).0 + 1;
 
 /// A free block starts with the next one of its class.
 type Link = Option<NonNull<u8>>;
@@ -50,7 +51,7 @@ impl Heap {
 
     /// Forgets all blocks. Every other heap of the arena must be reset too, since it may hold some of them.
     pub fn reset(&mut self) {
-        if self.bump.allocated_bytes() > RETAINED_BYTES {
+        if self.bump.allocated_bytes() > RETAINED_BYTES || poison::IS_ON {
             *self = Self::new(FIRST_CHUNK_BYTES);
         }
         self.bump.reset();
@@ -62,12 +63,16 @@ impl Heap {
         if !is_pooled(layout) {
             return self.bump.try_alloc_layout(layout).ok();
         }
-        let (class, size) = class_of(layout.size());
-        let Some(block) = self.free[class].get() else {
-            return self.bump.try_alloc_layout(Layout::from_size_align(size, ALIGN).ok()?).ok();
+        let (class, size) = class_of(layout.size() + RED_ZONE);
+        let block = match self.free[class].get() {
+            Some(block) => {
+                // SAFETY: `free` wrote a link at the start of the block, and nothing has used it since.
+                self.free[class].set(unsafe { block.cast::<Link>().read() });
+                block
+            }
+            None => self.bump.try_alloc_layout(Layout::from_size_align(size, ALIGN).ok()?).ok()?,
         };
-        // SAFETY: `free` wrote a link at the start of the block, and nothing has used it since.
-        self.free[class].set(unsafe { block.cast::<Link>().read() });
+        allow_only(block, size, layout.size());
         Some(block)
     }
 
@@ -76,7 +81,9 @@ impl Heap {
     #[inline(always)]
     pub unsafe fn free(&self, block: NonNull<u8>, layout: Layout) {
         if is_pooled(layout) {
-            let next = self.free[class_of(layout.size()).0].replace(Some(block));
+            let (class, size) = class_of(layout.size() + RED_ZONE);
+            let next = self.free[class].replace(Some(block));
+            allow_only(block, size, size_of::<Link>());
             // SAFETY: the block is ours again, and is large and aligned enough for a link.
             unsafe { block.cast::<Link>().write(next) };
         } else {

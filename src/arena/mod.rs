@@ -2,6 +2,7 @@
 
 mod heap;
 mod list;
+mod poison;
 
 pub use list::List;
 

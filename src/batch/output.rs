@@ -105,7 +105,7 @@ pub(super) enum Access<'a> {
     /// Whom the system's defaults allow.
     Default,
     /// It is as private and as executable as this file, and writable.
-    Like(&'a Metadata),
+    Like(#[cfg_attr(not(unix), expect(dead_code))] &'a Metadata),
     /// It replaces this file, the only copy: it gets the very same owner and permissions, and is on disk first.
     Replacing(&'a Metadata),
 }

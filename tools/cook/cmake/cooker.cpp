@@ -49,12 +49,13 @@ static size_t cook(ShaderkilnContext *context, const std::vector<fs::path> &name
     std::vector<ShaderkilnResult> results(inputs.size());
     shaderkiln_optimize_many(context, inputs.data(), inputs.size(), results.data());
 
-    // After a failure the output is the input, so there is always something to ship.
+    // After a failure the output is the input, unless that was to be stripped or to change its form.
     for (size_t index = 0; index < results.size(); ++index) {
         const auto &result = results[index];
-        std::ofstream file(to / read[index], std::ios::binary);
         const auto *bytes = reinterpret_cast<const char *>(result.output.data);
-        const bool written = !!file.write(bytes, result.output.size).flush();
+        const bool has_output = result.output.size > 0 || inputs[index].size == 0;
+        const bool written =
+            !has_output || std::ofstream(to / read[index], std::ios::binary).write(bytes, result.output.size).flush();
         if (!written || result.status < 0) {
             complain(from / read[index], written ? result.message : "cannot write its output");
             ++failed;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
 use shaderkiln::batch::{CacheFolder, Cook, Destination, Report, ReportFormat, Schedule, Sources};
-use shaderkiln::{Emit, Optimizer, Options, Passes, Strip};
+use shaderkiln::{Emit, Optimizer, Options, Outcome, Passes, Strip};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -69,9 +69,14 @@ fn in_memory(args: &Args, options: &Options) -> Result<()> {
         let shaders = names.iter().map(|name| Ok(fs::read(args.input.join(name))?)).collect::<Result<Vec<_>>>()?;
         let mut each = names.iter().zip(&shaders);
         match args.job {
-            Job::Opt => names.iter().zip(optimizer.optimize_many(&shaders, options)).try_for_each(
-                |(name, optimized)| -> Result<()> { Ok(fs::write(args.output.join(name), optimized?.bytes)?) },
-            )?,
+            Job::Opt => {
+                for (name, optimized) in names.iter().zip(optimizer.optimize_many(&shaders, options)) {
+                    let optimized = optimized?;
+                    if optimized.outcome != Outcome::LeftOut {
+                        fs::write(args.output.join(name), optimized.bytes)?;
+                    }
+                }
+            }
             Job::Check => each.try_for_each(|(name, it)| optimizer.check(it).map(|it| println!("{name:?}: {it:?}")))?,
             Job::Stats => {
                 each.try_for_each(|(name, it)| optimizer.inspect(it).map(|it| println!("{name:?}: {it:?}")))?

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Record, Status};
-use crate::Strip;
+use crate::{Info, Strip};
 
 /// Part tags come from the files, so a folder of junk could hold any number. Past this many they share a row.
 const MAX_KINDS: usize = 64;
@@ -14,11 +14,11 @@ const MAX_KINDS: usize = 64;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Census {
-    /// The shaders that could be read.
+    /// The shaders that could be read. One inside another file counts as a file.
     pub shaders: Share,
     /// Those of them that repeat another, byte for byte.
     pub duplicates: Share,
-    /// Files that are no shaders.
+    /// Files that are no shaders, hold none, and are of no known kind.
     pub other_files: Share,
     /// Files that are damaged or could not be read.
     pub failed: Share,
@@ -26,6 +26,8 @@ pub struct Census {
     pub instructions: u64,
     /// The shaders' casts that keep every bit.
     pub casts: u64,
+    /// Wrappers and other files that hold shaders, and compilers' other outputs, by kind.
+    pub kinds: BTreeMap<String, Share>,
     /// By format.
     pub formats: BTreeMap<String, Share>,
     /// By stage.
@@ -57,15 +59,21 @@ impl Share {
 }
 
 impl Census {
-    /// Counts all but whether the file is a duplicate.
+    /// Counts all but whether the file is a duplicate, and what it holds if it is no shader itself.
     pub(super) fn add(&mut self, record: &Record) {
-        let bytes = record.facts.before.bytes;
-        let info = match (record.facts.status, &record.info) {
-            (Status::Skipped, _) => return,
-            (Status::Failed, _) => return self.failed.add(bytes),
-            (_, None) => return self.other_files.add(bytes),
-            (_, Some(info)) => info,
-        };
+        match record.facts.status {
+            Status::Failed => self.failed.add(record.facts.before.bytes),
+            Status::NotAShader => self.other_files.add(record.facts.before.bytes),
+            _ => record.info.iter().for_each(|info| self.add_shader(info)),
+        }
+    }
+
+    pub(super) fn add_kind(&mut self, name: &str, bytes: u64) {
+        tally(&mut self.kinds, name, bytes);
+    }
+
+    pub(super) fn add_shader(&mut self, info: &Info) {
+        let bytes = info.counts.bytes;
         self.shaders.add(bytes);
         self.instructions += info.counts.instructions;
         self.casts += info.counts.casts;

@@ -10,6 +10,7 @@ use super::CHANGED_WHILE_READ;
 use super::mapping::{MappedFile, Mapping};
 use super::output::Body;
 use super::walk::{Entry, Found, unreadable};
+use crate::formats::wrappers;
 use crate::{MAX_SHADER_BYTES, is_pdb, may_be_shader};
 
 /// From this size a file may be mapped. Below it, a copy into warm memory costs less than the page faults.
@@ -20,6 +21,8 @@ const GROUP_BYTES: u64 = 1 << 20;
 const BUFFER_BYTES: usize = (GROUP_BYTES + LARGE_FILE) as usize;
 /// Enough of a file to tell whether it is a shader.
 const HEAD_BYTES: u64 = 64 << 10;
+/// A file is searched in pieces of this size, which stay in the processor's cache.
+const SEARCH_BYTES: u64 = 256 << 10;
 
 /// Files that a worker takes through the optimizer together.
 #[derive(Default)]
@@ -46,7 +49,7 @@ enum Contents {
     Mapped(File, MappedFile),
     /// Large, and no shader. Left on disk.
     NotAShader(File),
-    /// The same, for a PDB.
+    /// The same, for a PDB that is too large to be a shader's.
     Pdb(File),
     TooLarge(File),
 }
@@ -105,11 +108,12 @@ impl<'a> Group<'a> {
         if len >= LARGE_FILE {
             let mut head = Vec::with_capacity(HEAD_BYTES as usize);
             (&file).take(HEAD_BYTES).read_to_end(&mut head)?;
-            if !may_be_shader(&head) {
-                return Ok((metadata, if is_pdb(&head) { Contents::Pdb(file) } else { Contents::NotAShader(file) }));
+            let (is_shader, is_huge) = (may_be_shader(&head), len > MAX_SHADER_BYTES as u64);
+            if is_huge && (is_shader || is_pdb(&head)) {
+                return Ok((metadata, if is_shader { Contents::TooLarge(file) } else { Contents::Pdb(file) }));
             }
-            if len > MAX_SHADER_BYTES as u64 {
-                return Ok((metadata, Contents::TooLarge(file)));
+            if !is_shader && !wrappers::may_start(&head) && !self.may_hold_container(&file, len)? {
+                return Ok((metadata, Contents::NotAShader(file)));
             }
             if let Some(mapped) = self.mapping.map(&file, len as usize) {
                 return Ok((metadata, Contents::Mapped(file, mapped)));
@@ -119,12 +123,31 @@ impl<'a> Group<'a> {
         let range = self.used..self.used + len as usize;
         if self.buffer.len() < range.end {
             // Room for the fullest group, so that it never moves. Pages that are not reached cost nothing.
-            self.buffer.try_reserve_exact(BUFFER_BYTES.max(range.end) - self.buffer.len())?;
+            match self.buffer.try_reserve_exact(BUFFER_BYTES.max(range.end) - self.buffer.len()) {
+                Err(_) if len > MAX_SHADER_BYTES as u64 => return Ok((metadata, Contents::TooLarge(file))),
+                reserved => reserved?,
+            }
             self.buffer.resize(range.end, 0);
         }
         file.read_exact(&mut self.buffer[range.clone()]).map_err(shrunk)?;
         self.used = range.end;
         Ok((metadata, Contents::Read(range)))
+    }
+
+    /// Searches a large file without holding all of it in memory.
+    fn may_hold_container(&self, mut file: &File, len: u64) -> io::Result<bool> {
+        if let Some(mapped) = self.mapping.map(file, len as usize) {
+            return Ok(wrappers::may_hold_container(&mapped));
+        }
+        file.rewind()?;
+        let mut piece = Vec::with_capacity(wrappers::HEADER_START + SEARCH_BYTES as usize);
+        while file.take(SEARCH_BYTES).read_to_end(&mut piece)? > 0 {
+            if wrappers::may_hold_container(&piece) {
+                return Ok(true);
+            }
+            piece.drain(..piece.len().saturating_sub(wrappers::HEADER_START));
+        }
+        Ok(false)
     }
 
     pub fn view<'g>(&'g self, input: &'g Input) -> View<'g> {

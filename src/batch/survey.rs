@@ -9,7 +9,7 @@ use super::input::{Group, View};
 use super::schedule::Worker;
 use super::walk::{Entry, Walk};
 use super::{Census, Error, Failure, Record, Schedule, Sources, Status, Summary, fingerprint};
-use crate::Optimizer;
+use crate::{Found, Optimizer};
 
 /// Checks each shader's digest, IR and DXIL rules. A shader that is sound has [`Status::Unchanged`].
 pub fn check(sources: &Sources, schedule: &Schedule, mut observe: impl FnMut(&Record)) -> Result<Summary, Error> {
@@ -31,14 +31,28 @@ pub fn check(sources: &Sources, schedule: &Schedule, mut observe: impl FnMut(&Re
 pub fn stats(sources: &Sources, schedule: &Schedule, mut observe: impl FnMut(&Record)) -> Result<Census, Error> {
     let (mut census, mut seen) = (Census::default(), HashSet::new());
     let examine = |optimizer: &mut Optimizer, bytes: &[u8], record: &mut Record| {
-        record.info = optimizer.inspect(bytes)?.map(Box::new);
-        record.facts.status = if record.info.is_some() { Status::Unchanged } else { Status::NotAShader };
-        Ok(fingerprint(bytes))
+        let mut all = Vec::new();
+        optimizer.inspect_all(bytes, |bytes, found| all.push((found, bytes.len() as u64, fingerprint(bytes))))?;
+        record.facts.status = if all.is_empty() { Status::NotAShader } else { Status::Unchanged };
+        if let [(Found::Shader(info), ..)] = &all[..] {
+            record.info = Some(Box::new(info.clone()));
+        }
+        Ok(all)
     };
-    survey(sources, schedule, examine, |(record, contents)| {
+    survey(sources, schedule, examine, |(record, all)| {
         census.add(&record);
-        if record.info.is_some() && contents.is_some_and(|contents| !seen.insert(contents)) {
-            census.duplicates.add(record.facts.before.bytes);
+        for (found, bytes, contents) in all.into_iter().flatten() {
+            match found {
+                Found::File(name) => census.add_kind(name, bytes),
+                Found::Shader(info) => {
+                    if record.info.is_none() {
+                        census.add_shader(&info);
+                    }
+                    if !seen.insert(contents) {
+                        census.duplicates.add(bytes);
+                    }
+                }
+            }
         }
         observe(&record);
     })?;

@@ -93,7 +93,8 @@ pub fn census(census: &Census) -> String {
         vec![printable(name), count(share.files), count(share.bytes), percent]
     };
     let mut rows = vec![row("shaders", &census.shaders), row("duplicates", &census.duplicates)];
-    for (name, share) in [("other files", &census.other_files), ("failed", &census.failed)] {
+    let kinds = census.kinds.iter().map(|(name, share)| (name.as_str(), share));
+    for (name, share) in kinds.chain([("other files", &census.other_files), ("failed", &census.failed)]) {
         rows.extend((share.files > 0).then(|| row(name, share)[..3].to_vec()));
     }
     let sections = [

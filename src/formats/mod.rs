@@ -9,6 +9,7 @@ mod data_layout;
 pub mod debug_info;
 mod dialect;
 pub mod dxbc;
+pub mod interface_tables;
 pub mod limits;
 pub mod text;
 pub mod wrappers;

@@ -48,7 +48,6 @@ pub struct Layout<'a> {
     may_be_llvm: bool,
     /// Whether the rules are the target's, and not just LLVM's defaults.
     is_stated: bool,
-    is_little_endian: bool,
     triple: Name<'a>,
     rules: List<'a, Rule>,
     shapes: Table<'a, TypeId, Shape>,
@@ -60,15 +59,10 @@ impl<'a> Layout<'a> {
     pub fn of(module: &Module<'a>) -> Self {
         let (arena, stated) = (module.arena, stated_or_implied(module));
         let parts = |text: &'a [u8]| text.split(|&byte| byte == b'-');
-        let is_little_endian = match stated {
-            [] => module.triple.is_empty() || module.triple.starts_with(b"dxil"),
-            _ => parts(stated).all(|part| part != b"E"),
-        };
         let mut layout = Self {
             may_be_dxil: module.is_dxil(),
             may_be_llvm: !module.is_dxil() || !module.is_dialect_known,
             is_stated: !stated.is_empty(),
-            is_little_endian,
             triple: module.triple,
             rules: arena.collect(parts(DEFAULTS).chain(parts(stated)).filter_map(parse_rule)),
             shapes: Table::new(arena),
@@ -96,11 +90,6 @@ impl<'a> Layout<'a> {
     /// Whether the size of `ty`, and the offsets of all that it holds, are certain to be those of the real target.
     pub fn is_known(&self, ty: TypeId) -> bool {
         self.shapes[ty].is_known
-    }
-
-    /// Whether a number is certain to lie in memory with its lowest byte first.
-    pub fn is_little_endian(&self) -> bool {
-        self.is_little_endian
     }
 
     /// The distance between two elements of an array of `ty`.

@@ -17,7 +17,7 @@ impl Optimizer {
     /// [`Outcome::Unchanged`]; what cannot be checked in full, [`Outcome::PassedThrough`].
     pub fn check(&mut self, input: &[u8]) -> Result<Outcome> {
         match self.with_input(input, check_file) {
-            Ok(outcome) => Ok(outcome.unwrap_or(Outcome::NotAShader)),
+            Ok(outcome) => outcome.map_or_else(|| self.check_within(input), Ok),
             Err(error) if error.kind() == ErrorKind::Unsupported => {
                 Ok(Outcome::PassedThrough(Reason::unsupported(&error)))
             }

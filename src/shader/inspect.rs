@@ -5,9 +5,9 @@ use super::input::Input;
 use super::{Counts, Format, Optimizer, Options, Passes, Signature, Stage, Strip};
 use crate::arena::Arena;
 use crate::dxil::Description;
-use crate::formats::container::Part as RawPart;
-use crate::formats::{dxbc, text};
-use crate::{Error, ErrorKind, Result};
+use crate::formats::container::{Part as RawPart, Program, tag};
+use crate::formats::{bitcode, dxbc, interface_tables, text};
+use crate::{ErrorKind, Result};
 
 /// What a file holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,14 +42,15 @@ pub struct Part {
 }
 
 impl Optimizer {
-    /// The shader as text: LLVM's form, or for DXBC its own assembly.
+    /// The shader as text: LLVM's form, or for DXBC its own assembly. That of a container opens with a comment that
+    /// lists its signatures and bindings. A file that holds several shaders gives one after another.
     pub fn disassemble(&mut self, input: &[u8]) -> Result<String> {
-        self.with_input(input, disassemble)?.ok_or_else(|| Error::refused("the file is no shader"))
+        self.with_input(input, disassemble)?.map_or_else(|| self.disassemble_within(input), Ok)
     }
 
     /// What the input holds, or nothing if it is no shader.
     pub fn inspect(&mut self, input: &[u8]) -> Result<Option<Info>> {
-        let Some((mut info, held)) = self.with_input(input, inspect)? else { return Ok(None) };
+        let Some((mut info, held)) = self.inspect_shader(input)? else { return Ok(None) };
         for strip in held {
             // Only doing it shows what it saves: pinned bitcode needs padding, and a module may be written anew.
             let options = Options { strip, passes: Passes::List(Vec::new()), ..Options::default() };
@@ -58,18 +59,27 @@ impl Optimizer {
         }
         Ok(Some(info))
     }
+
+    /// All but the savings, and what there is to strip.
+    pub(super) fn inspect_shader(&mut self, input: &[u8]) -> Result<Option<(Info, Strip)>> {
+        self.with_input(input, inspect)
+    }
 }
 
 fn disassemble<'a>(arena: &'a Arena, input: Input<'a>) -> Result<String> {
     if let Some(container) = input.tokens() {
-        return dxbc::disassemble(&container, arena);
+        return Ok(interface_tables::of_dxbc(&container) + &dxbc::disassemble(&container, arena)?);
     }
-    let mut listing = Vec::new();
-    text::write(&mut input.read(arena)?, &mut listing)?;
-    Ok(String::from_utf8(listing).expect("text is written in ASCII"))
+    let (mut module, mut listing) = (input.read(arena)?, Vec::new());
+    let tables = input.container.map_or_else(String::new, |container| {
+        let reflection = container.find(tag::STATISTICS).and_then(|part| Program::parse(part).ok());
+        let reflection = reflection.and_then(|program| bitcode::read(program.bitcode, arena).ok());
+        interface_tables::of_dxil(&container, reflection.as_ref().unwrap_or(&module))
+    });
+    text::write(&mut module, &mut listing)?;
+    Ok(tables + str::from_utf8(&listing).expect("text is written in ASCII"))
 }
 
-/// All but the savings, and what there is to strip.
 fn inspect<'a>(arena: &'a Arena, input: Input<'a>) -> Result<(Info, Strip)> {
     let describe = |part: RawPart<'_>| Part {
         tag: part.tag.escape_ascii().to_string(),

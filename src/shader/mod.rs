@@ -25,6 +25,7 @@ mod strip;
 mod trace;
 mod upkeep;
 mod verify;
+mod wrapped;
 
 pub use format::{Format, MAX_SHADER_BYTES, is_pdb, may_be_shader};
 pub use inspect::{Info, Part};
@@ -36,6 +37,8 @@ pub use options::{Emit, Options, Passes, Strip};
 pub use outcome::{Counts, Hashes, Optimized, Outcome, Statistics, Step, Timing, Verdict};
 pub use reason::Reason;
 pub use trace::Snapshot;
+#[cfg(feature = "batch")]
+pub(crate) use wrapped::Found;
 
 pub use crate::dxil::Stage;
 pub use crate::formats::container::{Digest, Signature};

@@ -22,6 +22,10 @@ pub struct Optimizer {
     scratch: Vec<u8>,
     is_timed: bool,
     is_serial: bool,
+    /// Takes the shaders inside a wrapper, while this one holds the results of the wrapper's group.
+    inner: Option<Box<Self>>,
+    /// How many wrappers lie around the inputs of this one.
+    pub(super) depth: usize,
 }
 
 impl Optimizer {
@@ -46,6 +50,7 @@ impl Optimizer {
     /// Optimizes one shader. After an error the input is what to ship, if [`Options::may_ship_input`] says so.
     pub fn optimize<'a>(&'a mut self, input: &'a [u8], options: &Options) -> Result<Optimized<'a>> {
         self.run_group(&[input], options, |_, job| job.run());
+        self.run_wrappers(&[input], options);
         self.slots[0].result(input, &self.outputs)
     }
 
@@ -57,7 +62,27 @@ impl Optimizer {
         options: &Options,
     ) -> impl Iterator<Item = Result<Optimized<'a>>> + use<'a, I> {
         self.run_group(inputs, options, |_, job| job.run());
+        self.run_wrappers(inputs, options);
         self.results(inputs)
+    }
+
+    /// Looks for shaders inside those inputs of the last group that were none.
+    fn run_wrappers(&mut self, inputs: &[impl AsRef<[u8]>], options: &Options) {
+        let (mut slots, mut outputs) = (std::mem::take(&mut self.slots), std::mem::take(&mut self.outputs));
+        for (slot, input) in
+            slots.iter_mut().zip(inputs).filter(|(slot, _)| slot.outcome == Some(Ok(Outcome::NotAShader)))
+        {
+            let start = outputs.len();
+            slot.outcome = Some(catch(|| self.optimize_within(input.as_ref(), options, slot, &mut outputs)));
+            slot.output = start..outputs.len();
+        }
+        (self.slots, self.outputs) = (slots, outputs);
+    }
+
+    pub(super) fn inner(&mut self) -> &mut Self {
+        let inner = self.inner.get_or_insert_default();
+        (inner.is_timed, inner.is_serial, inner.depth) = (self.is_timed, self.is_serial, self.depth + 1);
+        inner
     }
 
     /// The results of the last group, whose inputs were these.

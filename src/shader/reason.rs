@@ -23,6 +23,8 @@ pub enum Reason {
     NewerVersion(&'static str),
     /// Its container has gaps, a repeated part or bytes after its end.
     IrregularContainer(&'static str),
+    /// It is a kind of file that is only read, such as SPIR-V, or one that holds shaders in an unknown layout.
+    NotRewritten(&'static str),
     /// The IR cannot hold its module.
     Unreadable(Cow<'static, str>),
     /// New code was tried, and would not have been right.
@@ -39,7 +41,7 @@ impl Deref for Reason {
             Self::NamesPdb => "the name of a PDB",
             Self::Placeholders => "placeholders that an engine patches by bit offset",
             Self::OfflineLibrary => "a lib_6_x library, which is only for the linker",
-            Self::NewerVersion(text) | Self::IrregularContainer(text) => text,
+            Self::NewerVersion(text) | Self::IrregularContainer(text) | Self::NotRewritten(text) => text,
             Self::Unreadable(text) | Self::Unsupported(text) => text,
         }
     }

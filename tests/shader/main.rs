@@ -6,6 +6,7 @@ mod rules;
 mod short_cut;
 mod strip;
 mod upkeep;
+mod wrappers;
 
 use shaderkiln::formats::container::{
     Container, Message, Program, ProgramVersion, Tag, Variant, Writer, set_digest, tag,

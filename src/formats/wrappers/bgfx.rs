@@ -2,7 +2,7 @@
 //!
 //! The hashes at its head are of the names of the inputs and outputs, so they stay true when the code changes.
 
-use super::{Contents, Fields, Wrapper};
+use super::{Contents, Entry, Fields, Wrapper};
 use crate::formats::container;
 use crate::{Error, Place, Result};
 
@@ -43,16 +43,26 @@ impl Wrapper for Binary {
             let name_len = fields.number(1)?;
             fields.bytes(name_len + 6 + since(8, 2) + since(10, 2))?;
         }
-        let (length_at, len) = (fields.at, fields.number(4)?);
-        let entry = fields.entry(b"", len, length_at)?;
-        if fields.number(1)? != 0 {
-            return Err(Error::damaged("the bgfx shader does not end where its length says").at(Place::Byte(length_at)));
-        }
-        if entry.bytes.starts_with(container::MAGIC) {
-            // The attributes, and the size of the constant buffer.
-            let attributes = fields.number(1)?;
-            fields.bytes(2 * attributes + 2)?;
-        }
-        Ok(Some(Contents { entries: vec![entry], ..Contents::default() }))
+        // Nothing names the API. A compute shader for Metal has the size of its thread group here, in three times 16 bits.
+        let is_source = |entry: &Entry<'_>| !entry.bytes.is_empty() && !entry.bytes.contains(&0);
+        let for_metal = |error| match file[0] {
+            b'C' => code(Fields { at: file.len().min(fields.at + 6), ..fields }).ok().filter(is_source).ok_or(error),
+            _ => Err(error),
+        };
+        Ok(Some(Contents { entries: vec![code(fields).or_else(for_metal)?], ..Contents::default() }))
     }
+}
+
+fn code(mut fields: Fields<'_>) -> Result<Entry<'_>> {
+    let (length_at, len) = (fields.at, fields.number(4)?);
+    let entry = fields.entry(b"", len, length_at)?;
+    if fields.number(1)? != 0 {
+        return Err(Error::damaged("the bgfx shader does not end where its length says").at(Place::Byte(length_at)));
+    }
+    if entry.bytes.starts_with(container::MAGIC) {
+        // The attributes, and the size of the constant buffer.
+        let attributes = fields.number(1)?;
+        fields.bytes(2 * attributes + 2)?;
+    }
+    Ok(entry)
 }

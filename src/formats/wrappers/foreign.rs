@@ -5,7 +5,6 @@ use crate::formats::container::{self, Container};
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 /// The first word of an effect for Direct3D 11, and of one for Direct3D 9. One for Direct3D 10 is a container.
 const EFFECT_MAGICS: [u32; 2] = [0xfeff_2001, 0xfeff_0901];
-const PDB_MAGIC: &[u8] = b"Microsoft C/C++ MSF 7.00\r\n\x1aDS";
 
 /// A kind of file that comes out of a shader compiler, and that is not rewritten.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +34,7 @@ impl Foreign {
                 _ => None,
             })
         } else {
-            file.starts_with(PDB_MAGIC).then_some(Self::Pdb)
+            file.starts_with(container::PDB_MAGIC).then_some(Self::Pdb)
         }
     }
 

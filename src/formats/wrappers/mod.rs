@@ -16,7 +16,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use self::foreign::{Foreign, spirv_has_debug_info};
-pub use self::search::find_containers;
+pub use self::search::{HEADER_START, find_containers, may_hold_container};
 use crate::{Error, Place, Result};
 
 /// The wrappers, in the order that they are tried.
@@ -73,6 +73,13 @@ pub struct Entry<'a> {
     pub length: Range<usize>,
 }
 
+impl<'a> Entry<'a> {
+    /// Bytes that stand at `start`, with no name or length.
+    pub fn unnamed(bytes: &'a [u8], start: usize) -> Self {
+        Self { name: Cow::Borrowed(b""), bytes: bytes.into(), place: start..start + bytes.len(), length: start..start }
+    }
+}
+
 impl AsRef<[u8]> for Entry<'_> {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
@@ -91,6 +98,7 @@ pub fn may_start(start: &[u8]) -> bool {
 }
 
 /// Reads the fields of a binary wrapper, one after another.
+#[derive(Clone, Copy)]
 struct Fields<'a> {
     file: &'a [u8],
     at: usize,

@@ -6,12 +6,21 @@ use memchr::memmem::Finder;
 
 use crate::formats::container::{self, Container, Signature, tag};
 
+static MAGIC: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(container::MAGIC));
+
+/// The bytes of a container's magic number, digest and version.
+pub const HEADER_START: usize = 24;
+
+/// Whether the first [`HEADER_START`] bytes of a container may stand in this piece of a file.
+pub fn may_hold_container(piece: &[u8]) -> bool {
+    MAGIC.find_iter(piece).any(|at| piece.get(at + HEADER_START - 4..at + HEADER_START) == Some(&[1, 0, 0, 0]))
+}
+
 /// The containers with code in `file`, each with its offset, in order. No two overlap.
 ///
 /// One counts if its header and its table of parts are sound, and its digest is right or one of the markers for none.
 /// That rules out a header that compression has left readable.
 pub fn find_containers(file: &[u8]) -> impl Iterator<Item = (usize, Container<'_>)> {
-    static MAGIC: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(container::MAGIC));
     let (mut next, mut hashed_in_vain) = (0, 0);
     std::iter::from_fn(move || {
         loop {

@@ -69,6 +69,7 @@ fn every_version_of_bgfx_has_its_layout() {
         assert_eq!(shaders(&bgfx(head, fields, &old)), [&old[..]]);
         assert_eq!(rebuilt(&bgfx(head, fields, &old), &[&new]), bgfx(head, fields, &new));
     }
+    assert_eq!(shaders(&bgfx(b"CSH\x0bhashhash", 10 + 6, b"kernel void metal()")), [b"kernel void metal()"]);
     assert!(open(&bgfx(b"VSH\x0chashhash", 10, &old)).unwrap().is_none());
 }
 

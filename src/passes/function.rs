@@ -76,6 +76,8 @@ pub struct Function<'m, 'a> {
     pub target: Target<'m, 'a>,
     /// Whether every instruction is known to be needed for some effect.
     pub is_dead_code_gone: bool,
+    /// The instructions that unrolling has added so far.
+    pub unrolled: usize,
     flow: Option<Flow<'a>>,
 }
 
@@ -95,7 +97,7 @@ impl<'m, 'a> Function<'m, 'a> {
             platform: context.platform,
             threads: context.threads[body.function],
         };
-        Self { body, context, target, is_dead_code_gone: false, flow: None }
+        Self { body, context, target, is_dead_code_gone: false, unrolled: 0, flow: None }
     }
 
     /// Whether no integer may be held as a float.

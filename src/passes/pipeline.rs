@@ -46,12 +46,17 @@ pub type Watcher<'w, 'a> = &'w mut dyn FnMut(Pass, &'static str, &Module<'a>) ->
 /// Runs `passes` in order, or else the default pipeline. Says whether anything changed. After an error, `module` is of
 /// no use.
 pub fn run(module: &mut Module<'_>, passes: Option<&[Pass]>, settings: Settings<'_>) -> Result<bool> {
-    run_all(module, passes, settings, None)
+    run_all(module, passes, settings, None, false)
+}
+
+/// [`run`], for code that has been edited since it was last legal. Every function is legalized, changed or not.
+pub fn run_edited(module: &mut Module<'_>, passes: &[Pass], settings: Settings<'_>) -> Result<bool> {
+    run_all(module, Some(passes), settings, None, true)
 }
 
 /// [`run`], which shows `watcher` the module after each step that changes it.
 pub fn run_watched<'a>(module: &mut Module<'a>, passes: Option<&[Pass]>, watcher: Watcher<'_, 'a>) -> Result<bool> {
-    run_all(module, passes, Settings::default(), Some(watcher))
+    run_all(module, passes, Settings::default(), Some(watcher), false)
 }
 
 fn run_all<'a>(
@@ -59,12 +64,20 @@ fn run_all<'a>(
     passes: Option<&[Pass]>,
     Settings { parallel, mut timer }: Settings<'_>,
     watcher: Option<Watcher<'_, 'a>>,
+    is_edited: bool,
 ) -> Result<bool> {
     let passes = passes.unwrap_or(Pass::DEFAULT);
-    let Some(first) = passes.first().and_then(|pass| pass.members().next()) else { return Ok(false) };
+    if passes.is_empty() && !is_edited {
+        return Ok(false);
+    }
+    // Legalization belongs to no pass, and its time goes to the first.
+    let first = passes.first().and_then(|pass| pass.members().next()).unwrap_or(Pass::DXIL_CLEANUP);
     let (description, parallel) = (Description::of(module), parallel && timer.is_none() && module.is_worth_threads());
     let legalizer = timed(&mut timer, (first, "legalize"), module, module_size, |it| Legalizer::start(it, description));
     let mut runner = Runner { description, legalizer, parallel, timer, watcher, has_changed: false };
+    if is_edited {
+        runner.note_change(0..module.bodies.len());
+    }
     passes.iter().try_for_each(|&pass| runner.run_pass(module, pass))?;
     let Runner { legalizer, mut timer, has_changed, .. } = runner;
     timed(&mut timer, (first, "legalize"), module, module_size, |it| legalizer.finish(it, parallel));

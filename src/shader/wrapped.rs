@@ -31,6 +31,7 @@ struct Holder<'a> {
 }
 
 /// Something that [`Optimizer::inspect_all`] has found.
+#[cfg_attr(not(feature = "batch"), expect(dead_code))]
 pub(crate) enum Found {
     /// A shader.
     Shader(Info),
@@ -72,7 +73,7 @@ impl<'a> Holder<'a> {
         }
     }
 
-    /// Calls `visit` on the file and on each thing in it, at any depth. It gets a holder with those that are no shaders.
+    /// Calls `visit` on the file and on each thing in it, at any depth. What is no shader comes with its holder.
     fn walk(&self, file: &[u8], depth: usize, visit: &mut Visit<'_>) -> Result<()> {
         visit("", file, Some(self))?;
         for entry in &self.contents.entries {

@@ -43,7 +43,7 @@ impl Wrapper for Binary {
             let name_len = fields.number(1)?;
             fields.bytes(name_len + 6 + since(8, 2) + since(10, 2))?;
         }
-        // Nothing names the API. A compute shader for Metal has the size of its thread group here, in three times 16 bits.
+        // Nothing names the API. A compute shader for Metal has the size of its thread group here, in six bytes.
         let is_source = |entry: &Entry<'_>| !entry.bytes.is_empty() && !entry.bytes.contains(&0);
         let for_metal = |error| match file[0] {
             b'C' => code(Fields { at: file.len().min(fields.at + 6), ..fields }).ok().filter(is_source).ok_or(error),

@@ -1,7 +1,7 @@
 //! ShaderMake's blob of permutations, which Donut, NRD and RTXDI load.
 //!
-//! After `NVSP`, each permutation is the length of its key and that of its shader, in 32 bits each, then the key and the
-//! shader. The key is its defines, as in `A=1 B=0`. Nothing is aligned. A shader of no bytes ends the list.
+//! After `NVSP`, each permutation is the length of its key and that of its shader, in 32 bits each, then the key and
+//! the shader. The key is its defines, as in `A=1 B=0`. Nothing is aligned. A shader of no bytes ends the list.
 
 use super::{Contents, Fields, Wrapper};
 use crate::Result;

@@ -1,7 +1,7 @@
 //! The C header that `dxc -Fh`, `fxc /Fh` and ShaderMake write: an array of bytes, often after a listing in `#if 0`.
 //!
-//! Any C text is searched for arrays that hold shaders. It is rebuilt only if it has nothing but one array, listings and
-//! comments, since anything else may depend on the bytes.
+//! Any C text is searched for arrays that hold shaders. It is rebuilt only if it has nothing but one array, listings
+//! and comments, since anything else may depend on the bytes.
 
 mod scan;
 
@@ -16,8 +16,8 @@ use crate::{Error, Place, Result};
 
 pub struct Header;
 
-/// The byte-order marks, with the bytes of a code unit and which of them is the lowest. `dxc -encoding wide` writes UTF-16
-/// on Windows, and UTF-32 elsewhere.
+/// The byte-order marks, with the bytes of a code unit and which of them is the lowest. `dxc -encoding wide` writes
+/// UTF-16 on Windows, and UTF-32 elsewhere.
 const ENCODINGS: [(&[u8], usize, usize); 5] =
     [(b"\xff\xfe\0\0", 4, 0), (b"\xff\xfe", 2, 0), (b"\xfe\xff", 2, 1), (b"\xef\xbb\xbf", 1, 0), (b"", 1, 0)];
 

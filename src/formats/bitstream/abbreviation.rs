@@ -45,8 +45,11 @@ impl Scalar {
 /// What follows the scalar fields of a record.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tail {
+    /// Nothing.
     None,
+    /// A count, and that many fields in this encoding.
     Array(Encoding),
+    /// A count, and that many bytes.
     Blob,
 }
 

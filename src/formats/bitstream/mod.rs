@@ -5,8 +5,9 @@ mod cursor;
 mod reader;
 mod writer;
 
+pub use abbreviation::Tail;
 pub use cursor::{Cursor, PEEK_BITS, STRIDE, split_vbr6};
-pub use reader::{BLOCK_INFO, BlockInfo, Entries, Entry, Record, SubBlock, top_level_blocks};
+pub use reader::{BLOCK_INFO, BlockInfo, Entries, Entry, Layout, Record, SubBlock, top_level_blocks};
 pub use writer::{Abbreviation, OpenBlock, Writer};
 
 /// How one field of an abbreviated record is stored.

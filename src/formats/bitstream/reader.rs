@@ -30,6 +30,17 @@ pub struct Record<'r, 'a> {
     pub blob: &'a [u8],
 }
 
+/// How the fields of an abbreviated record are stored.
+#[derive(Clone, Copy)]
+pub struct Layout<'a> {
+    /// Whether the abbreviation fixes the record's code. Otherwise that is the first of the scalars.
+    pub has_literal_code: bool,
+    /// The fields before any array or blob.
+    pub scalars: &'a [Encoding],
+    /// What follows them.
+    pub tail: Tail,
+}
+
 /// What a block holds.
 pub enum Entry<'r, 'a> {
     /// A record.
@@ -91,6 +102,16 @@ impl<'a> SubBlock<'a> {
     /// The block's size in bytes.
     pub fn size(&self) -> usize {
         (self.end - self.start.position) / 8
+    }
+
+    /// How many bits begin each of its entries.
+    pub fn id_width(&self) -> u32 {
+        self.id_width
+    }
+
+    /// The block's bytes, after its header.
+    pub fn contents(&self) -> &'a [u8] {
+        &self.start.bytes[self.start.position / 8..self.end / 8]
     }
 
     /// Where the block starts, for errors that are found only after its last record.
@@ -243,6 +264,18 @@ impl<'a> Entries<'a> {
     #[inline(always)]
     pub fn id_width(&self) -> u32 {
         self.block.id_width
+    }
+
+    /// A cursor at the next entry.
+    pub fn cursor(&self) -> Cursor<'a> {
+        self.cursor
+    }
+
+    /// The layout of the records that begin with `id`, if that is the number of an abbreviation.
+    pub fn layout(&self, id: u64) -> Option<Layout<'a>> {
+        let Abbreviation { code, encodings, tail, .. } =
+            *self.abbreviations.get(id.checked_sub(FIRST_ABBREVIATION)? as usize)?;
+        Some(Layout { has_literal_code: code.is_some(), scalars: encodings, tail })
     }
 
     /// The number, code and fields of each abbreviation so far that has no array or blob.

@@ -130,9 +130,12 @@ fn describe(totals: &Permutations) -> String {
             let (name, outputs) = (printable(name), plural(number, "permutation"));
             let _ = match usage {
                 BufferUse::Unread => writeln!(text, "{name} is no longer read in {outputs}"),
-                BufferUse::OpenFields => writeln!(text, "{name} is still read in {outputs}, for what is not set"),
+                BufferUse::Read => writeln!(text, "{name} is still read in {outputs}"),
                 _ => {
-                    writeln!(text, "{name} is still read in {outputs} at a variable index: it must hold the set values")
+                    writeln!(
+                        text,
+                        "{name} is still read in {outputs}, where a variable index keeps set values from being baked"
+                    )
                 }
             };
         }

@@ -1,6 +1,6 @@
 //! Puts constants in the place of what is read from constant buffers at constant offsets.
 
-use crate::arena::List;
+use crate::arena::{List, Map};
 use crate::dxil::Resources;
 use crate::dxil::constant_buffers::{BufferId, Contents, Load};
 use crate::ir::{Body, DxOp, Editor, Module, Op, Row, Scalar, TypeId, Value};
@@ -24,6 +24,11 @@ impl Read {
     /// The buffer and the bit at which it starts, if both are constant.
     pub fn place(self, body: &Body<'_>) -> Option<(BufferId, u64)> {
         Some((self.buffer(body)?, self.load.start(body.bits(self.load.address)? as u32, self.member)))
+    }
+
+    /// Whether it gives the bits of the buffer as they are, as an integer.
+    fn is_plain_integer(self) -> bool {
+        !self.load.ty.is_float() && self.load.ty == self.load.stored_ty
     }
 
     /// A new instruction that reads the same, so that the old one can be rewritten into something that uses it.
@@ -60,11 +65,11 @@ pub(super) fn reads<'a>(module: &Module<'_>, resources: &Resources<'_>, body: &B
     body.arena.collect(of_rows.chain(single.filter_map(|call| read(call, call, 0))))
 }
 
-/// Replaces each read whose bits are all known. Says whether there was one.
+/// Replaces each read, and each bit field of one, whose bits are all known. Says whether there was one.
 pub(super) fn replace_known(module: &mut Module<'_>, resources: &Resources<'_>, contents: &Contents) -> bool {
     module.with_bodies(|module, bodies| {
         bodies.iter_mut().fold(false, |changed, body| {
-            let (reads, mut body) = (reads(module, resources, body), body.edit());
+            let (reads, mut partial, mut body) = (reads(module, resources, body), body.arena.map(), body.edit());
             for read in reads {
                 let Some((buffer, start)) = read.place(&body) else { continue };
                 let known = contents.read(buffer, start, read.load.width());
@@ -72,20 +77,43 @@ pub(super) fn replace_known(module: &mut Module<'_>, resources: &Resources<'_>, 
                     let constant = body.scalar(read.constant_type([known.bits].into_iter()), known.bits);
                     let value = read.convert(&mut body, constant);
                     body.replace(read.value, value);
+                } else if known.mask != 0 && read.is_plain_integer() {
+                    partial.insert(read.value, [known.bits, !known.mask & u64::MAX >> (64 - read.load.width())]);
                 }
+            }
+            if !partial.is_empty() {
+                replace_bit_fields(&mut body, partial);
             }
             body.finish() | changed
         })
     })
 }
 
+/// Follows the shifts and masks that take a bit field out of its word. `partial` has the bits of each word, and which
+/// of them are open: an open bit moves through these operations just as a set bit does.
+fn replace_bit_fields<'a>(body: &mut Editor<'_, 'a>, mut partial: Map<'a, Value, [u64; 2]>) {
+    for inst in body.arena.collect(body.all_insts()) {
+        let (op @ (Op::And | Op::Shl | Op::LShr | Op::AShr), ty) = (body.op(inst), body.ty(inst)) else { continue };
+        let [word, amount] = body.first_operands(inst);
+        let apply = |bits| semantics::binary(op, ty.scalar()?, bits, body.bits(amount)?);
+        match partial.get(&word).map(|known| known.map(apply)) {
+            Some([Some(bits), Some(0)]) => {
+                let constant = body.scalar(ty, bits);
+                body.replace(inst, constant);
+            }
+            Some([Some(bits), Some(open)]) => _ = partial.insert(inst, [bits, open]),
+            _ => {}
+        }
+    }
+}
+
 /// If `read` is of a word in which only some bit fields are set, puts those over what is read. Says whether the set
 /// bits now come from the code.
 pub(super) fn merge_bit_fields(body: &mut Editor<'_, '_>, read: Read, bits: u64, mask: u64) -> bool {
-    let ty = read.load.ty;
-    if ty.is_float() || ty != read.load.stored_ty {
+    if !read.is_plain_integer() {
         return false;
     }
+    let ty = read.load.ty;
     let (word, bits) = (read.repeat(body), body.scalar(ty, bits));
     let open = body.before(read.value).binary_constant(Op::And, word, !mask);
     body.rewrite(read.value, Row::new(Op::Or, ty), &[open, bits]);

@@ -132,7 +132,7 @@ fn describe(
     for body in &module.bodies {
         for Origin { range, .. } in body.rows_of(Op::Dx).filter_map(|call| Origin::of(resources, body, call)) {
             uses[range as usize] =
-                if needs_values[range as usize] { BufferUse::SetFields } else { BufferUse::OpenFields };
+                if needs_values[range as usize] { BufferUse::ReadForSetValues } else { BufferUse::Read };
         }
     }
     let touched = (0..).zip(&shader.interface.buffers).filter(|&(range, _)| values.contents.touches(range));

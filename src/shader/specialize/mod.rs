@@ -102,8 +102,8 @@ pub struct Specialized {
 pub enum BufferUse {
     /// Nothing.
     Unread,
-    /// What was left open, or what an index past the end of an array leads to.
-    OpenFields,
-    /// Also values that were set, at a variable index. The buffer must hold those too.
-    SetFields,
+    /// What was left open, or whatever a variable index leads to.
+    Read,
+    /// That, and such an index is meant for values that were set but could not be baked.
+    ReadForSetValues,
 }

@@ -25,11 +25,13 @@ struct Affine {
     index: Value,
     stride: i32,
     base: i32,
+    /// The operands of an `or` that was taken for the sum that DXC made it from. That holds if they share no bit.
+    disjoint: Option<[Value; 2]>,
 }
 
 impl Affine {
     fn of(body: &Body<'_>, address: Value) -> Self {
-        let whole = Self { index: address, stride: 1, base: 0 };
+        let whole = Self { index: address, stride: 1, base: 0, disjoint: None };
         let steps = std::iter::successors(Some(whole), |affine| affine.step(body).filter(|next| next.stride != 0));
         steps.take(MAX_STEPS).last().unwrap_or(whole)
     }
@@ -38,13 +40,9 @@ impl Affine {
     fn step(self, body: &Body<'_>) -> Option<Self> {
         let &[left, right] = body.operands(self.index) else { return None };
         let constant = |value| body.bits(value).map(|bits| bits as i32);
-        let low_zeros = |value| match *body.operands(value) {
-            [_, amount] if body.op(value) == Op::Shl => constant(amount).filter(|amount| (0..31).contains(amount)),
-            _ => None,
-        };
         let (index, factor, addend) = match (body.op(self.index), constant(left), constant(right)) {
             (Op::Add, None, Some(addend)) => (left, 1, addend),
-            (Op::Or, None, Some(addend)) if addend >> low_zeros(left)? == 0 => (left, 1, addend),
+            (Op::Or, None, Some(addend)) if self.disjoint.is_none() => (left, 1, addend),
             (Op::Sub, None, Some(amount)) => (left, 1, amount.wrapping_neg()),
             (Op::Sub, Some(minuend), None) => (right, -1, minuend),
             (Op::Mul, None, Some(factor)) => (left, factor, 0),
@@ -52,7 +50,8 @@ impl Affine {
             _ => return None,
         };
         let base = self.base.wrapping_add(self.stride.wrapping_mul(addend));
-        Some(Self { index, stride: self.stride.checked_mul(factor)?, base })
+        let disjoint = self.disjoint.or((body.op(self.index) == Op::Or).then_some([left, right]));
+        Some(Self { index, stride: self.stride.checked_mul(factor)?, base, disjoint })
     }
 }
 
@@ -77,7 +76,8 @@ pub(super) struct Tables<'t, 'a> {
 }
 
 impl<'t, 'a> Tables<'t, 'a> {
-    /// Says whether the code changed, and for each range of buffers whether it must still hold the values.
+    /// Says whether the code changed, and for each range of buffers whether a read that is meant for set values
+    /// is left.
     pub fn run(
         module: &mut Module<'a>,
         resources: &Resources<'_>,
@@ -113,7 +113,7 @@ impl<'t, 'a> Tables<'t, 'a> {
                         Elements::Open => true,
                         Elements::Partial => false,
                         Elements::Whole { first, bits } => {
-                            self.look_up(module, &mut body, read, (affine.index, first), &bits);
+                            self.look_up(module, &mut body, read, (affine, first), &bits);
                             true
                         }
                     }
@@ -162,7 +162,7 @@ impl<'t, 'a> Tables<'t, 'a> {
         module: &mut Module<'a>,
         body: &mut Editor<'_, 'a>,
         read: Read,
-        (index, first): (Value, i32),
+        (affine, first): (Affine, i32),
         bits: &[u64],
     ) {
         let element = read.constant_type(bits.iter().copied());
@@ -170,8 +170,13 @@ impl<'t, 'a> Tables<'t, 'a> {
         let global = module.globals[id];
         let (table, zero, len) = (body.global(id, global.pointer), body.int32(0), body.int32(bits.len() as u32));
         let (loaded, mut code) = (read.repeat(body), body.before(read.value));
-        let position = code.binary_constant(Op::Add, index, first.wrapping_neg() as u64);
-        let is_inside = code.compare(Predicate::ULT, position, len);
+        let position = code.binary_constant(Op::Add, affine.index, first.wrapping_neg() as u64);
+        let mut is_inside = code.compare(Predicate::ULT, position, len);
+        if let Some([left, right]) = affine.disjoint {
+            let shared = code.binary(Op::And, left, right);
+            let is_sum = code.compare(Predicate::EQ, shared, zero);
+            is_inside = code.binary(Op::And, is_inside, is_sum);
+        }
         let position = code.select(is_inside, position, zero);
         let address = code.inst(Row::new(Op::Gep, pointer).with(global.ty), &[table, zero, position]);
         let stored = code.inst(Row::new(Op::Load, element).with(Access::plain(global.align)), &[address]);

@@ -46,6 +46,9 @@ enum Command {
         seed: u64,
         #[arg(long, default_value_t = 100)]
         count: u64,
+        /// The percentage of jumps that return. The more there are, the more inputs dxil-spirv fails on by itself.
+        #[arg(long, default_value_t = 12)]
+        returns: u32,
     },
     #[command(flatten)]
     Internal(Internal),
@@ -68,9 +71,9 @@ fn main() -> Result<ExitCode> {
     let passed = match Command::parse() {
         Command::Compare { before, after, job } => compare::compare(&before, &after, &job)?,
         Command::Check { input, output, job } => check(&input, output.as_deref(), &job)?,
-        Command::Generate { kind, folder, seed, count } => {
+        Command::Generate { kind, folder, seed, count, returns } => {
             fs::create_dir_all(&folder)?;
-            (seed..seed + count).try_for_each(|seed| generate::write(kind, seed, &folder))?;
+            (seed..seed + count).try_for_each(|seed| generate::write(kind, seed, returns, &folder))?;
             true
         }
         Command::Internal(Internal::Worker { shader, spirv, job }) => match job.run_here(&shader, spirv.as_deref()) {

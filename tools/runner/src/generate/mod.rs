@@ -30,8 +30,8 @@ const SCRATCH_WORDS: u32 = 32;
 const VARIABLES: u32 = 3;
 
 /// Writes the program that `seed` names, and the buffers that it must leave as `SEED.expected`.
-pub fn write(kind: Kind, seed: u64, folder: &Path) -> Result<()> {
-    let program = program::random(seed, kind == Kind::Wave);
+pub fn write(kind: Kind, seed: u64, returns: u32, folder: &Path) -> Result<()> {
+    let program = program::random(seed, kind == Kind::Wave, returns);
     let path = folder.join(format!("{seed:06}"));
     match kind {
         Kind::Hlsl | Kind::Wave => fs::write(path.with_extension("hlsl"), hlsl::source(&program))?,

@@ -74,10 +74,10 @@ pub enum Statement {
     Jump(Jump),
 }
 
-pub fn random(seed: u64, waves: bool) -> Vec<Statement> {
+pub fn random(seed: u64, waves: bool, returns: u32) -> Vec<Statement> {
     let mut random = Rng::with_seed(seed);
     let budget = random.u32(6..40);
-    let mut generator = Generator { random, waves, budget };
+    let mut generator = Generator { random, waves, returns, budget };
     let count = generator.random.u32(2..=4);
     (0..count).map(|_| generator.statement(Scope::default())).collect()
 }
@@ -93,6 +93,8 @@ struct Scope {
 struct Generator {
     random: Rng,
     waves: bool,
+    /// The percentage of jumps that return.
+    returns: u32,
     /// How many more statements may be compound.
     budget: u32,
 }
@@ -122,12 +124,16 @@ impl Generator {
         }
     }
 
-    fn jump(&mut self, scope: Scope) -> Statement {
-        Statement::Jump(match self.random.u32(..5) {
-            0 | 1 if scope.can_break => Jump::Break,
-            2 | 3 if scope.loops > 0 => Jump::Continue,
-            _ => Jump::Return,
-        })
+    /// A statement that leaves its block, unless the kind that is drawn cannot stand here.
+    fn jump(&mut self, scope: Scope) -> Option<Statement> {
+        let jump = if self.random.u32(..100) < self.returns {
+            Jump::Return
+        } else if scope.loops > 0 && self.random.bool() {
+            Jump::Continue
+        } else {
+            scope.can_break.then_some(Jump::Break)?
+        };
+        Some(Statement::Jump(jump))
     }
 
     fn block(&mut self, scope: Scope, least: u32) -> Vec<Statement> {
@@ -151,13 +157,13 @@ impl Generator {
         match choice {
             0..=2 => {
                 let mut then = if self.random.bool() { vec![self.simple(scope)] } else { Vec::new() };
-                then.push(self.jump(scope));
+                then.extend(self.jump(scope));
                 Statement::If(self.condition(scope), then, Vec::new())
             }
             3..=5 => {
                 let mut then = self.block(scope, 1);
                 if self.random.u32(..8) == 0 {
-                    then.push(self.jump(scope));
+                    then.extend(self.jump(scope));
                 }
                 let otherwise = if self.random.bool() { self.block(scope, 1) } else { Vec::new() };
                 Statement::If(self.condition(scope), then, otherwise)
@@ -185,7 +191,7 @@ impl Generator {
             let mut body = self.block(scope, 0);
             // The first case always breaks, so that the code after the switch can be reached.
             let leaves = labels[0] != Some(0) && self.random.u32(..5) == 0;
-            body.push(if leaves { self.jump(scope) } else { Statement::Jump(Jump::Break) });
+            body.push(self.jump(scope).filter(|_| leaves).unwrap_or(Statement::Jump(Jump::Break)));
             Case { labels: labels.to_vec(), body }
         };
         Statement::Switch(selector, labels.iter().map(case).collect())

@@ -48,6 +48,168 @@ end:
   ret void
 }
 
+define void @keep_the_merge_of_a_loop(i1 %enters, i1 %breaks, i1 %again) {
+entry:
+  br i1 %enters, label %header, label %end
+header:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br i1 %breaks, label %broken, label %latch
+broken:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+latch:
+  br i1 %again, label %header, label %done
+done:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+merge:
+  br label %end
+end:
+  ret void
+}
+
+define void @the_merge_of_no_loop(i1 %enters, i1 %breaks, i1 %again) {
+entry:
+  br i1 %enters, label %header, label %end
+header:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br i1 %breaks, label %broken, label %latch
+broken:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+latch:
+  br i1 %again, label %other, label %done
+done:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+other:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+merge:
+  br label %end
+end:
+  ret void
+}
+
+; Where the cases of a switch meet in two places, no edge changes.
+define void @keep_all_around_a_return_in_a_switch(i32 %x, i1 %c) {
+entry:
+  switch i32 %x, label %merge [ i32 0, label %zero i32 1, label %one ]
+zero:
+  br i1 true, label %tiny, label %dead
+dead:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+tiny:
+  br i1 %c, label %then, label %chain
+then:
+  br label %chain
+chain:
+  br label %last
+last:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+one:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %end
+merge:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %end
+end:
+  ret void
+}
+
+define void @a_switch_that_only_breaks(i32 %x, i1 %c) {
+entry:
+  switch i32 %x, label %merge [ i32 0, label %zero i32 1, label %one ]
+zero:
+  br i1 true, label %tiny, label %dead
+dead:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+tiny:
+  br i1 %c, label %then, label %chain
+then:
+  br label %chain
+chain:
+  br label %last
+last:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+one:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+merge:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %end
+end:
+  ret void
+}
+
+define void @a_return_in_a_switch_that_is_decided(i32 %x, i1 %c) {
+entry:
+  switch i32 0, label %merge [ i32 0, label %zero i32 1, label %one ]
+zero:
+  br i1 true, label %tiny, label %dead
+dead:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+tiny:
+  br i1 %c, label %then, label %chain
+then:
+  br label %chain
+chain:
+  br label %last
+last:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+one:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %end
+merge:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %end
+end:
+  ret void
+}
+
+define void @what_is_outside_a_continue_in_a_switch(i32 %x, i1 %again) {
+entry:
+  br i1 false, label %dead, label %preheader
+dead:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %preheader
+preheader:
+  br label %header
+header:
+  switch i32 %x, label %merge [ i32 0, label %zero i32 1, label %one ]
+zero:
+  br i1 true, label %merge, label %one
+one:
+  br label %latch
+merge:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %latch
+latch:
+  br i1 %again, label %header, label %end
+end:
+  ret void
+}
+
+; The validator wants a way out of each loop, so one constant branch stays. It does not hold up the other.
+define void @one_of_two_constant_branches() {
+entry:
+  br i1 false, label %dead, label %header
+dead:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %header
+header:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br i1 true, label %header, label %end
+end:
+  ret void
+}
+
 ; expected:
 ; define void @the_merge_of_an_if(i1 %inner, i1 %outer) {
 ; entry:
@@ -59,6 +221,94 @@ end:
 ; then:
 ;   call void @dx.op.barrier(i32 80, i32 2)
 ;   br label %end
+;
+; end:
+;   ret void
+; }
+; define void @the_merge_of_no_loop(i1 %enters, i1 %breaks, i1 %again) {
+; entry:
+;   br i1 %enters, label %header, label %end
+;
+; header:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br i1 %breaks, label %broken, label %latch
+;
+; broken:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %end
+;
+; latch:
+;   br i1 %again, label %other, label %done
+;
+; done:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %end
+;
+; other:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %end
+;
+; end:
+;   ret void
+; }
+; define void @a_switch_that_only_breaks(i32 %x, i1 %c) {
+; entry:
+;   switch i32 %x, label %merge [
+;     i32 0, label %zero
+;     i32 1, label %one
+;   ]
+;
+; zero:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %merge
+;
+; one:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %merge
+;
+; merge:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   ret void
+; }
+; define void @a_return_in_a_switch_that_is_decided(i32 %x, i1 %c) {
+; entry:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   ret void
+; }
+; define void @what_is_outside_a_continue_in_a_switch(i32 %x, i1 %again) {
+; entry:
+;   br label %header
+;
+; header:
+;   switch i32 %x, label %merge [
+;     i32 0, label %zero
+;     i32 1, label %one
+;   ]
+;
+; zero:
+;   br i1 true, label %merge, label %one
+;
+; one:
+;   br label %latch
+;
+; merge:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %latch
+;
+; latch:
+;   br i1 %again, label %header, label %end
+;
+; end:
+;   ret void
+; }
+; define void @one_of_two_constant_branches() {
+; entry:
+;   br label %header
+;
+; header:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br i1 true, label %header, label %end
 ;
 ; end:
 ;   ret void

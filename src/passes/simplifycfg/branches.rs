@@ -1,10 +1,14 @@
 //! Removes the edges that are never taken, and the blocks that only they lead to.
 
 use super::keep_blocks;
+use super::structure::Pinned;
 use crate::analysis::{Cfg, Loops, Range};
 use crate::ir::{Block, Body, Op, Scalar, Value};
 use crate::passes::function::Function;
 use crate::passes::legalize::allows_flow;
+
+/// How many sets of verdicts are tried at most, when some are refused. Each try analyzes the whole function.
+const MAX_TRIES: usize = 16;
 
 /// What the branch or switch that ends `block` is known to test.
 #[derive(Clone, Copy)]
@@ -60,22 +64,41 @@ fn flip(body: &mut Body<'_>, branch: Value, negation: Value) -> bool {
     can_flip
 }
 
-/// Drops the edges that `verdicts` rule out. Says whether it did: it leaves all of them if the shader would not be
-/// valid, or not the same, without.
+/// Drops the edges that `verdicts` rule out. Says whether it dropped any: it leaves those without which the shader
+/// would not be valid, not be the same, or be a risk to a structurizer.
 pub fn prune_edges(function: &mut Function<'_, '_>, verdicts: &[Verdict]) -> bool {
     !verdicts.is_empty() && prune(function, verdicts)
 }
 
 fn prune(function: &mut Function<'_, '_>, verdicts: &[Verdict]) -> bool {
-    let loops_before = function.loops();
-    let body = &mut *function.body;
-    let saved = body.arena.collect(verdicts.iter().map(|verdict| narrow(body, verdict)));
-    let cfg = function.cfg();
-    if !allows_flow(function) || !keeps_lanes(function, loops_before) {
-        saved.iter().for_each(|it| function.body.set_terminator(it.terminator, it.op, it.operands, it.targets));
+    let arena = function.body.arena;
+    let (mut saved, mut waiting) = (arena.list(), arena.collect([arena.copy(verdicts)]));
+    let mut is_accepted = false;
+    // A set that is refused is tried in halves, so that one verdict does not hold up all the others.
+    for _ in 0..MAX_TRIES {
+        let Some(set) = waiting.pop() else { break };
+        let (loops_before, count) = (function.loops(), saved.len());
+        saved.extend(set.iter().map(|verdict| narrow(function.body, verdict)));
+        let is_allowed = allows_flow(function) && keeps_lanes(function, loops_before);
+        let pinned = Pinned::of(function);
+        let free = arena.collect(set.iter().copied().filter(|verdict| !pinned.contains(verdict.block))).leak();
+        if is_allowed && free.len() == set.len() {
+            is_accepted = true;
+            continue;
+        }
+        saved.drain(count..).for_each(|it| function.body.set_terminator(it.terminator, it.op, it.operands, it.targets));
+        if free.len() < set.len() {
+            waiting.extend((!free.is_empty()).then_some(&*free));
+        } else if set.len() > 1 {
+            let (first, second) = set.split_at(set.len() / 2);
+            waiting.extend([second, first]);
+        }
+    }
+    if !is_accepted {
         return false;
     }
 
+    let cfg = function.cfg();
     let (module, body) = (function.context.module, &mut *function.body);
     for Saved { terminator, .. } in saved {
         // Hints and weights speak of a choice that is no longer the same.

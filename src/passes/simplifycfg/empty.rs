@@ -1,9 +1,10 @@
 //! Sends jumps past blocks that hold nothing but phis and a jump.
 
+use super::structure::{Pinned, is_header, marks_construct};
 use super::{jump_target, keep_blocks};
-use crate::analysis::{Cfg, Dominators, Loops};
+use crate::analysis::Cfg;
 use crate::arena::List;
-use crate::ir::{Block, Body, Op, Table, Value};
+use crate::ir::{Block, Body, Table, Value};
 use crate::passes::function::Function;
 
 /// A block with more phis than this stays.
@@ -54,15 +55,14 @@ pub fn bypass(function: &mut Function<'_, '_>) -> bool {
             && body.attachments(body.terminator(block)).is_empty()
             && !is_header(cfg, block);
     }
-    if function.context.platform.needs_structured_flow && is_empty.items().contains(&true) {
-        let (dominators, loops, body) = (function.dominators(), function.loops(), &*function.body);
-        for block in body.blocks() {
-            is_empty[block] = is_empty[block] && !marks_structure(body, (cfg, dominators, loops), block);
-        }
+    for block in function.body.blocks() {
+        is_empty[block] = is_empty[block] && !marks_construct(function, block);
     }
     if !is_empty.items().contains(&true) {
         return false;
     }
+    let pinned = Pinned::of(function);
+    function.body.blocks().for_each(|block| is_empty[block] &= !pinned.contains(block));
     let body = &mut *function.body;
     let mut bypasser =
         Bypasser { cfg, is_empty, shortcuts: body.block_table(Block::NONE), rows: body.block_table((Block::NONE, 0)) };
@@ -84,23 +84,6 @@ pub fn bypass(function: &mut Function<'_, '_>) -> bool {
     }
     keep_blocks(body, |block| shortcuts[block] == Block::NONE);
     true
-}
-
-/// Whether a structurizer relies on the empty `block`: it is a loop's preheader, latch or exit, or a case or the merge
-/// of a switch. Without these, dxil-spirv crashes, writes invalid SPIR-V, or computes wrong values.
-fn marks_structure(
-    body: &Body<'_>,
-    (cfg, dominators, loops): (&Cfg<'_>, &Dominators<'_>, &Loops<'_>),
-    block: Block,
-) -> bool {
-    let leaves_loop = |&from: &Block| loops.innermost(from).is_some_and(|id| !loops.contains(id, block));
-    body.successors(block).iter().any(|&next| is_header(cfg, next))
-        || cfg.predecessors(block).iter().any(leaves_loop)
-        || dominators.parent(block).is_some_and(|parent| body.op(body.terminator(parent)) == Op::Switch)
-}
-
-fn is_header(cfg: &Cfg<'_>, block: Block) -> bool {
-    cfg.predecessors(block).iter().any(|&from| cfg.is_back_edge(from, block))
 }
 
 struct Bypasser<'r, 'a> {

@@ -1,5 +1,6 @@
 //! Turns an if whose arms hold only a few cheap instructions into selects.
 
+use super::structure::Pinned;
 use super::{jump_target, keep_blocks};
 use crate::analysis::Cfg;
 use crate::ir::{Block, Body, Editor, Flags, Op, Row, Value};
@@ -19,10 +20,11 @@ struct Diamond {
 }
 
 pub fn run(function: &mut Function<'_, '_>) -> bool {
+    let pinned = Pinned::of(function);
     let (cfg, context, body) = (function.cfg(), function.context, &mut function.body.edit());
     // The graph no longer describes a block that has been touched; an arm that is gone has no instructions.
     let mut is_touched = body.block_table(false);
-    for &head in cfg.order().iter().rev() {
+    for &head in cfg.order().iter().rev().filter(|&&head| !pinned.contains(head)) {
         if let Some(diamond) = find(context, body, cfg, head, |block| is_touched[block]) {
             flatten(context, body, head, &diamond);
             [head, diamond.join, diamond.sides[0], diamond.sides[1]]

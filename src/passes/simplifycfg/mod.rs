@@ -1,14 +1,16 @@
 //! `simplifycfg`: folds decided branches, drops dead and empty blocks, merges chains, and flattens tiny ifs.
 //!
 //! Nothing here duplicates a block or threads a jump through one, so the lanes that meet at a wave operation or a
-//! derivative stay the same.
+//! derivative stay the same. What Proton's structurizer relies on is in `structure`.
 
 mod branches;
 mod empty;
 mod flatten;
+mod structure;
 
 pub use branches::{Verdict, drop_stale_inputs, prune_edges};
 
+use self::structure::Pinned;
 use super::function::Function;
 use crate::ir::{Block, Body, Op, Table};
 
@@ -40,11 +42,15 @@ fn jump_target(body: &Body<'_>, block: Block) -> Option<Block> {
 
 /// Appends each block to its only predecessor, if that goes nowhere else.
 fn merge_chains(function: &mut Function<'_, '_>) -> bool {
-    let (cfg, context, body) = (function.cfg(), function.context, &mut function.body.edit());
+    let cfg = function.cfg();
     let follower = |body: &Body<'_>, block| jump_target(body, block).filter(|&next| cfg.predecessors(next).len() == 1);
-    if !body.blocks().any(|block| follower(body, block).is_some()) {
+    if !function.body.blocks().any(|block| follower(function.body, block).is_some()) {
         return false;
     }
+    let (pinned, context, body) = (Pinned::of(function), function.context, &mut function.body.edit());
+    let follower = |body: &Body<'_>, block| {
+        follower(body, block).filter(|&next| !pinned.contains(block) && !pinned.contains(next))
+    };
     let mut merged_into = body.block_table(Block::NONE);
     for &block in cfg.order() {
         while merged_into[block] == Block::NONE
@@ -62,6 +68,9 @@ fn merge_chains(function: &mut Function<'_, '_>) -> bool {
             body.insts_mut(block).extend_from_slice(&moved[phi_count..]);
             merged_into[next] = block;
         }
+    }
+    if merged_into.items().iter().all(|&block| block == Block::NONE) {
+        return false;
     }
     rename_sources(body, &merged_into);
     keep_blocks(body, |block| merged_into[block] == Block::NONE);

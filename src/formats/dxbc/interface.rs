@@ -75,7 +75,6 @@ pub struct Interface<'a> {
     pub phases: List<'a, Phase>,
     /// Where each subroutine starts.
     pub labels: Map<'a, u32, usize>,
-    stream: u8,
     interpolation: [u8; ROWS],
 }
 
@@ -98,7 +97,6 @@ impl<'a> Interface<'a> {
             main: (tokens.stage != Stage::Hull).then_some(Tokens::FIRST),
             phases: arena.list(),
             labels: arena.map(),
-            stream: 0,
             interpolation: [0; ROWS],
         };
         interface.pipeline.max_tess_factor = MAX_TESS_FACTOR;
@@ -161,6 +159,9 @@ impl<'a> Interface<'a> {
     fn declare(&mut self, what: Declaration, instruction: &Instruction<'a>) -> Result<()> {
         const CONSTANT_TABLE: u32 = 3;
         let (operand, number, pipeline) = (&instruction.operands[0], instruction.rest.get(0), &mut self.pipeline);
+        if instruction.operands().iter().any(|operand| operand.relative.iter().any(Option::is_some)) {
+            return Err(Error::damaged("a declaration has a variable index"));
+        }
         match what {
             Declaration::View(_) | Declaration::ConstantBuffer | Declaration::Sampler => {
                 self.bindings.declare(&self.tokens, what, instruction)?;
@@ -196,10 +197,7 @@ impl<'a> Interface<'a> {
             Declaration::Stream if operand.words[0] as usize >= STREAMS => {
                 return Err(Error::damaged("a stream past the fourth"));
             }
-            Declaration::Stream => {
-                self.stream = operand.words[0] as u8;
-                pipeline.streams |= 1 << self.stream;
-            }
+            Declaration::Stream => pipeline.streams |= 1 << operand.words[0],
             // A shader that emits nothing may name no topology, but DXIL needs one.
             Declaration::Topology => pipeline.topology = instruction.controls(6).max(POINT_LIST),
             Declaration::Primitive => pipeline.primitive = instruction.controls(6),
@@ -235,8 +233,7 @@ impl<'a> Interface<'a> {
         if ranges.len() == MAX_INDEX_RANGES {
             return Err(Error::damaged("more index ranges than the limit of 1,024"));
         }
-        let stream = if side == Side::Output { self.stream } else { 0 };
-        ranges.push(IndexRange { stream, first: operand.words[operand.last()], count, mask: operand.mask });
+        ranges.push(IndexRange { first: operand.words[operand.last()], count, mask: operand.mask });
         Ok(())
     }
 

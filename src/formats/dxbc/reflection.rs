@@ -39,18 +39,14 @@ pub fn reflect<'a>(definitions: Part<'a>, interface: &Interface<'a>, arena: &'a 
         annotations: arena.list(),
         fields_left: definitions.data.len(),
     };
-    let mut buffers = arena.map();
-    for buffer in header.table(1, header.number(0)?, 6)? {
-        const ELEMENT_OF_RESOURCE: u32 = 3;
-        buffers.insert((buffer.name(0)?, buffer.number(5)? == ELEMENT_OF_RESOURCE), buffer);
-    }
-    let mut bindings = std::array::from_fn(|_| arena.list());
+    let mut listed = arena.list();
     for record in header.table(3, header.number(2)?, if model >= (5, 1) { 10 } else { 8 })? {
-        let mut binding = binding(record)?;
-        if model >= (5, 1) {
-            binding.space = record.number(8)?;
-        }
-        if let Some(buffer) = buffer_of(&binding, &buffers, arena) {
+        listed.push(Binding { space: if model >= (5, 1) { record.number(8)? } else { 0 }, ..binding(record)? });
+    }
+    let (mut bindings, buffers) =
+        (std::array::from_fn(|_| arena.list()), buffers_of(&listed, header, interface, arena)?);
+    for (mut binding, buffer) in listed.into_iter().zip(buffers) {
+        if let Some(buffer) = buffer {
             binding.size = buffer.number(3)?;
             binding.layout = Some(reader.buffer(buffer, binding.name)?);
         }
@@ -67,21 +63,60 @@ pub fn reflect<'a>(definitions: Part<'a>, interface: &Interface<'a>, arena: &'a 
     Ok(module)
 }
 
-/// The record that lists the variables of `binding`.
-fn buffer_of<'a>(
-    binding: &Binding<'a>,
-    buffers: &Map<'a, (Name<'a>, bool), Record<'a>>,
+/// The buffers of one kind that have one name, and the bindings that name them. Each comes with its size.
+struct Namesakes<'a> {
+    buffers: List<'a, (u32, Record<'a>)>,
+    /// The size is what the code declares, and the other number a position among the bindings.
+    bindings: List<'a, (u32, usize)>,
+}
+
+/// For each of `bindings`, the record that lists its variables.
+///
+/// Only the name ties the two, and HLSL lets buffers share a name. Those are paired in the order of the two tables,
+/// unless the code would then read past the end of one: then they are paired by size.
+fn buffers_of<'a>(
+    bindings: &[Binding<'a>],
+    header: Record<'a>,
+    interface: &Interface<'a>,
     arena: &'a Arena,
-) -> Option<Record<'a>> {
-    let find = |name| buffers.get(&(name, binding.shape == Shape::STRUCTURED_BUFFER)).copied();
-    match binding.shape {
-        Shape::CONSTANT_BUFFER | TEXTURE_BUFFER => find(binding.name),
-        // The record of an array of buffers is named after its first.
-        Shape::STRUCTURED_BUFFER => {
-            find(binding.name).or_else(|| find(arena.collect(binding.name.iter().chain(b"[0]").copied()).leak()))
-        }
-        _ => None,
+) -> Result<List<'a, Option<Record<'a>>>> {
+    let mut groups = arena.map();
+    for buffer in header.table(1, header.number(0)?, 6)? {
+        let group = groups.entry((buffer.name(0)?, buffer.number(5)?));
+        let group = group.or_insert_with(|| Namesakes { buffers: arena.list(), bindings: arena.list() });
+        group.buffers.push((buffer.number(3)?, buffer));
     }
+    let mut declared = arena.map();
+    let constant_buffers = &interface.bindings.classes[ResourceClass::ConstantBuffer as usize];
+    declared.extend(constant_buffers.iter().map(|it| ((it.space, it.first), it.size)));
+    for (position, binding) in bindings.iter().enumerate() {
+        // The kinds are those of `D3D_CBUFFER_TYPE`.
+        let (kind, size) = match binding.shape {
+            Shape::CONSTANT_BUFFER => (0, declared.get(&(binding.space, binding.first)).copied().unwrap_or(0)),
+            TEXTURE_BUFFER => (1, 0),
+            Shape::STRUCTURED_BUFFER => (3, binding.size),
+            _ => continue,
+        };
+        let mut name = binding.name;
+        if !groups.contains_key(&(name, kind)) {
+            // The record of an array of buffers is named after its first.
+            name = arena.collect(name.iter().chain(b"[0]").copied()).leak();
+        }
+        if let Some(group) = groups.get_mut(&(name, kind)) {
+            group.bindings.push((size, position));
+        }
+    }
+    let mut found = arena.filled(None, bindings.len());
+    for Namesakes { buffers, bindings } in groups.values_mut() {
+        if bindings.iter().zip(&*buffers).any(|(binding, buffer)| binding.0 > buffer.0) {
+            buffers.sort_by_key(|buffer| buffer.0);
+            bindings.sort_unstable();
+        }
+        for (&(_, position), &(_, buffer)) in bindings.iter().zip(buffers.iter().cycle()) {
+            found[position] = Some(buffer);
+        }
+    }
+    Ok(found)
 }
 
 fn binding(record: Record<'_>) -> Result<Binding<'_>> {

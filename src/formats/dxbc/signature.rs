@@ -188,7 +188,6 @@ pub fn entries<'a>(container: &Container<'a>, side: Side, arena: &'a Arena) -> R
 /// Registers that the code indexes.
 #[derive(Clone, Copy, Debug)]
 pub struct IndexRange {
-    pub stream: u8,
     pub first: u32,
     pub count: u32,
     pub mask: u8,
@@ -230,10 +229,6 @@ impl Element<'_> {
     /// The components of a register that it takes.
     pub fn mask(&self) -> u8 {
         ((1 << self.columns) - 1) << self.column
-    }
-
-    fn covers(&self, stream: u8, row: u32) -> bool {
-        self.stream == stream && row.wrapping_sub(self.row) < self.rows()
     }
 
     fn is_well_formed(&self) -> bool {
@@ -288,10 +283,17 @@ impl<'a> Signature<'a> {
         for entry in entries {
             singles.extend(single(entry, stage, side, modes, arena)?);
         }
+        // Direct3D 12 links two stages by comparing their elements one by one. So there, the order and the shape of the
+        // elements may depend only on the registers, and not on which stage indexes them.
+        let is_linked = !matches!((stage, side), (Stage::Vertex, Side::Input) | (Stage::Pixel, Side::Output));
+        let place = |element: &Element<'_>| (element.stream, element.row, element.column);
+        if is_linked && !singles.iter().filter(|element| element.is_packed).is_sorted_by_key(place) {
+            singles.sort_by_key(place);
+        }
         self.elements.reserve(singles.len());
         for element in &singles {
             let above = self.owner(element.stream, element.row.wrapping_sub(1), element.column.into());
-            let id = match above.filter(|&id| self.continues(&self.elements[id], element, &singles)) {
+            let id = match above.filter(|&id| self.continues(&self.elements[id], element, is_linked, &singles)) {
                 Some(id) => {
                     self.elements[id].indices.push(element.indices[0]);
                     id
@@ -329,22 +331,19 @@ impl<'a> Signature<'a> {
         Ok(())
     }
 
-    /// Whether `next` becomes one more row of `element`. Tessellation factors must; others do if they are indexed.
-    fn continues(&self, element: &Element<'_>, next: &Element<'_>, singles: &[Element<'_>]) -> bool {
+    /// Whether `next` becomes one more row of `element`. Tessellation factors must. Others do if they are indexed, and
+    /// no other stage sees them.
+    fn continues(&self, element: &Element<'_>, next: &Element<'_>, is_linked: bool, singles: &[Element<'_>]) -> bool {
         let traits = |it: &Element<'_>| (it.kind, it.component, it.interpolation, it.mask());
         if traits(element) != traits(next) || element.name != next.name {
             return false;
         }
-        let (rows, stream) = ([next.row - 1, next.row], next.stream);
-        let is_indexed =
-            |range: &IndexRange| range.stream == stream && rows.iter().all(|&row| range.holds(row, next.mask()));
-        // An array may not share a register with a system value, unless that is an array over the same two.
-        let allows_array = |it: &Element<'_>| {
-            let spans = |&row: &u32| singles.iter().any(|other| other.kind == it.kind && other.row == row);
-            it.kind == Kind::Arbitrary || it.kind.is_distance() || it.kind.is_tess_factor() && rows.iter().all(spans)
-        };
-        let mut neighbours = singles.iter().filter(|it| rows.iter().any(|&row| it.covers(stream, row)));
-        next.kind.is_tess_factor() || self.ranges.iter().any(is_indexed) && neighbours.all(allows_array)
+        let rows = [next.row - 1, next.row];
+        let is_indexed = |range: &IndexRange| rows.iter().all(|&row| range.holds(row, next.mask()));
+        // An array may not share a register with a system value.
+        let mut neighbours = singles.iter().filter(|it| rows.contains(&it.row));
+        next.kind.is_tess_factor()
+            || !is_linked && self.ranges.iter().any(is_indexed) && neighbours.all(|it| it.kind == Kind::Arbitrary)
     }
 
     /// Refuses what the validator would, since moving an element would change the layout between stages.

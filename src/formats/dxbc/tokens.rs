@@ -12,6 +12,8 @@ const MAX_OPERANDS: usize = 8;
 const MAX_INDEX_DEPTH: usize = 2;
 /// The bit of an opcode or operand token that says that another follows.
 const IS_EXTENDED: u32 = 1 << 31;
+/// The swizzle `.xyzw`.
+const IDENTITY: [u8; 4] = [0, 1, 2, 3];
 
 /// `width` bits of `token`, from bit `first`.
 #[inline]
@@ -102,7 +104,7 @@ impl Operand<'_> {
         file: File::Null,
         selection: Selection::Nothing,
         mask: 0,
-        swizzle: [0, 1, 2, 3],
+        swizzle: IDENTITY,
         is_negated: false,
         is_absolute: false,
         is_non_uniform: false,
@@ -122,6 +124,15 @@ impl Operand<'_> {
     #[inline]
     pub fn has_modifier(&self) -> bool {
         self.is_negated || self.is_absolute
+    }
+
+    /// Refuses a destination that has what only a source can have. The swizzle `.xyzw` passes for that mask.
+    #[inline]
+    pub fn check_destination(&self) -> Result<()> {
+        if self.has_modifier() || self.selection == Selection::Swizzle && self.swizzle != IDENTITY {
+            return Err(Error::damaged("a destination has a modifier or a swizzle"));
+        }
+        Ok(())
     }
 }
 
@@ -237,6 +248,7 @@ impl<'a> Instruction<'a> {
 }
 
 fn decode_operand<'a>(operand: &mut Operand<'a>, body: &mut Words<'_>, arena: &'a Arena, depth: usize) -> Result<()> {
+    const EMPTY: u32 = 0;
     const MODIFIERS: u32 = 1;
     let token = body.take()?;
     let &(file, _) =
@@ -245,7 +257,7 @@ fn decode_operand<'a>(operand: &mut Operand<'a>, body: &mut Words<'_>, arena: &'
     let (selection, mask, swizzle) = match (field(token, 0, 2), field(token, 2, 2)) {
         (0, _) => (Selection::Nothing, 1, [0; 4]),
         (1, _) => (Selection::Scalar, 1, [0; 4]),
-        (2, 0) => (Selection::Mask, bits & 15, [0, 1, 2, 3]),
+        (2, 0) => (Selection::Mask, bits & 15, IDENTITY),
         (2, 1) => (Selection::Swizzle, 15, [0, 2, 4, 6].map(|shift| bits >> shift & 3)),
         (2, 2) => (Selection::One, 1 << first, [first; 4]),
         _ => return Err(Error::damaged("an operand selects components in an unknown way")),
@@ -256,11 +268,15 @@ fn decode_operand<'a>(operand: &mut Operand<'a>, body: &mut Words<'_>, arena: &'
     let mut extension = token;
     while extension & IS_EXTENDED != 0 {
         extension = body.take()?;
-        if field(extension, 0, 6) == MODIFIERS {
-            operand.is_negated = field(extension, 6, 1) != 0;
-            operand.is_absolute = field(extension, 7, 1) != 0;
-            operand.precision = Precision::from_code(field(extension, 14, 3));
-            operand.is_non_uniform = field(extension, 17, 1) != 0;
+        match (field(extension, 0, 6), field(extension, 6, 8)) {
+            (EMPTY, _) => {}
+            (MODIFIERS, modifier @ 0..4) => {
+                operand.is_negated = modifier & 1 != 0;
+                operand.is_absolute = modifier & 2 != 0;
+                operand.precision = Precision::from_code(field(extension, 14, 3));
+                operand.is_non_uniform = field(extension, 17, 1) != 0;
+            }
+            _ => return Err(Error::damaged("an operand has an unknown modifier")),
         }
     }
 
@@ -273,7 +289,13 @@ fn decode_operand<'a>(operand: &mut Operand<'a>, body: &mut Words<'_>, arena: &'
         for lane in 0..4 {
             operand.words[lane] = if lane < count { body.take()? } else { operand.words[lane - count] };
         }
-        (operand.swizzle, operand.rank) = ([0, 1, 2, 3], 0);
+        if operand.rank != 0 {
+            return Err(Error::damaged("a literal has an index"));
+        }
+        if matches!(selection, Selection::Swizzle | Selection::One) {
+            operand.words = swizzle.map(|component| operand.words[usize::from(component)]);
+        }
+        operand.swizzle = IDENTITY;
     }
     for index in 0..usize::from(operand.rank) {
         let (has_constant, has_register) = match field(token, 22 + 3 * index as u32, 3) {

@@ -211,7 +211,15 @@ impl Lowering<'_, '_> {
         let conditions = self.test(&rest[0], mask, Predicate::NE)?;
         let (mut first, mut second) = (self.read(&rest[1], mask, ty)?, self.read(&rest[2], mask, ty)?);
         for lane in lanes(mask) {
-            let ty = self.code.ty(if self.code.is_constant(first[lane]) { second[lane] } else { first[lane] });
+            let code = &mut self.code;
+            let (leader, other) =
+                if code.is_constant(first[lane]) { (second[lane], first[lane]) } else { (first[lane], second[lane]) };
+            let mut ty = code.ty(leader);
+            // An integer literal must not pass through a select of floats.
+            if ty == TypeId::F32 && code.ty(other) == TypeId::I32 && code.is_constant(other) {
+                let float = code.retype(other, ty, false);
+                ty = if code.is_fragile_float(float) { TypeId::I32 } else { ty };
+            }
             (first[lane], second[lane]) =
                 (self.code.retype(first[lane], ty, false), self.code.retype(second[lane], ty, false));
         }

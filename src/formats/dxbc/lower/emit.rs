@@ -126,7 +126,7 @@ impl<'m, 'a> Emitter<'m, 'a> {
         })
     }
 
-    /// Calls an operation that reads an input or a constant.
+    /// Calls an operation that gives the same value each time, such as the read of an input or a constant.
     #[inline]
     pub fn read(&mut self, op: DxOp, overload: TypeId, arguments: &[Value]) -> Value {
         let row = self.call_row(op, overload);
@@ -175,6 +175,12 @@ impl<'m, 'a> Emitter<'m, 'a> {
             (bits, TypeId::F16) => Some(f16::from_bits(bits as u16).to_f32()),
             _ => None,
         }
+    }
+
+    /// Whether `value` is a `float` constant that hardware may flush or quieten. Such a literal is mostly an integer.
+    #[inline]
+    pub fn is_fragile_float(&self, value: Value) -> bool {
+        self.ty(value) == TypeId::F32 && self.as_float(value).is_some_and(|it| it.is_subnormal() || it.is_nan())
     }
 
     #[inline]

@@ -1,9 +1,14 @@
 //! Structured control flow becomes blocks. Subroutines are inlined, since only an entry point may touch a signature.
+//!
+//! Vulkan drivers get the blocks through a structurizer, which has to find the constructs again, and often fails on a jump
+//! that leaves several at once. So a loop has one way in, one latch and one exit, and a jump that goes further leaves one
+//! construct at a time: it sets a flag and goes to the end of the first, where the flag sends it on.
 
 use super::Lowering;
+use super::varyings::shadow_rows;
 use crate::formats::dxbc::opcode::Flow;
-use crate::formats::dxbc::tokens::{File, Instruction};
-use crate::ir::{Block, Op, Row, TypeId, Value};
+use crate::formats::dxbc::tokens::Instruction;
+use crate::ir::{Block, DxOp, Op, Predicate, Row, TypeId, Value};
 use crate::{Error, Result};
 
 /// Direct3D's limit on subroutines within subroutines.
@@ -11,10 +16,15 @@ const MAX_CALL_DEPTH: u32 = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Construct {
-    Then,
+    /// `otherwise` is where a false condition leads.
+    Then {
+        otherwise: Block,
+    },
     Else,
+    /// `latch` is where `continue` leads.
     Loop {
         header: Block,
+        latch: Block,
     },
     /// `head` is the block that the switch will end, and `first_case` a position in the list of cases.
     Switch {
@@ -33,13 +43,23 @@ enum Construct {
 #[derive(Clone, Copy)]
 pub struct Scope {
     construct: Construct,
-    /// Where the construct ends; for [`Construct::Then`], where a false condition leads.
+    /// Where the construct ends.
     exit: Block,
     /// The positions of the innermost routine, and of its innermost loop, and loop or switch.
     routine: usize,
     repeated: Option<usize>,
     breakable: Option<usize>,
     call_depth: u32,
+    /// For `continue` and for `return`: whether one comes to the end of this construct on its way further out.
+    is_passed_by: [bool; 2],
+}
+
+/// The first two are also the components of the register that holds their flags.
+#[derive(Clone, Copy, PartialEq)]
+enum Jump {
+    Continue,
+    Return,
+    Break,
 }
 
 fn misnested() -> Error {
@@ -102,7 +122,8 @@ impl Lowering<'_, '_> {
     }
 
     fn open(&mut self, construct: Construct, exit: Block) {
-        let (mut scope, position) = (Scope { construct, exit, ..self.innermost() }, Some(self.scopes.len()));
+        let (mut scope, position) =
+            (Scope { construct, exit, is_passed_by: [false; 2], ..self.innermost() }, Some(self.scopes.len()));
         match construct {
             Construct::Loop { .. } => (scope.repeated, scope.breakable) = (position, position),
             Construct::Switch { .. } => scope.breakable = position,
@@ -111,10 +132,37 @@ impl Lowering<'_, '_> {
         self.scopes.push(scope);
     }
 
-    fn close(&mut self) {
-        if let Some(scope) = self.scopes.pop() {
-            self.join(scope.exit);
+    fn close(&mut self) -> Result<()> {
+        let Some(scope) = self.scopes.pop() else { return Ok(()) };
+        self.join(scope.exit);
+        // Both flags are cleared before either jump goes on, so that no loop has to carry one.
+        let register = self.flag_register();
+        let passing = [Jump::Continue, Jump::Return].map(|jump| {
+            scope.is_passed_by[jump as usize].then(|| {
+                let flag = self.registers.read(&mut self.code, register, jump as usize, TypeId::I32);
+                self.set_flag(jump, false);
+                (jump, flag)
+            })
+        });
+        for (jump, flag) in passing.into_iter().flatten() {
+            let is_set = self.code.compare_with(Predicate::NE, flag, 0);
+            self.leave(Some(is_set), jump)?;
         }
+        Ok(())
+    }
+
+    fn flag_register(&self) -> u32 {
+        self.interface.temporaries + shadow_rows(self.interface)
+    }
+
+    fn set_flag(&mut self, jump: Jump, is_set: bool) {
+        let register = self.flag_register();
+        if !std::mem::replace(&mut self.uses_flag[jump as usize], true) {
+            let arguments = [self.code.int32(4 * register + jump as u32), self.code.int32(0)];
+            self.code.emit_first(Row::dx(DxOp::TEMP_REG_STORE, TypeId::VOID), &arguments);
+        }
+        let value = self.code.int32(is_set.into());
+        self.registers.write(register, jump as usize, value, TypeId::I32);
     }
 
     pub(super) fn enter_routine(&mut self, start: usize, exit: Option<Block>) -> Result<()> {
@@ -129,6 +177,7 @@ impl Lowering<'_, '_> {
             repeated: None,
             breakable: None,
             call_depth,
+            is_passed_by: [false; 2],
         });
         self.position = start;
         Ok(())
@@ -137,8 +186,7 @@ impl Lowering<'_, '_> {
     pub(super) fn end_routine(&mut self) -> Result<()> {
         let Construct::Routine { return_to } = self.innermost().construct else { return Err(misnested()) };
         self.position = return_to.unwrap_or(self.position);
-        self.close();
-        Ok(())
+        self.close()
     }
 
     pub(super) fn control(&mut self, flow: Flow, it: &Instruction<'_>) -> Result<()> {
@@ -146,33 +194,35 @@ impl Lowering<'_, '_> {
         match (flow, scope.construct) {
             (Flow::If, _) => {
                 let otherwise = self.transfer(it, Some(false), Block::NONE)?;
-                self.open(Construct::Then, otherwise);
+                self.open(Construct::Then { otherwise }, Block::NONE);
             }
-            (Flow::Else, Construct::Then) => {
-                let exit = self.transfer(it, None, Block::NONE)?;
+            (Flow::EndIf, Construct::Then { otherwise }) if scope.exit == Block::NONE => {
+                self.scopes[top].exit = otherwise;
+                self.close()?;
+            }
+            (Flow::Else | Flow::EndIf, Construct::Then { otherwise }) => {
+                let exit = self.transfer(it, None, scope.exit)?;
                 self.scopes[top] = Scope { construct: Construct::Else, exit, ..scope };
-                self.join(scope.exit);
+                self.join(otherwise);
+                if flow == Flow::EndIf {
+                    self.close()?;
+                }
             }
-            (Flow::EndIf, Construct::Then | Construct::Else) => self.close(),
+            (Flow::EndIf, Construct::Else) => self.close()?,
             (Flow::Loop, _) => {
                 let header = self.transfer(it, None, Block::NONE)?;
                 self.join(header);
-                self.open(Construct::Loop { header }, Block::NONE);
+                self.open(Construct::Loop { header, latch: Block::NONE }, Block::NONE);
             }
-            (Flow::EndLoop, Construct::Loop { mut header }) => {
+            (Flow::EndLoop, Construct::Loop { mut header, latch }) => {
+                self.join(latch);
                 self.jump(&mut header);
-                self.close();
+                self.close()?;
             }
-            (Flow::Break(is_conditional), _) => {
-                self.exit(it, is_conditional, scope.breakable.ok_or_else(misnested)?)?
-            }
-            (Flow::Continue(is_conditional), _) => {
-                let construct = scope.repeated.map(|position| self.scopes[position].construct);
-                let Some(Construct::Loop { header }) = construct else { return Err(misnested()) };
-                self.transfer(it, is_conditional.then_some(true), header)?;
-            }
+            (Flow::Break(is_conditional), _) => self.leave_if(it, is_conditional, Jump::Break)?,
+            (Flow::Continue(is_conditional), _) => self.leave_if(it, is_conditional, Jump::Continue)?,
             (Flow::Return(false), Construct::Routine { .. }) => self.end_routine()?,
-            (Flow::Return(is_conditional), _) => self.exit(it, is_conditional, scope.routine)?,
+            (Flow::Return(is_conditional), _) => self.leave_if(it, is_conditional, Jump::Return)?,
             (Flow::Call(_), _) if !self.code.is_reachable() => {}
             (Flow::Call(is_conditional), _) => {
                 let label = self.interface.labels.get(&it.operands[usize::from(is_conditional)].words[0]);
@@ -189,7 +239,7 @@ impl Lowering<'_, '_> {
                 self.open(Construct::Switch { head, selector, default: Block::NONE, first_case }, Block::NONE);
             }
             (Flow::Case | Flow::Default, Construct::Switch { head: Block::NONE, .. }) => {}
-            (Flow::Case, Construct::Switch { .. }) if it.operands[0].file == File::Immediate => {
+            (Flow::Case, Construct::Switch { .. }) => {
                 let case = (self.code.int32(it.operands[0].words[0]), self.case_block());
                 self.cases.push(case);
             }
@@ -205,16 +255,53 @@ impl Lowering<'_, '_> {
                     }
                     self.end_switch(head, selector, default, first_case)?;
                 }
-                self.close();
+                self.close()?;
             }
             _ => return Err(misnested()),
         }
         Ok(())
     }
 
-    /// Leaves the scope at `position`.
-    fn exit(&mut self, it: &Instruction<'_>, is_conditional: bool, position: usize) -> Result<()> {
-        self.scopes[position].exit = self.transfer(it, is_conditional.then_some(true), self.scopes[position].exit)?;
+    fn leave_if(&mut self, it: &Instruction<'_>, is_conditional: bool, jump: Jump) -> Result<()> {
+        let condition = if is_conditional && self.code.is_reachable() { Some(self.condition(it)?) } else { None };
+        self.leave(condition, jump)
+    }
+
+    /// Takes `jump` as far as it goes in one step; with `condition`, only if that holds.
+    fn leave(&mut self, mut condition: Option<Value>, jump: Jump) -> Result<()> {
+        let (scope, top) = (self.innermost(), self.scopes.len() - 1);
+        // The positions of the construct that the jump is about, and of the one that it leaves first.
+        let (last, first) = match jump {
+            Jump::Break => [scope.breakable.ok_or_else(misnested)?; 2].into(),
+            Jump::Return => (scope.routine, scope.breakable.unwrap_or(scope.routine)),
+            Jump::Continue => {
+                // An `if` that ends in the jump is only its condition.
+                let is_in_if = matches!(scope.construct, Construct::Then { .. } | Construct::Else);
+                (scope.repeated.ok_or_else(misnested)?, top - usize::from(is_in_if && condition.is_none()))
+            }
+        };
+        if !self.code.is_reachable() {
+            return Ok(());
+        }
+        let mut after = Block::NONE;
+        if first != last {
+            if let Some(condition) = condition.take() {
+                self.branch(condition, false, &mut after);
+            }
+            self.set_flag(jump, true);
+            self.scopes[first].is_passed_by[jump as usize] = true;
+        }
+        let mut left = self.scopes[first];
+        let target = match &mut left.construct {
+            Construct::Loop { latch, .. } if jump == Jump::Continue => latch,
+            _ => &mut left.exit,
+        };
+        match condition {
+            Some(condition) => self.branch(condition, true, target),
+            None => self.jump(target),
+        }
+        self.scopes[first] = left;
+        self.join(after);
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use crate::dxil::ResourceClass::{Srv, Uav};
 use crate::dxil::{GROUPSHARED, Shape, Stage};
 use crate::formats::dxbc::opcode::Addressing;
 use crate::formats::dxbc::resources::Binding;
-use crate::formats::dxbc::tokens::{File, Instruction, Operand, lanes};
+use crate::formats::dxbc::tokens::{File, Instruction, Operand, Selection, lanes};
 use crate::ir::{Access, Align, DxOp, GlobalId, Op, Ordering, RmwOp, Row, Type, TypeId, Value};
 use crate::{Error, Result};
 
@@ -26,7 +26,7 @@ impl Lowering<'_, '_> {
     fn shared_word(&mut self, operand: &Operand<'_>, [first, second]: [Value; 2]) -> Result<SharedWord> {
         let shared = self.interface.shared.get(&operand.words[0]);
         let shared = *shared.ok_or_else(|| Error::damaged("a groupshared array is not declared"))?;
-        require_fit(shared.stride.is_none() || !self.code.is_undefined(second))?;
+        require_fit(shared.stride.is_none() == self.code.is_undefined(second))?;
         // Structured arrays mostly hold floats, but atomics need integers.
         let ty = if shared.stride.is_some() && !self.interface.has_atomics { TypeId::F32 } else { TypeId::I32 };
         let (code, variable) = (&mut self.code, &mut self.common.shared[shared.id]);
@@ -75,6 +75,9 @@ impl Lowering<'_, '_> {
         }
         let (handle, binding) = self.resource(resource, &[Srv, Uav])?;
         require_fit(binding.addressing() == addressing && !binding.is_cube())?;
+        let (is_texture, names_sample) = (binding.shape.texture_axes().is_some(), sources.len() == 3);
+        require_fit(addressing != Addressing::Typed || binding.shape.is_multisampled() == names_sample)?;
+        require_fit(it.offsets == [0; 3] || is_texture && binding.class == Srv)?;
         let mut ty = TypeId::I32;
         if addressing == Addressing::Typed {
             ty = narrowed(binding.component.ty(), it.operands[0].precision);
@@ -83,7 +86,7 @@ impl Lowering<'_, '_> {
                 self.binding_mut(resource)?.width = 1;
             }
         }
-        if binding.shape.texture_axes().is_some() {
+        if is_texture {
             return self.load_texel(it, handle, &binding, ty);
         }
         let [first, second] = self.buffer_address(sources, addressing)?;
@@ -93,7 +96,6 @@ impl Lowering<'_, '_> {
     fn load_texel(&mut self, it: &Instruction<'_>, handle: Value, binding: &Binding<'_>, ty: TypeId) -> Result<()> {
         const LEVEL_LANE: usize = 3;
         let (sources, unused) = (sources(it), self.code.undef(TypeId::I32));
-        require_fit(binding.shape.is_multisampled() == (sources.len() == 3))?;
         let [x, y, z, _] = self.read_first(&sources[0], binding.coordinates(), TypeId::I32)?;
         let (level, [u, v, w]) = match sources.get(2) {
             _ if binding.class == Uav => (unused, [unused; 3]),
@@ -107,6 +109,7 @@ impl Lowering<'_, '_> {
         let [resource, address @ .., source] = it.operands() else {
             unreachable!("a store has three operands or more")
         };
+        resource.check_destination()?;
         if resource.file == File::Shared && addressing != Addressing::Typed {
             let address = self.buffer_address(address, addressing)?;
             let SharedWord { array, index, ty } = self.shared_word(resource, address)?;
@@ -120,7 +123,10 @@ impl Lowering<'_, '_> {
         let (handle, binding) = self.resource(resource, &[Uav])?;
         require_fit(binding.addressing() == addressing)?;
         let (mask, ty) = match addressing {
-            Addressing::Typed => (15, narrowed(binding.component.ty(), resource.precision)),
+            Addressing::Typed if resource.mask == 15 || resource.selection == Selection::Nothing => {
+                (15, narrowed(binding.component.ty(), resource.precision))
+            }
+            Addressing::Typed => return Err(Error::unsupported("a store to only some components of a typed UAV")),
             _ if matches!(resource.mask, 1 | 3 | 7 | 15) => (resource.mask, TypeId::I32),
             _ => return Err(Error::damaged("a store to a buffer skips a component")),
         };

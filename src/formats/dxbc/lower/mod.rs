@@ -1,6 +1,7 @@
 //! Turns instructions into IR in register form, one component at a time.
 
 mod arithmetic;
+mod check;
 mod emit;
 mod flow;
 mod memory;
@@ -62,6 +63,8 @@ struct Lowering<'m, 'a> {
     outputs: Side,
     /// Which instance of a fork or join phase this is.
     instance: u32,
+    /// Whether the flag of `continue`, and that of `return`, is set anywhere.
+    uses_flag: [bool; 2],
 }
 
 /// The functions and variables of the shader. What the code uses is noted in `interface`.
@@ -103,7 +106,8 @@ impl<'m, 'a> Lowering<'m, 'a> {
         let may_refactor = !interface.flags.contains(ShaderFlags::DISABLE_MATH_REFACTORING);
         Self {
             code: Emitter::new(module, function, interface.tokens.len(), may_refactor),
-            registers: Registers::new(arena, interface.temporaries + varyings::shadow_rows(interface)),
+            // The last register holds the flags of jumps.
+            registers: Registers::new(arena, interface.temporaries + varyings::shadow_rows(interface) + 1),
             arrays: arena.map(),
             handles: interface.bindings.classes.each_ref().map(|class| arena.filled(Value::NONE, class.len())),
             scopes: arena.list(),
@@ -111,6 +115,7 @@ impl<'m, 'a> Lowering<'m, 'a> {
             position: 0,
             outputs: if function == MAIN { Side::Output } else { Side::Patch },
             instance: 0,
+            uses_flag: [false; 2],
             interface,
             common,
         }
@@ -158,7 +163,10 @@ impl<'m, 'a> Lowering<'m, 'a> {
                     self.position = encoded.next;
                     match encoded.opcode.action {
                         Action::Start(_) => self.end_routine(),
-                        Action::Declare(what) if what != Declaration::Array => Ok(()),
+                        Action::Declare(Declaration::Array) => {
+                            instruction.decode(encoded, arena).and_then(|()| self.declare_array(&instruction))
+                        }
+                        Action::Declare(_) => Ok(()),
                         _ => instruction.decode(encoded, arena).and_then(|()| self.step(&instruction)),
                     }
                 }
@@ -169,10 +177,10 @@ impl<'m, 'a> Lowering<'m, 'a> {
     }
 
     fn step(&mut self, it: &Instruction<'_>) -> Result<()> {
+        check::check(it, self.interface)?;
         self.code.is_precise = it.precise_mask() != 0;
         match it.opcode.action {
             Action::Control(flow) => self.control(flow, it),
-            Action::Declare(_) => self.declare_array(it),
             _ if !self.code.is_reachable() => Ok(()),
             Action::Each(operation, domain) => self.each(it, operation, domain),
             Action::Compare(predicate, Domain::Double) => self.compare_doubles(it, predicate),
@@ -204,7 +212,7 @@ impl<'m, 'a> Lowering<'m, 'a> {
                 self.code.effect(DxOp::DISCARD, &[condition]);
                 Ok(())
             }
-            Action::Nothing | Action::Start(_) | Action::Lacking(_) => Ok(()),
+            Action::Nothing | Action::Declare(_) | Action::Start(_) | Action::Lacking(_) => Ok(()),
         }
     }
 }

@@ -5,7 +5,7 @@ use super::{Lanes, Lowering, NO_LANES};
 use crate::dxil::{ResourceClass, Side};
 use crate::formats::dxbc::resources::{Binding, MAX_CONSTANT_ROWS};
 use crate::formats::dxbc::signature::Kind;
-use crate::formats::dxbc::tokens::{File, Instruction, Operand, Precision, lanes};
+use crate::formats::dxbc::tokens::{File, Instruction, Operand, Precision, Selection, lanes};
 use crate::ir::{DxOp, Op, Predicate, TypeId, Value};
 use crate::{Error, Result};
 
@@ -41,8 +41,20 @@ impl<'a> Lowering<'_, 'a> {
             return self.read_doubles(operand, mask);
         }
         let components = lanes(mask).fold(0, |components, lane| components | 1 << operand.swizzle[lane]);
+        if operand.selection == Selection::Mask && operand.mask != 0 && components & !operand.mask != 0 {
+            return Err(Error::unsupported("a source whose mask lacks a component that is read"));
+        }
         let mut values = self.fetch(operand, components, if ty == ANY_TYPE { TypeId::F32 } else { wide(ty) })?;
-        if ty != ANY_TYPE {
+        if ty == ANY_TYPE {
+            for component in lanes(components) {
+                if self.code.is_fragile_float(values[component]) {
+                    values[component] = self.code.retype(values[component], TypeId::I32, false);
+                }
+            }
+        } else {
+            if operand.is_absolute && !ty.is_float() {
+                return Err(Error::unsupported("the absolute value of an integer, as a modifier"));
+            }
             for component in lanes(components) {
                 let value = self.code.retype(values[component], ty, operand.precision == Precision::Int16);
                 values[component] = self.modify(operand, value);
@@ -66,7 +78,9 @@ impl<'a> Lowering<'_, 'a> {
 
     fn read_doubles(&mut self, operand: &Operand<'_>, mask: u8) -> Result<Lanes> {
         let (firsts, mut values) = (double_lanes(mask), NO_LANES);
+        let is_whole = |lane: usize| matches!(operand.swizzle[lane..lane + 2], [0, 1] | [2, 3]);
         if operand.file == File::ConstantBuffer
+            && lanes(firsts).all(is_whole)
             && let Some(row) = self.constant_row(operand, TypeId::F64)?
         {
             lanes(firsts).for_each(|lane| values[lane] = self.code.member(row, usize::from(operand.swizzle[lane] / 2)));
@@ -87,7 +101,7 @@ impl<'a> Lowering<'_, 'a> {
     /// Applies the modifiers of `operand` to `value`.
     #[inline]
     pub(super) fn modify(&mut self, operand: &Operand<'_>, mut value: Value) -> Value {
-        if operand.is_absolute && self.code.ty(value).is_float() {
+        if operand.is_absolute {
             let ty = self.code.ty(value);
             value = self.code.call(DxOp::FABS, ty, &[value]);
         }
@@ -206,8 +220,10 @@ impl<'a> Lowering<'_, 'a> {
 
     #[inline]
     fn handle_of(&mut self, operand: &Operand<'_>, class: ResourceClass, id: usize) -> Result<Value> {
-        let is_indexed = self.interface.tokens.has_ranges() && operand.relative[1].is_some();
-        let known = self.handles[class as usize][id].some().filter(|_| !is_indexed);
+        let has_ranges = self.interface.tokens.has_ranges();
+        let is_indexed = has_ranges && operand.relative[1].is_some();
+        let is_first = !has_ranges || operand.words[1] == self.interface.bindings.classes[class as usize][id].first;
+        let known = self.handles[class as usize][id].some().filter(|_| is_first && !is_indexed);
         known.map_or_else(|| self.create_handle(operand, class, id, is_indexed), Ok)
     }
 
@@ -221,13 +237,15 @@ impl<'a> Lowering<'_, 'a> {
         let binding = &mut self.interface.bindings.classes[class as usize][id];
         binding.is_indexed |= is_indexed;
         let (is_single, first, last) = (binding.count == 1 && !is_indexed, binding.first, binding.last());
-        let register = if is_single { self.code.int32(first) } else { self.index(operand, 1)? };
+        let register =
+            if self.interface.tokens.has_ranges() { self.index(operand, 1)? } else { self.code.int32(first) };
         let known = self.code.bits(register);
         if known.is_some_and(|register| !(first..=last).contains(&(register as u32))) {
             return Err(Error::unsupported("a constant resource index outside its range"));
         }
         let code = &mut self.code;
-        let is_non_uniform = code.boolean(operand.is_non_uniform && known.is_none());
+        let is_marked = operand.is_non_uniform || operand.relative[1].is_some_and(|index| index.is_non_uniform);
+        let is_non_uniform = code.boolean(is_marked && known.is_none());
         let arguments = [code.byte(class as u8), code.int32(id as u32), register, is_non_uniform];
         let row = code.call_row(DxOp::CREATE_HANDLE, TypeId::VOID);
         if !is_single {
@@ -245,13 +263,17 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Writes the lanes that `operand` names.
     pub(super) fn write(&mut self, operand: &Operand<'_>, mut values: Lanes, saturates: bool) -> Result<()> {
+        operand.check_destination()?;
         let Some(first) = lanes(operand.mask).next() else { return Ok(()) };
         let is_double = values[first & 2].some().is_some_and(|value| self.code.ty(value) == TypeId::F64);
         let mask = if is_double { double_lanes(operand.mask) } else { operand.mask };
         if saturates {
-            values = self.map_distinct(values, mask, |this, value| match this.code.ty(value) {
-                ty if ty.is_float() => this.code.call(DxOp::SATURATE, ty, &[value]),
-                _ => value,
+            if !lanes(mask).all(|lane| self.code.ty(values[lane]).is_float()) {
+                return Err(Error::unsupported("saturation of a result that is no float"));
+            }
+            values = self.map_distinct(values, mask, |this, value| {
+                let ty = this.code.ty(value);
+                this.code.call(DxOp::SATURATE, ty, &[value])
             });
         }
         if is_double {

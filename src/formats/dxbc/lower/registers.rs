@@ -159,6 +159,9 @@ impl Lowering<'_, '_> {
         if self.common.table == GlobalId::NONE {
             self.common.table = self.add_table();
         }
+        // Direct3D reads zero past the end, where DXIL's load is undefined. So the table ends in a row of zeros.
+        let zeros = self.code.int32(words.iter().len().div_ceil(4) as u32);
+        let row = self.code.read(DxOp::UMIN, TypeId::I32, &[row, zeros]);
         let (table, first) = (self.code.address_of(self.common.table), self.code.with_constant(Op::Mul, row, 4));
         for component in lanes(components) {
             let index = self.code.with_constant(Op::Add, first, component as u32);
@@ -170,7 +173,9 @@ impl Lowering<'_, '_> {
     /// The elements are floats whatever they hold: some drivers misread a table of integers.
     fn add_table(&mut self) -> GlobalId {
         let module = &mut *self.code.module;
-        let words = self.interface.table.iter().map(|word| module.constants.scalar(TypeId::F32, word.into()));
+        let table = self.interface.table;
+        let words = (0..table.iter().len().next_multiple_of(4) + 4).map(|index| table.get(index));
+        let words = words.map(|word| module.constants.scalar(TypeId::F32, word.into()));
         let words = module.arena.collect(words);
         let ty = module.types.intern(Type::Array { element: TypeId::F32, len: words.len() as u64 });
         let content = module.constants.constant(Row::new(Op::Aggregate, ty), &words);

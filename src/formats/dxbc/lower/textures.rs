@@ -207,6 +207,8 @@ impl<'a> Lowering<'_, 'a> {
         if it.controls(1) == 0 {
             count = self.code.cast(Op::UiToFp, count, TypeId::F32);
         }
+        let ty = self.code.ty(count);
+        let zero = self.code.scalar(ty, 0);
         self.write_picked(it, &it.operands[1], |_, component| if component == 0 { count } else { zero })
     }
 

@@ -31,7 +31,7 @@ struct Cell {
 }
 
 /// Where a component of an indexed register lies.
-enum Whereabouts {
+enum Location {
     In(Cell),
     /// In whichever of these registers the index names, if in any.
     Among(Range<u32>),
@@ -55,18 +55,18 @@ impl Lowering<'_, '_> {
     }
 
     #[inline]
-    fn find(&mut self, side: Side, operand: &Operand<'_>, index: Value, column: usize) -> Whereabouts {
+    fn find(&mut self, side: Side, operand: &Operand<'_>, index: Value, column: usize) -> Location {
         if let Some(register) = self.code.bits(index) {
-            return self.cell(side, 0, register as u32, column).map_or(Whereabouts::Among(0..0), Whereabouts::In);
+            return self.cell(side, 0, register as u32, column).map_or(Location::Among(0..0), Location::In);
         }
         let (registers, signature) = (self.reach(side, operand, column), self.interface.signature(side));
         let mut owners = registers.clone().filter_map(|register| signature.owner(0, register, column));
         match owners.next().filter(|&id| signature.elements[id].rows() > 1 && owners.all(|other| other == id)) {
             Some(id) => {
                 let row = self.code.with_constant(Op::Add, index, signature.elements[id].row.wrapping_neg());
-                Whereabouts::In(Cell { side, id, row, column })
+                Location::In(Cell { side, id, row, column })
             }
-            None => Whereabouts::Among(registers),
+            None => Location::Among(registers),
         }
     }
 
@@ -112,11 +112,11 @@ impl Lowering<'_, '_> {
         let (index, mut values) = (self.index(operand, operand.last())?, NO_LANES);
         for column in lanes(components) {
             let registers = match self.find(side, operand, index, column) {
-                Whereabouts::In(cell) => {
+                Location::In(cell) => {
                     values[column] = load(self, cell)?;
                     continue;
                 }
-                Whereabouts::Among(registers) => registers,
+                Location::Among(registers) => registers,
             };
             let mut chosen = None;
             for register in registers {
@@ -151,6 +151,9 @@ impl Lowering<'_, '_> {
     /// Evaluates an input of a pixel shader at another place.
     pub(super) fn interpolate(&mut self, it: &Instruction<'_>, op: DxOp) -> Result<()> {
         let [destination, input, place, ..] = &it.operands;
+        if input.file != File::Input {
+            return Err(Error::damaged("what is evaluated is no input"));
+        }
         let count = usize::from(it.opcode.operands == 3) + usize::from(op == DxOp::EVAL_SNAPPED);
         let [u, v, ..] = if count == 0 { NO_LANES } else { self.read_first(place, count, TypeId::I32)? };
         let ty = narrowed(TypeId::F32, destination.precision);
@@ -209,24 +212,34 @@ impl Lowering<'_, '_> {
 
     pub(super) fn write_output(&mut self, operand: &Operand<'_>, values: Lanes) -> Result<()> {
         let (index, side, is_signed) = (self.index(operand, 0)?, self.outputs, operand.precision == Precision::Int16);
+        // For each register that a variable index may name, the columns that are then written.
+        let mut guarded = [0u8; ROWS];
         for column in lanes(operand.mask) {
             if shadow_rows(self.interface) > 0 {
                 self.write_shadow(index, column, values[column], is_signed);
                 continue;
             }
             match self.find(side, operand, index, column) {
-                Whereabouts::In(cell) => self.store_cell(cell, values[column], is_signed),
-                Whereabouts::Among(registers) => {
-                    for register in registers {
-                        let Some(cell) = self.cell(side, 0, register, column) else { continue };
-                        let (is_named, mut after) =
-                            (self.code.compare_with(Predicate::EQ, index, register), Block::NONE);
-                        self.branch(is_named, false, &mut after);
-                        self.store_cell(cell, values[column], is_signed);
-                        self.join(after);
-                    }
+                Location::In(cell) => self.store_cell(cell, values[column], is_signed),
+                Location::Among(registers) => {
+                    let signature = self.interface.signature(side);
+                    let owned = registers.filter(|&register| signature.owner(0, register, column).is_some());
+                    owned.for_each(|register| guarded[register as usize] |= 1 << column);
                 }
             }
+        }
+        if self.code.is_constant(index) {
+            return Ok(());
+        }
+        for (register, columns) in (0..).zip(guarded).filter(|&(_, columns)| columns != 0) {
+            let (is_named, mut after) = (self.code.compare_with(Predicate::EQ, index, register), Block::NONE);
+            self.branch(is_named, false, &mut after);
+            for column in lanes(columns) {
+                if let Some(cell) = self.cell(side, 0, register, column) {
+                    self.store_cell(cell, values[column], is_signed);
+                }
+            }
+            self.join(after);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Turns a listing back into a container, so that tests can be written as text.
 
 use super::super::disassemble::{GLOBAL_FLAGS, RETURN_TYPES, SYSTEM_VALUES, control_names, has_condition, suffixes};
-use super::super::opcode::{Action, Addressing, DATA, Declaration, OPCODES};
+use super::super::opcode::{Action, Addressing, DATA, Declaration, OPCODES, Opcode};
 use super::super::tokens::{FILES, File};
 use crate::formats::container::{Tag, Writer};
 
@@ -103,7 +103,8 @@ fn instruction(line: &str) -> Vec<u32> {
     if let Some(mut samples) = items.next_if(|item| item.starts_with("samples")) {
         words[0] |= number(cut(&mut samples, "samples(", ")").unwrap()) << 16;
     }
-    words.extend(items.by_ref().take(opcode.operands.into()).flat_map(operand));
+    let operands = items.by_ref().take(opcode.operands.into()).enumerate();
+    words.extend(operands.flat_map(|(index, text)| operand(text, index < masked_operands(opcode))));
     for (index, item) in items.enumerate() {
         match what {
             Some(Declaration::Flags) => words[0] |= 1 << (11 + position(GLOBAL_FLAGS, item)),
@@ -122,7 +123,16 @@ fn instruction(line: &str) -> Vec<u32> {
     words
 }
 
-fn operand(text: &str) -> Vec<u32> {
+/// How many of the first operands have a write mask, where a source has a swizzle or selects one component.
+fn masked_operands(opcode: &Opcode) -> usize {
+    match opcode.action {
+        Action::Control(_) | Action::Discard | Action::Declare(Declaration::ConstantBuffer | Declaration::View(_)) => 0,
+        Action::Pair(_) | Action::SinCos | Action::SwapIf => 2,
+        _ => 1 + usize::from(opcode.has_status),
+    }
+}
+
+fn operand(text: &str, is_masked: bool) -> Vec<u32> {
     let (plain, marks) = text.split_once(" {").unwrap_or((text, ""));
     let precision = [("16f", 1), ("16i", 4), ("16u", 5)].iter().find(|it| marks.contains(it.0)).map_or(0, |it| it.1);
     let modifiers = u32::from(plain.starts_with('-')) << 6 | u32::from(plain.ends_with('|')) << 7;
@@ -153,8 +163,10 @@ fn operand(text: &str) -> Vec<u32> {
     };
     words[0] |= match letters.len() {
         0 => 0,
-        1 => 2 | 2 << 2 | components(letters).sum::<u32>() << 4,
-        4 => 2 | 1 << 2 | components(letters).rfold(0, |swizzle, component| swizzle << 2 | component) << 4,
+        1 if !is_masked => 2 | 2 << 2 | components(letters).sum::<u32>() << 4,
+        4 if !is_masked || letters != "xyzw" => {
+            2 | 1 << 2 | components(letters).rfold(0, |swizzle, component| swizzle << 2 | component) << 4
+        }
         _ => 2 | mask(letters) << 4,
     };
     for rank in 0..3 {
@@ -171,7 +183,7 @@ fn operand(text: &str) -> Vec<u32> {
         words.push(number(terms[terms.len() - 1]));
         if let [register, _] = terms[..] {
             words[0] |= 3 << (22 + 3 * rank);
-            words.extend(operand(register));
+            words.extend(operand(register, false));
         }
         indices = later;
     }

@@ -1,6 +1,7 @@
 //! Direct3D's exact semantics, shown by running the converted code in the interpreter.
 
 use super::{converted_text, module_of};
+use crate::analysis::Cfg;
 use crate::arena::Arena;
 use crate::eval::{Comparison, compare};
 
@@ -145,6 +146,81 @@ fn loops_switches_and_subroutines_nest() {
         iadd r1.z, r1.z, l(1)
         ret";
     check(["l(0)", "l(0)"], code, "l(7, 4, 9, 2)");
+}
+
+#[test]
+fn jumps_that_leave_several_constructs_arrive() {
+    let code = "
+        call label0
+        call label0
+        mov o0.xyzw, r1.xyzw
+        ret
+        label label0
+        mov r0.x, l(0)
+        loop
+          iadd r0.x, r0.x, l(1)
+          and r2.x, r0.x, l(1)
+          if_nz r2.x
+            ieq r2.x, r0.x, l(1)
+            if_nz r2.x
+              iadd r1.x, r1.x, l(1)
+              continue
+            endif
+            switch r0.x
+            case l(3)
+              continuec_nz r0.x
+            case l(5)
+              loop
+                retc_z r1.w
+                break
+              endloop
+              break
+            default
+              ret
+            endswitch
+            iadd r1.y, r1.y, l(1)
+          endif
+          iadd r1.z, r1.z, l(1)
+          ieq r2.x, r1.z, l(3)
+          iadd r1.w, r1.w, -r2.x
+        endloop
+        ret";
+    check(["l(0)", "l(0)"], code, "l(2, 1, 6, 1)");
+}
+
+#[test]
+fn a_loop_has_one_latch_and_a_return_in_it_goes_through_its_end() {
+    let arena = Arena::default();
+    let code = "loop\n continuec_z v0.x\n retc_z v0.y\n continuec_z v0.z\n retc_z v0.w\n breakc_z r0.x\n endloop";
+    let module = module_of(&format!("{HEADER}{code}\n mov o0.x, l(1)"), &arena);
+    let (body, cfg) = (&module.bodies[0], Cfg::of(&module.bodies[0]));
+    let edges = body.blocks().flat_map(|from| body.successors(from).iter().map(move |&to| (from, to)));
+    assert_eq!(edges.filter(|&(from, to)| cfg.is_back_edge(from, to)).count(), 1);
+    let last = body.blocks().find(|&block| body.successors(block).is_empty()).unwrap();
+    assert_eq!(cfg.predecessors(last).len(), 2);
+}
+
+#[test]
+fn the_immediate_constant_buffer_is_zero_past_its_end() {
+    let table = "dcl_data immediateConstantBuffer, 1, 2, 3, 4, 5, 6";
+    let code = "mov o0.x, icb[r0.x + 0].y\n mov o0.y, icb[r0.x + 0].w\n mov o0.z, icb[r0.y + 1].x
+        mov o0.w, icb[r0.z + 0].x";
+    check(["l(1, 1, 0x40000000, 0)", "l(0)"], &format!("{table}\n {code}"), "l(6, 0, 0, 0)");
+}
+
+#[test]
+fn an_integer_literal_is_not_selected_as_a_float() {
+    let select = |literal| converted_text(&format!("{HEADER} add r0.x, v0.x, v0.y\n movc o0.x, v0.z, r0.x, {literal}"));
+    let is_float = |text: String| text.lines().find(|line| line.contains("select")).unwrap().contains("float");
+    assert_eq!(["l(3)", "l(-1)", "l(3.0)", "l(0)"].map(select).map(is_float), [false, false, true, true]);
+}
+
+#[test]
+fn a_double_can_take_any_two_words_of_a_constant_buffer() {
+    let header = format!("{HEADER} dcl_constantbuffer immediateIndexed, cb0[1]");
+    let [words, doubles] = ["mov", "dmov"].map(|name| converted_text(&format!("{header}\n {name} o0.xy, cb0[0].yzyz")));
+    assert!(!words.contains("makeDouble") && doubles.contains("makeDouble"), "{doubles}");
+    assert!(!converted_text(&format!("{header}\n dmov o0.xy, cb0[0].zwzw")).contains("makeDouble"));
 }
 
 #[test]

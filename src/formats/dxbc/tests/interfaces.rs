@@ -1,5 +1,6 @@
 //! What a converted shader shows to the pipeline and to reflection.
 
+use super::super::interface::Interface;
 use super::super::signature::entries;
 use super::assemble::{assemble, bytes_of};
 use super::{converted_text, text_of, try_convert};
@@ -38,6 +39,22 @@ fn tessellation_factors_move_only_if_something_is_packed_after_them() {
     let (moved, kept): (Vec<_>, Vec<_>) = (registers("0.yz"), registers("2.xy"));
     assert_eq!(moved, ["A 0", "SV_TessFactor 2", "SV_TessFactor 3"]);
     assert_eq!(kept, ["SV_TessFactor 0", "SV_TessFactor 1", "A 2"]);
+}
+
+#[test]
+fn stages_have_the_same_elements_whichever_indexes_them() {
+    let elements = |listing: String, side| {
+        let (bytes, arena) = (assemble(&listing, &[]), Arena::default());
+        let interface = Interface::read(&Container::parse(arena.copy(&bytes)).unwrap(), &arena).unwrap();
+        interface.signature(side).elements.iter().map(|it| (it.place, it.rows(), it.mask())).collect::<Vec<_>>()
+    };
+    let inputs = "// input T 0 F32 0.xy\n // input T 1 F32 1.xy\n // input U 0 F32 0.z\n";
+    let (outputs, rows) = (inputs.replace("input", "output"), [(0, 1, 3), (0, 1, 4), (1, 1, 3)]);
+    assert_eq!(elements(format!("{outputs} vs_5_0"), Side::Output), rows);
+    assert_eq!(elements(format!("{outputs} vs_5_0\n dcl_indexrange o0.xy, 2"), Side::Output), rows);
+    assert_eq!(elements(format!("{inputs} ps_5_0\n dcl_indexrange v0.xy, 2"), Side::Input), rows);
+    // No stage comes before a vertex shader.
+    assert_eq!(elements(format!("{inputs} vs_5_0\n dcl_indexrange v0.xy, 2"), Side::Input), [(0, 2, 3), (0, 1, 4)]);
 }
 
 #[test]
@@ -113,6 +130,36 @@ fn reflection_has_the_names_and_layouts() {
         "!{i32 6, !\"id\", i32 3, i32 0, i32 7, i32 5}",
     ] {
         assert!(text.contains(expected), "{expected} in {text}");
+    }
+}
+
+#[test]
+fn buffers_of_one_name_keep_their_own_layouts() {
+    // Two buffers named `Block`, at b0 and b1: the first record has 16 bytes, and the second 32.
+    let (at, name) = (|word: u32| 4 * word, |offset: u32| 4 * 51 + offset);
+    let records: [&[u32]; 8] = [
+        &[2, at(23), 2, at(7), 0xfffe_0400, 0, 0],
+        &[name(0), 0, 0, 0, 0, 0, 1, 0],
+        &[name(0), 0, 0, 0, 0, 1, 1, 0],
+        &[name(0), 1, at(35), 16, 0, 0],
+        &[name(0), 1, at(41), 32, 0, 0],
+        &[name(6), 0, 4, 2, at(47), 0],
+        &[name(11), 16, 4, 2, at(47), 0],
+        &[3 << 16, 1 | 1 << 16, 0, 0],
+    ];
+    let part = [bytes_of(&records.concat()), b"Block\0tint\0gain\0".to_vec()].concat();
+    for (rows, [small, large]) in [([1, 2], [0, 1]), ([1, 1], [0, 1]), ([2, 1], [1, 0])] {
+        let declare =
+            |register: usize| format!("dcl_constantbuffer immediateIndexed, cb{register}[{}]", rows[register]);
+        let (bytes, arena) =
+            (assemble(&format!("vs_4_0\n{}\n{}", declare(0), declare(1)), &[(*b"RDEF", &part)]), Arena::default());
+        let text = text_of(&mut try_convert(&bytes, &arena).unwrap().reflection.unwrap());
+        let sizes =
+            [(small, 16), (large, 32)].map(|(register, size)| format!("i32 {register}, i32 1, i32 {size}, null}}"));
+        assert!(
+            sizes.iter().all(|size| text.contains(size)) && text.contains("tint") && text.contains("gain"),
+            "{text}"
+        );
     }
 }
 

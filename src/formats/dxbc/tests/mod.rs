@@ -138,6 +138,54 @@ fn what_dxil_lacks_is_unsupported_by_name() {
 }
 
 #[test]
+fn no_part_of_an_operand_is_dropped() {
+    let header = "// input A 0 F32 0.xyzw\n ps_5_0\n dcl_temps 1\n dcl_indexableTemp 0, 2, 4
+        dcl_constantbuffer immediateIndexed, cb0[1]\n dcl_resource buffer, t0, float
+        dcl_resource texture2d, t2, float\n dcl_sampler mode_default, s0\n dcl_uav_typed buffer, u0, float";
+    // Each row has what is refused, its near miss, and the cause.
+    for (code, sound, cause) in [
+        ("mov r0.x, cb[r0.x + 0][0].x", "mov r0.x, cb0[r0.x + 0].x", "slot that is chosen at run time"),
+        ("ld r0.x, r0.x, t[r0.x + 0].xyzw", "ld r0.x, r0.x, t0.xyzw", "slot that is chosen at run time"),
+        ("lod r0.x, v0.x, t2.xyzw, s[r0.x + 0]", "lod r0.x, v0.x, t2.xyzw, s0", "slot that is chosen at run time"),
+        ("mov r0.x, r[r0.x + 0].x", "mov r0.x, v[r0.x + 0].x", "cannot be indexed"),
+        ("mov r0.x, x0[x[r0.x + 0][0].x + 0].x", "mov r0.x, x0[x0[0].x + 0].x", "cannot be indexed"),
+        ("mov r0.x, v[1][0].x", "mov r0.x, v0.x", "number of indices"),
+        ("mov -r0.x, v0.x", "mov r0.x, -v0.x", "destination has a modifier"),
+        ("mov r0.yxzw, v0.x", "mov r0.xyzw, v0.yxzw", "or a swizzle"),
+        ("mov r0.z, v0.xy", "mov r0.y, v0.xy", "mask lacks"),
+        ("iadd r0.x, |r0.x|, l(1)", "add r0.x, |r0.x|, l(1)", "absolute value of an integer"),
+        ("udiv_sat r0.x, null, r0.x, l(3)", "div_sat r0.x, r0.x, l(3)", "saturation"),
+        ("resinfo_uint_sat r0.x, l(0), t2.x", "resinfo_sat r0.x, l(0), t2.x", "saturation"),
+        ("ld r0.x, r0.x, -t0.xyzw", "ld r0.x, -r0.x, t0.xyzw", "modifier on a resource"),
+        ("ld [offset(1,0,0)] r0.x, r0.x, t0.x", "ld [offset(1,0,0)] r0.x, r0.x, t2.x", "wrong kind"),
+        ("lod [offset(1,0,0)] r0.x, v0.x, t2.x, s0", "sample [offset(1,0,0)] r0.x, v0.x, t2.x, s0", "offsets"),
+        ("ldms r0.x, r0.x, t0.x, l(1)", "ld r0.x, r0.x, t0.x", "wrong kind"),
+        ("store_uav_typed u0.x, r0.x, r0.x", "store_uav_typed u0.xyzw, r0.x, r0.x", "only some components"),
+        ("eval_centroid r0.x, r0.x", "eval_centroid r0.x, v0.x", "no input"),
+        ("switch r0.x\n case -l(1)\n endswitch", "switch r0.x\n case l(-1)\n endswitch", "no plain label"),
+    ] {
+        let error = refusal(&format!("{header}\n {code}"));
+        assert!(error.cause().contains(cause), "{code}: {error}");
+        module_of(&format!("{header}\n {sound}"), &Arena::default());
+    }
+    let ranged = |register| {
+        format!(
+            "vs_5_1\n dcl_temps 1\n dcl_resource_raw t0[3][3], 0\n ld_raw r0.x, l(0), t0[3].x
+            ld_raw r0.x, l(0), t0[{register}].x"
+        )
+    };
+    assert!(refusal(&ranged(4)).cause().contains("outside its range"));
+    module_of(&ranged(3), &Arena::default());
+}
+
+#[test]
+fn a_destination_has_a_write_mask_and_a_source_a_swizzle() {
+    let bytes = assemble("vs_5_0\n mov r0.x, r1.x\n mov r0.xyzw, r1.xyzw", &[]);
+    let [scalar, vector] = [[0x0010_0012, 0, 0x0010_000a, 1], [0x0010_00f2, 0, 0x0010_0e46, 1]];
+    assert!(bytes.ends_with(&assemble::bytes_of(&[&scalar[..], &[0x0500_0036], &vector].concat())));
+}
+
+#[test]
 fn deep_nesting_needs_no_stack_and_inlining_has_a_limit() {
     let [open, close] = ["loop\n breakc_z vThreadID.x\n", "endloop\n"].map(|text| text.repeat(20_000));
     let listing = format!("cs_5_0\n dcl_thread_group 1, 1, 1\n {open}{close}");

@@ -1,30 +1,29 @@
 #!/usr/bin/env python3
 """Checks shaders that shaderkiln converted from DXBC, with Microsoft's tools.
 
-dxv must accept each one and give it the same digest. Its signatures must have
-the registers of the original, and `dxa -dumpreflection` must show the names,
-bindings and layouts of the original's RDEF part. The folder that holds both
-tools is named by DXC_BIN. Exits with 1 on any fault.
+The validator must accept each one and give it the same digest. Its signatures
+must have the registers of the original, and DXC's listing of its reflection
+must show the names, bindings and layouts of the original's RDEF part. Call
+`use_dxc` of .ci/microsoft.sh first. Exits with 1 on any fault.
 """
 
 import argparse
-import os
 import re
 import struct
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from compare_validation import DIGEST, tally, validate
+from compare_validation import DIGEST, tally
+from microsoft import Answer, run, validate_all
 
 # The forms of each signature, with the bytes of an entry.
 SIGNATURES = [{b"ISG1": 32, b"ISGN": 24}, {b"OSG1": 32, b"OSG5": 28, b"OSGN": 24}, {b"PSG1": 32, b"PCSG": 24}]
 # DXIL gives these no register, or another: sample index, primitive id of a primitive, and tessellation factors.
 MOVABLE = {10, *range(11, 17)}
 NO_REGISTER = 0xFFFFFFFF
+RESOURCE_CLASS = 4
 STRUCT_CLASSES = (5, 6)
 
 
@@ -56,18 +55,21 @@ def layout(shader: dict[bytes, bytes], forms: dict[bytes, int]) -> set[tuple[obj
     return entries
 
 
-def type_facts(part: bytes, at: int) -> Iterator[str]:
-    kind, _, rows, columns, elements, count, members = struct.unpack_from("<6HI", part, at)
-    if kind not in STRUCT_CLASSES:
-        yield f"Elements: {elements} Rows: {rows} Columns: {columns} Members: 0"
+def declarations(part: bytes, name: str, of_type: int, offset: int) -> Iterator[str]:
+    """Patterns for the lines that list a variable, and its members."""
+    kind, _, rows, columns, elements, count, members = struct.unpack_from("<6HI", part, of_type)
+    if kind == RESOURCE_CLASS:
+        return
+    shape = "}" if kind in STRUCT_CLASSES else ["[a-z0-9_]+", f"[a-z_]{columns}", *[f"{rows}x{columns}"] * 2][kind]
+    length = rf"\[{elements}\]" if elements else ""
+    yield rf"{shape} {re.escape(name)}{length};+ *; Offset: *{offset}\b"
     for member in range(members, members + 12 * count, 12):
-        _, member_type = struct.unpack_from("<2I", part, member)
-        if struct.unpack_from("<H", part, member_type)[0] != 4:
-            yield from type_facts(part, member_type)
+        member_name, member_type, member_offset = struct.unpack_from("<3I", part, member)
+        yield from declarations(part, name_at(part, member_name), member_type, offset + member_offset)
 
 
-def reflection_facts(part: bytes) -> Iterator[str]:
-    """Patterns that the dump of the reflection must hold."""
+def reflection_fault(part: bytes, listing: str) -> str | None:
+    """What the RDEF `part` has and the listing lacks."""
     buffer_count, buffers, binding_count, bindings, minor, major = struct.unpack_from("<4I2B", part)
     binding_size, variable_size = 40 if (major, minor) >= (5, 1) else 32, 40 if major >= 5 else 24
     bound = set()
@@ -75,37 +77,39 @@ def reflection_facts(part: bytes) -> Iterator[str]:
         name, _, _, _, _, register, _, _ = struct.unpack_from("<8I", part, at)
         space = struct.unpack_from("<I", part, at + 32)[0] if binding_size == 40 else 0
         bound.add(name_at(part, name))
-        place = f"BindPoint: {register} Space: {space} "
-        yield rf"Name: {re.escape(name_at(part, name))} Type: \w+ uID: \d+ BindCount: \d+ {place}"
+        place = f"{register},space{space}" if space else f"{register}"
+        if not re.search(rf"^; {re.escape(name_at(part, name))} .*(cb|[stu]){place} *(\d+|unbounded)$", listing, re.M):
+            return f"the binding of {name_at(part, name)}"
+    # Buffers may share a name, so each section of the listing serves only one.
+    sections = re.findall(r"^; (?:cbuffer|tbuffer|Resource bind info for) (\S+)\n; {\n(.*?)^; }", listing, re.M | re.S)
     for at in range(buffers, buffers + buffer_count * 24, 24):
         name, count, variables, size, _, _ = struct.unpack_from("<6I", part, at)
-        if name_at(part, name).removesuffix("[0]") not in bound and name_at(part, name) not in bound:
-            continue
-        yield rf"Name: {re.escape(name_at(part, name))}(\[0\])? Type: D3D_CT_\w+ Size: {size} "
+        names = bound & {name_at(part, name), name_at(part, name).removesuffix("[0]")}
+        patterns = [rf"Size: *{size}\n"]
         for variable in range(variables, variables + count * variable_size, variable_size):
-            name, offset, size, _, of_type = struct.unpack_from("<5I", part, variable)
-            yield rf"Name: {re.escape(name_at(part, name))} Size: {size} StartOffset: {offset} "
-            yield from type_facts(part, of_type)
+            variable_name, offset, _, _, of_type = struct.unpack_from("<5I", part, variable)
+            patterns += declarations(part, name_at(part, variable_name), of_type, offset)
+        found = next((it for it in sections if it[0] in names and all(re.search(p, it[1]) for p in patterns)), None)
+        if found:
+            sections.remove(found)
+        elif names:
+            return f"the layout of {name_at(part, name)}"
+    return None
 
 
-def compare(original: Path, converted: Path) -> tuple[str, str | None]:
+def compare(original: Path, converted: Path, verdict: Answer, listing: Path) -> tuple[str, str | None]:
     """Gives the kind of result, and the fault if there is one."""
-    if not converted.exists():
-        return "not converted", None
     old, new = parts(original.read_bytes()), converted.read_bytes()
-    with tempfile.TemporaryDirectory() as folder:
-        if complaint := validate(converted, Path(folder) / "signed"):
-            return "faults", complaint
-        if (Path(folder) / "signed").read_bytes()[DIGEST] != new[DIGEST]:
-            return "faults", "the digest is not the one that dxv gives"
+    if verdict.error:
+        return "faults", verdict.error
+    if verdict.digest != new[DIGEST]:
+        return "faults", "the digest is not the one that the validator gives"
     for forms in SIGNATURES:
         if moved := layout(old, forms) ^ layout(parts(new), forms):
             return "faults", f"a signature differs in {moved}"
     if b"RDEF" not in old:
         return "accepted", None
-    command = [str(Path(os.environ["DXC_BIN"]) / "dxa"), "-dumpreflection", str(converted)]
-    dump = " ".join(subprocess.run(command, capture_output=True, text=True, check=False).stdout.split())
-    if missing := next((fact for fact in reflection_facts(old[b"RDEF"]) if not re.search(fact, dump)), None):
+    if missing := reflection_fault(old[b"RDEF"], listing.read_text() if listing.exists() else ""):
         return "faults", f"reflection lacks {missing}"
     return "accepted with reflection", None
 
@@ -116,11 +120,13 @@ def main() -> int:
     parser.add_argument("after", type=Path, help="the folder that opt --convert-dxbc made of it")
     arguments = parser.parse_args()
 
-    inputs = sorted(arguments.before.rglob("*.dxbc"))
-    outputs = ((arguments.after / path.relative_to(arguments.before)).with_suffix(".dxil") for path in inputs)
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        totals = tally(inputs, pool.map(compare, inputs, outputs))
-    return 1 if totals["faults"] or totals["not converted"] == len(inputs) else 0
+    outputs = sorted(arguments.after.rglob("*.dxil"))
+    inputs = [(arguments.before / path.relative_to(arguments.after)).with_suffix(".dxbc") for path in outputs]
+    with tempfile.TemporaryDirectory() as folder:
+        listings = [Path(folder) / str(number) for number in range(len(outputs))]
+        run(("disassemble", output, listing) for output, listing in zip(outputs, listings, strict=True))
+        totals = tally(inputs, map(compare, inputs, outputs, validate_all(outputs), listings))
+    return 1 if totals["faults"] or not outputs else 0
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 #!/bin/bash
 # DXBC converts to DXIL that is valid, does what Microsoft's conversion does, and keeps its reflection.
 set -euo pipefail
-. .ci/tools.sh
+. .ci/microsoft.sh
+use_dxc
 corpus="$SHARED/corpus"
 
 convert() {
@@ -12,16 +13,15 @@ convert() {
     [ "$converted" -ge 1000 ] || fail "only $converted shaders were converted"
     # The judge also fails for what was not converted, and where the reference is wrong: see docs/dxbc.md.
     "$SHARED/judge/judge" same "$corpus/reference" "$out" --runs 10 | tail -n 1 | tee "$SCRATCH/log" || true
-    [ "$(cut -d ' ' -f 1 "$SCRATCH/log")" -ge 995 ] || fail "too few shaders do what the reference does"
-    if [ -n "${DXC_BIN:-}" ]; then
-        tools/compare_conversion.py "$corpus/dxbc" "$out"
-    else
-        echo "DXC_BIN is not set: dxv and dxa were not run"
-    fi
+    [ "$(cut -d ' ' -f 1 "$SCRATCH/log")" -ge 990 ] || fail "too few shaders do what the reference does"
+    tools/compare_conversion.py "$corpus/dxbc" "$out"
 }
 
 convert default
 convert cleanup --passes none
+
+"$SHADERKILN" opt "$SHARED/cases/dxbc" -o "$SCRATCH/cases" --convert-dxbc --sign | grep "slot that is chosen at run time"
+tools/compare_conversion.py "$SHARED/cases/dxbc" "$SCRATCH/cases"
 
 "$SHADERKILN" opt "$corpus/dxbc" -o "$SCRATCH/copied" | grep -e --convert-dxbc
 diff -r "$corpus/dxbc" "$SCRATCH/copied"

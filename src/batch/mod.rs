@@ -52,7 +52,7 @@ pub use paths::{is_device, path_text, plain_path};
 pub use record::{Facts, Failure, Origin, Record, Side, Status};
 pub use report::{Report, ReportFormat};
 pub use schedule::Schedule;
-pub use side_files::{check_side_files, mark_stale};
+pub use side_files::{check_side_files, mark_stale, unmark_stale};
 pub use sources::{Glob, Shard, Sources};
 pub use summary::{Files, StepTotal, Summary, Totals};
 pub use survey::{check, read_shader, stats};

@@ -58,13 +58,33 @@ fn is_ours(file: &Path, target: Option<&Path>) -> bool {
         && (report::is_report(&start) || target.is_some_and(|target| depfile::is_rule_for(target, &start)))
 }
 
+/// Early in 1980: no earlier time can be stored on FAT, or in a ZIP file.
+const LONG_AGO: Duration = Duration::from_secs(315_700_000);
+
 /// Makes a file or folder older than any input, so that Make does not take what a failed run left for up to date.
 pub fn mark_stale(path: &Path) {
-    /// Early in 1980: no earlier time can be stored on FAT, or in a ZIP file.
-    const LONG_AGO: Duration = Duration::from_secs(315_700_000);
+    set_time(path, SystemTime::UNIX_EPOCH + LONG_AGO);
+}
+
+/// Undoes [`mark_stale`] after a run that succeeded, which may have had nothing to write.
+pub fn unmark_stale(path: &Path) {
+    if fs::metadata(path).and_then(|it| it.modified()).is_ok_and(|time| time == SystemTime::UNIX_EPOCH + LONG_AGO) {
+        set_time(path, SystemTime::now());
+    }
+}
+
+/// A time that cannot be set is no failure: the depfile says the same.
+fn set_time(path: &Path, time: SystemTime) {
+    let mut options = File::options();
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::OpenOptionsExt;
+        const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
+        // Without this, a folder cannot be opened.
+        const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+        options.access_mode(FILE_WRITE_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS);
+    }
     if !is_device(path) {
-        // Windows lets only a writer set the time, and Unix lets nobody open a folder to write.
-        let opened = File::options().write(true).open(path).or_else(|_| File::open(path));
-        let _ = opened.and_then(|file| file.set_modified(SystemTime::UNIX_EPOCH + LONG_AGO));
+        let _ = options.read(true).open(path).and_then(|file| file.set_modified(time));
     }
 }

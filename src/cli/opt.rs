@@ -76,10 +76,13 @@ impl CookJob {
         batch::check_side_files(&side_files, self.target(), &self.sources, &self.other_inputs, &cook.destination)?;
 
         let exit = self.cook_and_report(&cook, work);
-        if !matches!(exit, Ok(Exit::Done) | Err(Error::Refused(_))) {
-            // Any of these may be the build's stamp.
-            let output = self.output.as_deref().filter(|_| !matches!(cook.destination, Destination::Stream(_)));
-            self.reports().chain(output).for_each(batch::mark_stale);
+        // Any of these may be the build's stamp.
+        let output = self.output.as_deref().filter(|_| !matches!(cook.destination, Destination::Stream(_)));
+        let stamps = self.reports().chain(output);
+        match exit {
+            Err(Error::Refused(_)) => {}
+            Ok(Exit::Done) => stamps.for_each(batch::unmark_stale),
+            _ => stamps.for_each(batch::mark_stale),
         }
         exit
     }

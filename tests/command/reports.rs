@@ -137,6 +137,12 @@ fn a_failed_run_leaves_no_fresh_stamp() {
     let time = |name| fs::metadata(site.path(name)).unwrap().modified().unwrap();
     assert!(time("out.dxil") < time("bad.dxil") && time("r.json") < time("bad.dxil"));
     assert!(String::from_utf8(site.get("d")).unwrap().contains("\n.shaderkiln-the-last-run-failed:\n"));
+
+    site.put("in/good.ll", shader(0));
+    site.run("opt in bad.dxil -o out", 1);
+    assert!(time("out") < time("bad.dxil"));
+    site.run("opt in -o out", 0).says("1 not rewritten");
+    assert!(time("out") >= time("bad.dxil"));
 }
 
 #[test]

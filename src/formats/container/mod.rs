@@ -186,7 +186,7 @@ impl<'a> Container<'a> {
     }
 
     /// Whether the file has data that dropping parts cannot account for: parts that overlap, something other than
-    /// zeros between them, or another container or a PDB after its end.
+    /// zeros between them, a second program, or another container or a PDB after its end.
     pub fn has_loose_bytes(&self) -> bool {
         let mut parts: Vec<_> = self.parts().collect();
         parts.sort_unstable_by_key(|part| part.start);
@@ -195,6 +195,7 @@ impl<'a> Container<'a> {
             is_blank(end..part.start - PART_HEADER_SIZE).then_some(part.start + part.data.len())
         });
         !end.is_some_and(|end| is_blank(end..self.bytes.len()))
+            || parts.iter().filter(|part| part.tag == tag::PROGRAM).count() > 1
             || [MAGIC, PDB_MAGIC].iter().any(|magic| memchr::memmem::find(self.trailer, magic).is_some())
     }
 }
@@ -266,6 +267,19 @@ mod tests {
         bytes[SIZE_AT] += 1;
         assert!(irregularity(&bytes).contains("follow one another"));
         assert!(irregularity(&container_of(&[(tag::PRIVATE, b"a"), (tag::PRIVATE, b"b")])).contains("twice"));
+    }
+
+    #[test]
+    fn only_zeros_between_parts_and_a_harmless_trailer_are_not_loose() {
+        let is_loose = |bytes: &[u8]| Container::parse(bytes).unwrap().has_loose_bytes();
+        let plain = container_of(&[(tag::PROGRAM, b"abcd")]);
+        assert_eq!([&b"more"[..], &plain].map(|trailer| is_loose(&[&plain, trailer].concat())), [false, true]);
+        for fill in [0, 1] {
+            let mut padded = [&plain[..], &[fill]].concat();
+            padded[SIZE_AT] += 1;
+            assert_eq!(is_loose(&padded), fill != 0);
+        }
+        assert!(is_loose(&container_of(&[(tag::PROGRAM, b"a"), (tag::PROGRAM, b"b")])));
     }
 
     #[test]

@@ -15,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod archive;
 mod bench;
 mod cache;
 mod census;
@@ -41,6 +42,7 @@ mod walk;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use archive::{ArchiveFiles, Unpacked, Watcher, pack, unpack};
 pub use bench::{Benchmark, Speed, bench};
 pub use cache::CacheFolder;
 pub use census::{Census, Share};

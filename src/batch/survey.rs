@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use hashbrown::HashSet;
 
+use super::archive::survey_archives;
 use super::input::{Group, View};
 use super::schedule::Worker;
 use super::walk::{Entry, Walk};
@@ -86,8 +87,9 @@ pub(super) fn survey<T: Send>(
     sources: &Sources,
     schedule: &Schedule,
     examine: impl Fn(&mut Optimizer, &[u8], &mut Record) -> crate::Result<T> + Sync,
-    sink: impl FnMut((Record, Option<T>)),
+    mut sink: impl FnMut((Record, Option<T>)),
 ) -> Result<(), Error> {
+    let sources = &*survey_archives(sources, schedule, || Surveyor(&examine), &mut sink)?;
     let threads = schedule.threads_for(sources);
     schedule.run(Walk::new(sources), threads, Optimizer::GROUP, || Surveyor(&examine), sink)
 }

@@ -7,9 +7,12 @@ use clap::{ArgGroup, Args, Parser, ValueEnum, ValueHint};
 use shaderkiln::batch::{Glob, ReportFormat, Shard};
 use shaderkiln::{Emit, Options, Pass, Passes, Strip};
 
+use super::pack;
+
 const EXAMPLES: &str = "\
 Examples:
   shaderkiln opt shaders -o cooked        Optimize a folder into another
+  shaderkiln pack cooked -o cooked.kiln   Store it in one archive, for a game to read
   shaderkiln stats shaders                See what it holds, and what stripping would save
   shaderkiln check cooked                 Check digests, IR and DXIL's rules
   shaderkiln dis cooked/sky.dxil          Read one shader
@@ -31,6 +34,12 @@ pub enum Command {
     /// Optimize shaders. What is no shader, or cannot be rewritten safely, is copied
     #[command(after_help = OPT_EXAMPLES)]
     Opt(Box<Opt>),
+    /// Store files in one small archive, from which a game can take any shader. Changes no byte of them
+    #[command(after_help = pack::PACK_EXAMPLES)]
+    Pack(pack::Pack),
+    /// Write out the files of an archive
+    #[command(after_help = pack::UNPACK_EXAMPLES)]
+    Unpack(pack::Unpack),
     /// Print a shader as LLVM text, and DXBC as its own assembly
     Dis {
         /// The shader, or - for standard input

@@ -5,6 +5,7 @@ mod console;
 mod inputs;
 mod manual;
 mod opt;
+mod pack;
 mod tables;
 
 use std::num::NonZero;
@@ -65,6 +66,8 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<Exit, Error> {
     let text = match command {
         Command::Opt(args) => return opt::run(*args),
+        Command::Pack(args) => return pack::pack(args),
+        Command::Unpack(args) => return pack::unpack(args),
         Command::Dis { file } => return disassemble(&file),
         Command::Check { run, inputs } => {
             return survey(&inputs.sources()?.0, run.quiet, "check", None, |sources, observe| {

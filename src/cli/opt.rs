@@ -47,6 +47,16 @@ fn print_steps(record: &Record, sources: &Sources, options: &Options, passes: &[
     });
 }
 
+/// Makes SIGINT and SIGTERM end a run early.
+pub fn stop_on_signals(schedule: &Schedule) {
+    for signal in [SIGINT, SIGTERM] {
+        // The first signal lets the files in hand finish; a second ends the process. Without the handlers, the
+        // first does that, which is safe too.
+        let _ = signal_hook::flag::register_conditional_default(signal, schedule.stop.clone());
+        let _ = signal_hook::flag::register(signal, schedule.stop.clone());
+    }
+}
+
 /// What the command line says of a cook, besides what to do to each shader.
 pub struct CookJob {
     /// The words that repeat the work on one file, before its name.
@@ -102,12 +112,7 @@ impl CookJob {
         work: impl FnOnce(&Cook, &Sources, &Schedule, &mut dyn FnMut(&Record)) -> Result<Summary, Error>,
     ) -> Result<Exit, Error> {
         let schedule = self.run.schedule();
-        for signal in [SIGINT, SIGTERM] {
-            // The first signal lets the files in hand finish; a second ends the process. Without the handlers, the
-            // first does that, which is safe too.
-            let _ = signal_hook::flag::register_conditional_default(signal, schedule.stop.clone());
-            let _ = signal_hook::flag::register(signal, schedule.stop.clone());
-        }
+        stop_on_signals(&schedule);
         let mut reports: Vec<_> = self.cooking.report.iter().map(|(path, form)| Report::new(path, *form)).collect();
         let mut console = Console::new(&self.sources, self.run.quiet, self.command, Some(&cook.options));
         let summary = work(cook, &self.sources, &schedule, &mut |record| {

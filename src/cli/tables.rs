@@ -150,7 +150,7 @@ pub fn passes() -> String {
 }
 
 /// Columns as wide as their cells: the first set left, the others right.
-fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let rows: Vec<Vec<String>> =
         [header.iter().map(|&cell| cell.to_owned()).collect()].into_iter().chain(rows).collect();
     let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(String::len).max().unwrap_or(0);
@@ -161,15 +161,15 @@ fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String
     rows.iter().map(|row| row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned() + "\n").collect()
 }
 
-fn count(n: u64) -> String {
+pub fn count(n: u64) -> String {
     HumanCount(n).to_string()
 }
 
-fn plural(n: u64, noun: &str) -> String {
+pub fn plural(n: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(n), if n == 1 { "" } else { "s" })
 }
 
-fn duration(seconds: f64) -> String {
+pub fn duration(seconds: f64) -> String {
     if seconds < 1.0 { format!("{:.1} ms", seconds * 1e3) } else { format!("{seconds:.2} s") }
 }
 

@@ -5,6 +5,7 @@ mod cache;
 mod hazards;
 mod inputs;
 mod outputs;
+mod pack;
 mod prune;
 mod reports;
 mod secrets;

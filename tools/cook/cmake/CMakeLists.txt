@@ -42,3 +42,6 @@ endfunction()
 
 add_cooker(cooker shaderkiln::static)
 add_cooker(cooker-shared shaderkiln::shared)
+
+# The game that reads what was cooked and packed.
+add_subdirectory(../../pack game EXCLUDE_FROM_ALL)

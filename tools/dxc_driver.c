@@ -21,10 +21,13 @@
 #define ROOT "Z:" // Wine's name for "/". Without it the compiler takes an absolute path for an option.
 #else
 #include <dlfcn.h>
+#include <unistd.h>
 #define ROOT ""
 #endif
 
 enum { MAX_WORDS = 256, MAX_LINE = 1 << 16, UTF8 = 65001, EDIT_IN_PLACE = 1, DIGEST_START = 4, DIGEST_END = 20 };
+
+enum { SECONDS_PER_JOB = 15 };
 
 typedef struct {
     uint32_t a;
@@ -187,10 +190,31 @@ static void run(char **words, int count) {
     release(input);
 }
 
+// Ends the process if a job takes too long, as DXC can loop for ever.
+#ifdef _WIN32
+static void CALLBACK give_up(void *unused, BOOLEAN has_fired) {
+    TerminateProcess(GetCurrentProcess(), 3);
+}
+
+static LONG CALLBACK end_on_crash(EXCEPTION_POINTERS *exception) {
+    DWORD code = exception->ExceptionRecord->ExceptionCode;
+    if (code == EXCEPTION_ACCESS_VIOLATION || code == EXCEPTION_STACK_OVERFLOW) give_up(NULL, TRUE);
+    return EXCEPTION_CONTINUE_SEARCH;
+}
+
+static void limit_time(unsigned seconds) {
+    static HANDLE timer;
+    if (timer) DeleteTimerQueueTimer(NULL, timer, NULL);
+    CreateTimerQueueTimer(&timer, NULL, give_up, NULL, 1000 * seconds, 0, WT_EXECUTEINTIMERTHREAD);
+}
+#else
+#define limit_time alarm
+#endif
+
 static Factory open_library(const char *path) {
 #ifdef _WIN32
-    // A crash must end the process, not wait in a dialog, and lines must end in "\n" alone.
-    SetErrorMode(SEM_NOGPFAULTERRORBOX);
+    // DXC would catch a crash and go on in a broken state. Lines must end in "\n" alone.
+    AddVectoredExceptionHandler(1, end_on_crash);
     _setmode(_fileno(stdout), _O_BINARY);
     return (Factory)(void *)GetProcAddress(LoadLibraryA(path), "DxcCreateInstance");
 #else
@@ -222,6 +246,7 @@ int main(int argc, char **argv) {
         int count = 0;
         for (char *word = strtok(line, "\t\r\n"); word && count < MAX_WORDS; word = strtok(NULL, "\t\r\n"))
             words[count++] = word;
+        limit_time(SECONDS_PER_JOB);
         if (count) run(words, count);
         putchar('\n');
     }

@@ -21,7 +21,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-CRASHED = "Microsoft's library crashed"
+CRASHED = "Microsoft's library crashed or hung"
 NO_MESSAGE = "failed without a message"
 JOBS_PER_PROCESS = 250
 

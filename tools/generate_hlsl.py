@@ -113,7 +113,7 @@ class Generator:
             text += "\n" + self.random.choice(SUBOBJECTS)
         return text + "\n"
 
-    def options(self) -> list[str]:
+    def options(self, newest_validator: int | None) -> list[str]:
         profile = "lib" if self.is_library else STAGES[self.stages[0]].profile
         options = [f"-T{profile}_6_{self.model}", self.random.choice(["-Od", "-O3"]), "-no-warnings"]
         if self.is_library:
@@ -121,7 +121,10 @@ class Generator:
         validator = self.random.randint(max(self.model, 4), NEWEST_VALIDATOR)
         rare = [f"-validator-version 1.{validator}"] * 3 + ["-res-may-alias", "-all-resources-bound", "-Gis"]
         rare += ["-enable-16bit-types"] * 2 * (self.model >= 2) + ["-enable-lifetime-markers"] * (self.model >= 6)
-        return options + " ".join(dict.fromkeys(it for it in rare if self.random.random() < 0.15)).split()
+        chosen = dict.fromkeys(it for it in rare if self.random.random() < 0.15)
+        if newest_validator and (validator > newest_validator or rare[0] not in chosen):
+            chosen = {it: None for it in chosen if it != rare[0]} | {f"-validator-version 1.{newest_validator}": None}
+        return options + " ".join(chosen).split()
 
 
 def main() -> int:
@@ -129,6 +132,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=0, help="that of the first shader")
     parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--newest-validator", type=int, metavar="N", help="compile for none newer than 1.N")
     parser.add_argument("--verbose", action="store_true", help="print DXC's errors")
     arguments = parser.parse_args()
 
@@ -138,7 +142,7 @@ def main() -> int:
     shaders = []
     for seed in range(arguments.seed, arguments.seed + arguments.count):
         generator = Generator(seed)
-        text, options = generator.source(), generator.options()
+        text, options = generator.source(), generator.options(arguments.newest_validator)
         (sources / f"{seed}.hlsl").write_text(f"// dxc {' '.join(options)}\n{text}")
         shaders.append((seed, options))
 

@@ -1,7 +1,8 @@
 #!/bin/bash
 # Every DXIL module goes to text and back with its behaviour kept, and DXC reads the text and the bitcode made from it.
 set -euo pipefail
-. .ci/tools.sh
+. .ci/microsoft.sh
+use_dxc
 cd "$SCRATCH"
 for folder in cache dxil raw; do
     "$SHADERKILN" opt "$SHARED/corpus/$folder" -o "text/$folder" --passes none --emit ll --quiet
@@ -11,17 +12,13 @@ done
 "$SHADERKILN" opt back -o again --passes none --emit ll --quiet
 diff -r text again || fail "the text changes on its way through bitcode"
 
-if [ -z "${DXC_BIN:-}" ]; then
-    echo "skipped: reading the text with DXC, since DXC_BIN is not set"
-    exit
-fi
 # A listing of DXC's, with its header and comments, is the same module as its container. With debug info it shows the
 # container's other module, and only has to be read.
 mkdir -p listings/{debug,stripped}
 for shader in "$SHARED"/corpus/cache/{debug,stripped}/*.dxil; do
     name=${shader#"$SHARED/corpus/cache/"}
-    "$DXC_BIN/dxc" -dumpbin "$shader" -Fc "listings/${name%.dxil}.ll" >/dev/null
-done
+    echo "disassemble '$shader' 'listings/${name%.dxil}.ll'"
+done | dxc_jobs
 "$SHADERKILN" opt listings -o text/listings --passes none --emit ll --quiet
 "$SHADERKILN" opt listings -o back/listings --passes none --emit bc --quiet
 diff -r -x '*.tsv' text/listings/stripped text/cache/stripped || fail "a listing is read as another module"
@@ -31,12 +28,12 @@ for test in "$SHARED"/corpus/ll-dxil/*/*.ll; do cp "$test" "tests/$(basename "$(
 "$SHADERKILN" opt tests -o text/tests --passes none --quiet
 "$SHADERKILN" opt tests -o back/tests --passes none --emit bc --quiet
 # DXC must see one module in both forms. It writes comments that follow the order of uses.
-compare() {
-    local text bitcode
-    text=$("$DXC_BIN/opt" -S -disable-verify <"text/$1") && bitcode=$("$DXC_BIN/opt" -S -disable-verify <"back/${1%.ll}.bc") &&
-        diff <(sed 's/; preds = .*//' <<<"$text") <(sed 's/; preds = .*//' <<<"$bitcode") || { echo "$1 differs" && return 1; }
-}
-export -f compare
-(cd text && find . -name '*.ll') | tee modules |
-    xargs -P "$(nproc)" -n 64 bash -c 's=0; for module; do compare "$module" || s=1; done; exit $s' _
+(cd text && find . -name '*.ll') >modules
+while read -r module; do
+    mkdir -p printed/{text,back}/"${module%/*}"
+    echo "print 'text/$module' 'printed/text/$module'"
+    echo "print 'back/${module%.ll}.bc' 'printed/back/$module'"
+done <modules | dxc_jobs
+find printed -name '*.ll' -exec sed -i 's/; preds = .*//' {} +
+diff -r printed/{text,back} || fail "DXC reads another module from the text than from the bitcode"
 echo "DXC reads $(wc -l <modules) modules, the same from text and from bitcode"

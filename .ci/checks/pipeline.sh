@@ -1,7 +1,8 @@
 #!/bin/bash
 # The passes on real shaders: how much code they leave, that it behaves the same and is valid, and that they are done.
 set -euo pipefail
-. .ci/tools.sh
+. .ci/microsoft.sh
+use_dxc
 corpus="$SHARED/corpus"
 judge="$SHARED/judge/judge"
 cd "$SCRATCH"
@@ -18,11 +19,8 @@ check() {
     "$SHADERKILN" opt "$out" -o again --passes "$2" --quiet
     diff -r "$out" again || fail "$1: a second run changed something"
     rm -r again
-    if [ -z "${DXC_BIN:-}" ]; then
-        echo "DXC_BIN is not set: dxv was not run"
-    elif [ "$1" != raw ]; then
-        "$OLDPWD/tools/compare_validation.py" "$in" "$out"
-    fi
+    # The raw output of Microsoft's converter is not valid to begin with.
+    [ "$1" = raw ] || "$OLDPWD/tools/compare_validation.py" "$in" "$out"
 }
 
 # no_worse COLUMN REFERENCE OURS: no shader has more in that column of `judge count --each`.

@@ -1,7 +1,8 @@
 #!/bin/bash
 # Without a pass, every shader is decoded and encoded, and loses nothing. `check` accepts what the validator does.
 set -euo pipefail
-. .ci/tools.sh
+. .ci/microsoft.sh
+use_dxc
 corpus="$SHARED/corpus"
 
 for folder in cache dxil; do
@@ -9,11 +10,7 @@ for folder in cache dxil; do
     grep "passed through:" "$SCRATCH/log" | grep -v "embedded debug info" && fail "$folder: a shader was not decoded"
     diff -rq "$corpus/$folder" "$SCRATCH/$folder" >/dev/null && fail "$folder: nothing was encoded"
     "$SHARED/judge/judge" same "$corpus/$folder" "$SCRATCH/$folder" --runs 3
-    if [ -n "${DXC_BIN:-}" ]; then
-        tools/compare_validation.py "$corpus/$folder" "$SCRATCH/$folder"
-    else
-        echo "DXC_BIN is not set: dxv was not run on $folder"
-    fi
+    tools/compare_validation.py "$corpus/$folder" "$SCRATCH/$folder"
 done
 
 for root in "$corpus" "$SCRATCH"; do

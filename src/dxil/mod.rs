@@ -25,7 +25,7 @@ pub use resources::{Properties, Resource, ResourceClass, Resources, Shape};
 pub use rules::validate;
 pub use summary::Summary;
 pub use survey::Survey;
-pub use unused::{drop_unused_cast_declarations, remove_unused, remove_unused as sweep};
+pub use unused::{drop_unused_cast_declarations, remove_unused};
 
 /// The address space of groupshared memory.
 pub const GROUPSHARED: u32 = 3;

@@ -66,7 +66,7 @@ impl<'a> Survey<'a> {
 
 fn operation_requirements(validator: Version, body: &Body<'_>, call: Value) -> Requirements {
     use DxOp as D;
-    let op = body.detail(call).dx().op;
+    let op = body.row(call).dx_call().op;
     let (mut stages, mut model) = (op.info().stages, op.info().model);
     match op {
         D::ANNOTATE_HANDLE | D::CREATE_HANDLE_FROM_BINDING if validator == (1, 6) => {}

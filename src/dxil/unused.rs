@@ -4,8 +4,8 @@ use super::record::Record;
 use super::{Description, GROUPSHARED, ShaderFlags, Survey};
 use crate::Result;
 use crate::ir::{
-    Access, Align, Block, Body, DxOp, Global, GlobalId, GlobalKind, IdSet, Linkage, MdId, Module, Node, Op, PostOrder,
-    Row, Type, TypeId, Types, Value,
+    Access, Align, Block, DxOp, Editor, Global, GlobalId, GlobalKind, IdSet, Linkage, MdId, Module, Node, Op,
+    PostOrder, Row, Type, TypeId, Types, Value,
 };
 
 /// Drops what is unused from a module whose passes have all run, and surveys what is left. With `parallel`, the
@@ -51,8 +51,8 @@ fn keep_view_id<'a>(module: &mut Module<'a>, survey: &Survey<'a>) -> bool {
     let entry = description.entries.first().and_then(|entry| module.body_index(entry.function));
     let Some(entry) = entry.filter(|_| is_lost) else { return false };
     let body = &mut module.bodies[entry];
-    body.insert_before(body.terminator(Block::ENTRY), Row::dx(DxOp::VIEW_ID, TypeId::I32), &[]);
-    body.commit();
+    let end = body.terminator(Block::ENTRY);
+    body.edit().insert_before(end, Row::dx(DxOp::VIEW_ID, TypeId::I32), &[]);
     true
 }
 
@@ -67,18 +67,18 @@ fn keep_resources<'a>(module: &mut Module<'a>, survey: &Survey<'a>) -> bool {
     unused.iter().for_each(|&global| _ = wanted.insert(global));
     for body in &mut module.bodies {
         // The row of a constant outlives its last use.
-        for address in module.arena.collect(body.rows_of(Op::Global)) {
-            if let Some(global) = body.as_global(address).filter(|&global| wanted.contains(global)) {
+        let mut editor = body.edit();
+        for address in module.arena.collect(editor.rows_of(Op::Global)) {
+            if let Some(global) = editor.as_global(address).filter(|&global| wanted.contains(global)) {
                 wanted.remove(global);
-                load_first_element(&mut module.types, body, address, module.globals[global].ty);
+                load_first_element(&mut module.types, &mut editor, address, module.globals[global].ty);
             }
         }
-        body.commit();
     }
     true
 }
 
-fn load_first_element<'a>(types: &mut Types<'a>, body: &mut Body<'a>, mut address: Value, ty: TypeId) {
+fn load_first_element<'a>(types: &mut Types<'a>, body: &mut Editor<'_, 'a>, mut address: Value, ty: TypeId) {
     let (mut element, mut operands) = (ty, body.arena.collect([address, body.int32(0)]));
     while let Type::Array { element: inner, .. } = types[element] {
         element = inner;
@@ -89,7 +89,8 @@ fn load_first_element<'a>(types: &mut Types<'a>, body: &mut Body<'a>, mut addres
         address = body.constant(Row::new(Op::Gep, pointer).with(ty), &operands);
     }
     let load = Row::new(Op::Load, element).with(Access::plain(Align::of(4)));
-    body.insert_before(body.terminator(Block::ENTRY), load, &[address]);
+    let end = body.terminator(Block::ENTRY);
+    body.insert_before(end, load, &[address]);
 }
 
 /// The globals of a library's resources that nothing uses. The validator takes a cast in metadata for a use.

@@ -41,7 +41,7 @@ impl<'m, 'a> Surveyor<'m, 'a> {
         let mut flags = ShaderFlags::empty();
         debug_assert_eq!(body.rows_of(Op::Dx).count(), body.all_insts().filter_map(|inst| body.dx_op(inst)).count());
         for call in body.rows_of(Op::Dx) {
-            let dx = body.detail(call).dx();
+            let dx = body.row(call).dx_call();
             self.list(dx.declaration, body, &mut globals);
             if let Some(description) = self.description {
                 flags |= operation_flags(description, body, call, dx.op);

@@ -8,16 +8,6 @@ use crate::formats::container::{Program, tag};
 use crate::ir::Module;
 use crate::{Error, Result};
 
-/// [`update`] without the survey.
-pub(super) fn keep_up<'a>(
-    input: &Input<'a>,
-    module: &mut Module<'a>,
-    cleared: ShaderFlags,
-    parallel: bool,
-) -> Result<Summary<'a>> {
-    Ok(update(input, module, cleared, parallel)?.0)
-}
-
 /// Removes what is unused from `module`, which was read from `input`, and declares its flags less those in `cleared`.
 /// Gives its new summary, and its survey for [`dxil::validate`].
 ///
@@ -63,7 +53,6 @@ pub(super) fn update<'a>(
 ///
 /// Reflection takes those from the flags of the module in that part. The validator ignores the part, so one that cannot
 /// be read is left as it is.
-#[allow(dead_code)]
 pub(super) fn reflection<'a>(input: &Input<'a>, summary: &Summary<'a>, arena: &'a Arena) -> Option<&'a [u8]> {
     let container = input.container?;
     if summary.features? == container.find(tag::FEATURES)?.data {

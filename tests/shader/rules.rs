@@ -3,9 +3,10 @@
 use shaderkiln::dxil::rules::Rule;
 use shaderkiln::{ErrorKind, Optimizer, Outcome};
 
-const SHADERS: [&str; 7] = [
+const SHADERS: [&str; 8] = [
     include_str!("../../corpora/rules/pixel.ll"),
     include_str!("../../corpora/rules/geometry.ll"),
+    include_str!("../../corpora/rules/hull.ll"),
     include_str!("../../corpora/rules/library.ll"),
     include_str!("../../corpora/rules/resources.ll"),
     include_str!("../../corpora/rules/mesh.ll"),

@@ -1,11 +1,16 @@
 //! What is brought up to date when code is deleted.
 
 use shaderkiln::dxil::ShaderFlags;
+use shaderkiln::formats::container::Program;
 
 use super::*;
 
 const DEAD_DOUBLE: &str = "%dead = uitofp i32 %id to double";
 const DOUBLE_FLAGS: ShaderFlags = ShaderFlags::DOUBLES.union(ShaderFlags::DOUBLE_EXTENSIONS);
+
+/// DXC compiled and signed these two.
+const BINDLESS: &[u8] = include_bytes!("../../corpora/upkeep/signed/bindless_val17.dxil");
+const DEAD_FEATURES: &[u8] = include_bytes!("../../corpora/upkeep/signed/stale_reflection.dxil");
 
 fn words(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
@@ -20,6 +25,29 @@ fn improved(input: &[u8], passes: &str) -> Vec<u8> {
         assert_eq!(Optimizer::new().check(shader), Ok(Outcome::Unchanged));
     }
     output
+}
+
+/// They end in 52 and 56 bytes of a block, on either side of where the ending needs a second block.
+#[test]
+fn our_digest_is_the_one_that_microsofts_validator_gave() {
+    let known = [(BINDLESS, 0x5c7c6de48f4f65afa4a64cd3fc888355), (DEAD_FEATURES, 0x3e309249b8fc65e41521639f31adee2d)];
+    for (container, digest) in known {
+        assert_eq!(Variant::Retail.digest(container).0, u128::to_be_bytes(digest));
+    }
+}
+
+#[test]
+fn reflection_needs_the_features_that_the_code_does() {
+    let reflection = |container| {
+        let part = Container::parse(container).unwrap().find(tag::STATISTICS).unwrap();
+        listing(Program::parse(part).unwrap().bitcode)
+    };
+    let output = improved(DEAD_FEATURES, "default");
+    assert_eq!(part(&output, tag::FEATURES), Some(&[0; 8][..]));
+    let (before, after) = (reflection(DEAD_FEATURES), reflection(&output));
+    assert!(before.contains("!{i32 0, i64 ") && !after.contains("!{i32 0, i64 "));
+    assert!(after.contains("SV_Target"));
+    assert_eq!(part(&improved(BINDLESS, "default"), tag::STATISTICS), part(BINDLESS, tag::STATISTICS));
 }
 
 #[test]

@@ -138,7 +138,7 @@ impl<'a> Checker<'_, 'a> {
     fn check_memory(&mut self) {
         let (context, body, types) = (self.context, self.body, &self.context.module.types);
         let is_storable = |ty| context.types.is_storable(ty);
-        self.require_of_each(Op::Alloca, Rule::MemoryType, |inst| is_storable(body.detail(inst).allocation().ty));
+        self.require_of_each(Op::Alloca, Rule::MemoryType, |inst| is_storable(body.row(inst).allocation().ty));
         self.require_of_each(Op::Load, Rule::MemoryType, |inst| is_storable(body.ty(inst)));
         self.require_of_each(Op::Store, Rule::MemoryType, |inst| is_storable(body.ty(body.operand(inst, 1))));
         self.require_of_each(Op::Gep, Rule::MemoryType, |inst| types.pointee(body.ty(inst)).is_none_or(is_storable));

@@ -58,7 +58,7 @@ impl<'m, 'a> Limits<'m, 'a> {
 
     pub(super) fn refused_argument(&self, body: &Body<'_>, call: Value) -> Option<(usize, Rule)> {
         use DxOp as D;
-        let op = body.detail(call).dx().op;
+        let op = body.row(call).dx_call().op;
         let constant = |index| body.bits(body.operand(call, index)).map(|bits| bits as u32);
         let (index, rule, is_accepted) = match op {
             D::LOG | D::ASIN | D::ACOS | D::DERIV_COARSE_X | D::DERIV_COARSE_Y | D::DERIV_FINE_X | D::DERIV_FINE_Y => {
@@ -111,7 +111,7 @@ impl<'m, 'a> Limits<'m, 'a> {
         if !indices.iter().all(|&index| body.op(index) == Op::Scalar) {
             return None;
         }
-        let (layout, source) = (self.layout(), body.detail(gep).ty());
+        let (layout, source) = (self.layout(), body.row(gep).source_type());
         let signed = |index| Some(types.scalar(body.ty(index))?.signed(body.bits(index)?) as u64);
         let (mut ty, mut position) = (source, 1);
         let mut offset = signed(*indices.first()?)?.wrapping_mul(layout.size(source));

@@ -87,6 +87,7 @@ rules! {
     Infinity "infinity into log, asin, acos or a derivative",
     Status "checkAccessFullyMapped on anything but a status",
     OutsideEntry "a shader's input or output used outside its entry point and patch-constant function",
+    OutputControlPoint "loadOutputControlPoint in an entry point, or in a function that a library exports",
     SignatureIndex "an element, row or column outside the signature",
     VertexIndex "a constant vertex outside the input primitive or patch",
     RootOffset "a constant offset into a local root table that is no multiple of 4",
@@ -155,13 +156,6 @@ pub fn validate<'a>(module: &Module<'a>, survey: &Survey<'a>, declared: &Summary
         Some(what) => Err(Error::damaged(format!("the {what} do not follow from the code"))),
         None => Ok(()),
     }
-}
-
-/// [`validate`] without the summary. Gives the module's survey.
-pub fn check<'a>(module: &mut Module<'a>) -> Result<Survey<'a>> {
-    let survey = Survey::of(module)?;
-    validate(module, &survey, &Summary { flags: survey.flags(module), ..Summary::default() }, false)?;
-    Ok(survey)
 }
 
 /// A global that must be used and is not.

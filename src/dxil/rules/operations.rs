@@ -84,7 +84,7 @@ impl Checker<'_, '_> {
         // whose form has been checked.
         let mut checked = [(DxOp::TEMP_REG_LOAD, GlobalId::NONE); 128];
         for call in body.rows_of(Op::Dx) {
-            let dx = body.detail(call).dx();
+            let dx = body.row(call).dx_call();
             let slot = &mut checked[dx.declaration.0.wrapping_mul(13).wrapping_add(dx.op.code()) as usize % 128];
             if *slot != (dx.op, dx.declaration) || dx.declaration == GlobalId::NONE {
                 *slot = (dx.op, dx.declaration);

@@ -56,6 +56,13 @@ impl<'a> Checker<'_, 'a> {
         let Some(interface) = self.interface else {
             return self.require(Rule::OutsideEntry, call, self.context.is_fragment);
         };
+        if body.dx_op(call) == Some(DxOp::LOAD_OUTPUT_CONTROL_POINT) {
+            // The validator takes each function that a library exports for part of an entry point.
+            let is_exported = !self.context.module.globals[body.function].linkage.is_local();
+            let is_entry = interface.entry.function == body.function;
+            let is_refused = is_entry || is_exported && self.context.profile == Stage::Library;
+            self.require(Rule::OutputControlPoint, call, !is_refused);
+        }
         let Some((side, stores)) = access else { return };
         let [id, _, column] = body.first_operands(call).map(|index| body.bits(index).unwrap_or(0) as u32);
         // The validator lets a column be one too high.

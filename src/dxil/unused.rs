@@ -89,8 +89,9 @@ fn load_first_element<'a>(types: &mut Types<'a>, body: &mut Editor<'_, 'a>, mut 
         address = body.constant(Row::new(Op::Gep, pointer).with(ty), &operands);
     }
     let load = Row::new(Op::Load, element).with(Access::plain(Align::of(4)));
-    let end = body.terminator(Block::ENTRY);
-    body.insert_before(end, load, &[address]);
+    // Not at the block's end: nothing may stand between `ignoreHit` and its `unreachable`.
+    let first = body.insts(Block::ENTRY)[0];
+    body.insert_before(first, load, &[address]);
 }
 
 /// The globals of a library's resources that nothing uses. The validator takes a cast in metadata for a use.

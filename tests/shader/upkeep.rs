@@ -131,8 +131,10 @@ fn a_librarys_resource_keeps_one_use_in_a_function_that_had_one() {
         define void @user() {
           %one = load %Buffer, %Buffer* @table
           %another = load %Buffer, %Buffer* @table
-          ret void
+          call void @dx.op.ignoreHit(i32 155)
+          unreachable
         }
+        declare void @dx.op.ignoreHit(i32)
         !dx.shaderModel = !{!0}
         !dx.resources = !{!1}
         !0 = !{!"lib", i32 6, i32 3}

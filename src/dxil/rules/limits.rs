@@ -111,8 +111,17 @@ impl<'m, 'a> Limits<'m, 'a> {
         if !indices.iter().all(|&index| body.op(index) == Op::Scalar) {
             return None;
         }
-        let (layout, source) = (self.layout(), body.row(gep).source_type());
         let signed = |index| Some(types.scalar(body.ty(index))?.signed(body.bits(index)?) as u64);
+        // Nearly always each index is within its own array, and then the layout is not needed.
+        let source = body.row(gep).source_type();
+        let step = |ty, &index| {
+            let index = signed(index)?;
+            types.member(ty, index).filter(|_| Some(index) < types.member_count(ty))
+        };
+        if body.bits(*indices.first()?) == Some(0) && indices[1..].iter().try_fold(source, step).is_some() {
+            return None;
+        }
+        let layout = self.layout();
         let (mut ty, mut position) = (source, 1);
         let mut offset = signed(*indices.first()?)?.wrapping_mul(layout.size(source));
         for (at, &index) in (2..).zip(&indices[1..]) {

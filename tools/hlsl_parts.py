@@ -260,11 +260,13 @@ STAGES = {
         "hs",
         0,
         "hull",
-        f"{VERTEX} {FACTORS} NAME_factors NAME_patch(«Input¦Input¦Output»Patch<NAME_vertex, 3> t, uint u : SV_PrimitiveID)"
-        f" {{ {START} f += t[«i»].a[«i»]; «patch_body» NAME_factors o = {{f, u, v, 1, 2, 3}}; o.«e¦k»[«i»] = 2;"
+        f"{VERTEX} {FACTORS} NAME_factors NAME_patch(«Input¦Input¦Output»Patch<NAME_vertex, 3> t, "
+        f"uint u : SV_PrimitiveID) {{ {START} f += t[«i»].a[«i»]; «patch_body» NAME_factors o = {{f, u, v, 1, 2, 3}};"
+        f" o.«e¦k»[«i»] = 2;"
         f' return o; }} STAGE [domain("tri")] [partitioning("integer")] [outputtopology("triangle_cw")]'
         f' [outputcontrolpoints(3)] [patchconstantfunc("NAME_patch")] NAME_vertex NAME(InputPatch<NAME_vertex, 3> t,'
-        f" uint u : SV_OutputControlPointID) {{ {START} «body» NAME_vertex o = t[«i»]; o.a[0] = f + u + v; return o; }}",
+        f" uint u : SV_OutputControlPointID) {{ {START} «body» NAME_vertex o = t[«i»];"
+        f" o.a[0] = f + u + v; return o; }}",
     ),
     "ds": Stage(
         "ds",
@@ -274,7 +276,9 @@ STAGES = {
         f" float3 at : SV_DomainLocation, uint u : SV_PrimitiveID«¦, VIEW») : SV_Position {{ {START}"
         f" f += k.«e¦k»[«i»] + t[«i»].a[«i»] + at[«i»]; USE_VIEW «body» return float4(f, u, v, 1); }}",
     ),
-    "cs": Stage("cs", 0, "compute", f"STAGE [numthreads(8, «1¦2», 1)] void NAME(uint u : SV_GroupIndex) {{ {SINK_BODY} }}"),
+    "cs": Stage(
+        "cs", 0, "compute", f"STAGE [numthreads(8, «1¦2», 1)] void NAME(uint u : SV_GroupIndex) {{ {SINK_BODY} }}"
+    ),
     "ms": Stage(
         "ms",
         5,

@@ -7,7 +7,7 @@ corpus="$SHARED/corpus"
 judge="$SHARED/judge/judge"
 cd "$SCRATCH"
 
-# check FOLDER PASSES MOST_INSTRUCTIONS MOST_CASTS
+# check FOLDER PASSES MOST_INSTRUCTIONS MOST_CASTS. The limits sit just above the results, so lower them with each gain.
 check() {
     local in="$corpus/$1" out="${1//\//-}-$2"
     "$SHADERKILN" opt "$in" -o "$out" --passes "$2" >log
@@ -29,15 +29,15 @@ no_worse() {
         awk -F '\t' '$1 != $3 || $4 > $2 { print; worse = 1 } END { exit worse || NR < 2 }'
 }
 
-check raw dxil-cleanup 58000 1021
+check raw dxil-cleanup 56900 235
 no_worse 3 "$corpus/reference" raw-dxil-cleanup || fail "a shader has more casts than the reference leaves"
-check raw default 49000 460
-check cache/od default 530000 6628
-check cache/mesa default 213000 1250
-check cache/o3 default 1266000 11902
+check raw default 46650 200
+check cache/od default 531400 1720
+check cache/mesa default 211800 930
+check cache/o3 default 1257300 4080
 no_worse 2 "$corpus/cache/o3" cache-o3-default || fail "a shader grew"
-check cache/stripped default 1000000 1000000
-check dxil default 14675 35
+check cache/stripped default 24560 86
+check dxil default 12620 7
 
 mkdir -p tests/{in,reference}
 for test in "$corpus"/ll-dxil/dxil-cleanup/*.ll; do

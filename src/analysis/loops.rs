@@ -5,7 +5,7 @@ use std::ops::{Index, Range};
 
 use super::{Cfg, Dominators};
 use crate::arena::List;
-use crate::ir::{Block, Body, Groups, Table, define_id};
+use crate::ir::{Block, Body, Groups, Table, Value, define_id};
 
 define_id! {
     /// A loop. Inner loops have lower ids than those around them.
@@ -21,19 +21,23 @@ pub struct Loop {
     pub parent: LoopId,
     /// 1 for an outermost loop.
     pub depth: u32,
+    /// Whether every cycle inside it has one entry, and so is a loop.
+    pub is_reducible: bool,
     /// Its run of [`Loops::members`].
     span: Range<u32>,
 }
 
-/// The loops of a body. A cycle with several entries is no loop: see [`Loops::is_reducible`].
+/// The loops of a body. A cycle with several entries is no loop: see [`Loop::is_reducible`].
 pub struct Loops<'a> {
     loops: Table<'a, LoopId, Loop>,
     innermost: Table<'a, Block, LoopId>,
     /// All blocks in loops, with each loop's in one run; and each block's position there.
     members: List<'a, Block>,
     positions: Table<'a, Block, u32>,
-    is_reducible: bool,
 }
+
+/// For each block in a loop, its values that are used outside its innermost loop, each with a user.
+pub type Escapes<'a> = Groups<'a, Block, (Value, Value)>;
 
 impl<'a> Loops<'a> {
     /// The loops of `body`.
@@ -44,16 +48,14 @@ impl<'a> Loops<'a> {
             innermost: body.block_table(LoopId::NONE),
             members: arena.list(),
             positions: body.block_table(u32::MAX),
-            is_reducible: true,
         };
         // For each loop, some loop around it, or itself: a union-find forest that skips what was gathered already.
         let mut outer = Table::new(arena);
-        let mut waiting = arena.list();
+        let (mut waiting, mut side_entries) = (arena.list(), arena.list());
         for &header in cfg.order().iter().rev() {
             for &from in cfg.predecessors(header) {
                 if cfg.is_reachable(from) && cfg.is_back_edge(from, header) {
-                    found.is_reducible &= dominators.dominates(header, from);
-                    waiting.extend(dominators.dominates(header, from).then_some(from));
+                    if dominators.dominates(header, from) { waiting.push(from) } else { side_entries.push(header) }
                 }
             }
             if !waiting.is_empty() {
@@ -62,6 +64,12 @@ impl<'a> Loops<'a> {
         }
         if !found.loops.is_empty() {
             found.lay_out(body, cfg);
+        }
+        for block in side_entries {
+            let mut id = found.innermost[block];
+            while id != LoopId::NONE && std::mem::take(&mut found.loops[id].is_reducible) {
+                id = found.loops[id].parent;
+            }
         }
         found
     }
@@ -74,7 +82,7 @@ impl<'a> Loops<'a> {
         waiting: &mut List<'_, Block>,
         outer: &mut Table<'_, LoopId, LoopId>,
     ) {
-        let id = self.loops.push(Loop { header, parent: LoopId::NONE, depth: 1, span: 0..0 });
+        let id = self.loops.push(Loop { header, parent: LoopId::NONE, depth: 1, is_reducible: true, span: 0..0 });
         outer.push(id);
         self.innermost[header] = id;
         while let Some(mut block) = waiting.pop() {
@@ -132,11 +140,6 @@ impl<'a> Loops<'a> {
         ids
     }
 
-    /// Whether every cycle has one entry, and so is a loop.
-    pub fn is_reducible(&self) -> bool {
-        self.is_reducible
-    }
-
     /// The innermost loop that holds `block`.
     #[inline]
     pub fn innermost(&self, block: Block) -> Option<LoopId> {
@@ -149,16 +152,43 @@ impl<'a> Loops<'a> {
         self.innermost(block).map_or(0, |id| self.loops[id].depth)
     }
 
-    /// Whether the loop `id`, or one inside it, holds `block`.
+    /// Whether the loop `id`, or one inside it, holds `block`. No loop holds a block that was added later.
     #[inline]
     pub fn contains(&self, id: LoopId, block: Block) -> bool {
-        self.loops[id].span.contains(&self.positions[block])
+        self.positions.get(block).is_some_and(|position| self.loops[id].span.contains(position))
     }
 
     /// The blocks of a loop and of those inside it. The header is first.
     pub fn members(&self, id: LoopId) -> &[Block] {
         let span = &self.loops[id].span;
         &self.members[span.start as usize..span.end as usize]
+    }
+
+    /// The blocks of a loop that are in none of its inner loops. The header is first.
+    pub fn own_blocks(&self, id: LoopId) -> impl Iterator<Item = Block> + Clone {
+        self.members(id).iter().copied().take_while(move |&block| self.innermost[block] == id)
+    }
+
+    /// The edges that leave a loop.
+    pub fn exits(&self, body: &Body<'_>, id: LoopId) -> impl Iterator<Item = (Block, Block)> + Clone {
+        let edges = self.members(id).iter().flat_map(|&from| body.successors(from).iter().map(move |&to| (from, to)));
+        edges.filter(move |&(_, to)| !self.contains(id, to))
+    }
+
+    /// What the loops hand out to reachable code. `parents` is [`Body::parent_blocks`].
+    pub fn escapes(&self, body: &Body<'a>, cfg: &Cfg<'_>, parents: &Table<'_, Value, Block>) -> Escapes<'a> {
+        let mut found = body.arena.list();
+        for &block in cfg.order() {
+            for &user in body.insts(block) {
+                for &value in body.operands(user) {
+                    let id = parents[value].some().and_then(|home| self.innermost(home));
+                    if id.is_some_and(|id| !self.contains(id, block)) {
+                        found.push((parents[value], (value, user)));
+                    }
+                }
+            }
+        }
+        Groups::new(body.arena, body.block_count(), found.iter().copied())
     }
 }
 

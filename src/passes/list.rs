@@ -35,14 +35,19 @@ passes! {
     CorrelatedPropagation "correlated-propagation" "uses what branches and value ranges say of values",
     LoopDeletion "loop-deletion" "deletes loops that have no effect and must end",
     DxilLoopDeletion "dxil-loop-deletion" "repeats loop-deletion, with clean-up between",
+    LoopUnroll "loop-unroll" "unrolls loops whose trip count is known, within a budget",
     SimplifyPointerBitcast "simplify-pointer-bitcast" "removes pointer type mismatches and address chains, for SPIR-V",
     EmitIntrinsics "spirv-emit-intrinsics" "states types, constants and names for LLVM 22's SPIR-V back end",
 }
 
 const DEFAULT: Pass = {
     use PassId::*;
-    Pass::of(&[DxilCleanup, Sroa, InstCombine, Cse, Dce, SimplifyCfg, CorrelatedPropagation, LoopDeletion])
+    Pass::of(&[DxilCleanup, Sroa, InstCombine, Cse, Dce, SimplifyCfg, CorrelatedPropagation, LoopDeletion, LoopUnroll])
+        .with_unroll_budget(0)
 };
+
+/// The budget of `loop-unroll` where it is named without one.
+const UNROLL_BUDGET: u16 = 400;
 
 /// A pass with its options, or a group of passes that run together until none finds more work.
 ///
@@ -59,14 +64,21 @@ pub struct Pass {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Options {
     pub pointers: PointerOptions,
+    /// How many instructions unrolling one loop may add.
+    pub unroll_budget: u16,
 }
 
 impl Options {
-    const DEFAULT: Self = Self { pointers: PointerOptions::NONE };
+    const DEFAULT: Self = Self { pointers: PointerOptions::NONE, unroll_budget: UNROLL_BUDGET };
 
     /// Takes what stands in angle brackets after the name of `id`.
     fn parse(&mut self, id: PassId, text: &str) -> Result<()> {
         match (id, text) {
+            (PassId::LoopUnroll, "") => self.unroll_budget = UNROLL_BUDGET,
+            (PassId::LoopUnroll, _) => {
+                let refusal = || Error::refused(format!("loop-unroll takes budget=N, from 0 to 65535, not {text:?}"));
+                self.unroll_budget = text.strip_prefix("budget=").and_then(|it| it.parse().ok()).ok_or_else(refusal)?;
+            }
             // Nothing here sinks instructions, so there is nothing for this to turn off.
             (_, "") | (PassId::DxilLoopDeletion, "NoSink=0" | "NoSink=1") => {}
             (PassId::SimplifyPointerBitcast, _) => self.pointers = text.parse().map_err(Error::refused)?,
@@ -79,6 +91,7 @@ impl Options {
     fn text(self, id: PassId) -> String {
         match id {
             PassId::SimplifyPointerBitcast => self.pointers.to_string(),
+            PassId::LoopUnroll if self.unroll_budget != UNROLL_BUDGET => format!("budget={}", self.unroll_budget),
             _ => String::new(),
         }
     }
@@ -89,6 +102,14 @@ impl Pass {
 
     /// The default pipeline, which is one group.
     pub const DEFAULT: &[Self] = &[DEFAULT];
+
+    /// The default group, which here also unrolls loops that grow by it: `default+loop-unroll`.
+    pub const DEFAULT_WITH_UNROLLING: Self = DEFAULT.with_unroll_budget(UNROLL_BUDGET);
+
+    const fn with_unroll_budget(mut self, budget: u16) -> Self {
+        self.options.unroll_budget = budget;
+        self
+    }
 
     const fn of(mut ids: &[PassId]) -> Self {
         let mut members = 0;
@@ -121,7 +142,7 @@ impl Pass {
         const TOGETHER: &str = "runs its passes together until none finds more work";
         match TABLE[self.members.trailing_zeros() as usize] {
             (_, name, summary) if self.members.is_power_of_two() => (name, summary),
-            _ if self.members == DEFAULT.members => ("default", TOGETHER),
+            _ if self == DEFAULT => ("default", TOGETHER),
             _ => ("group", TOGETHER),
         }
     }
@@ -144,6 +165,9 @@ impl FromStr for Pass {
         let mut pass = Self::of(&[]);
         for member in text.split('+').map(str::trim) {
             if member == DEFAULT.name() {
+                if !pass.has(PassId::LoopUnroll) {
+                    pass.options.unroll_budget = DEFAULT.options.unroll_budget;
+                }
                 pass.members |= DEFAULT.members;
                 continue;
             }
@@ -179,7 +203,8 @@ mod tests {
 
     #[test]
     fn what_is_displayed_parses_to_the_same() {
-        let others = ["dce+cse", "simplify-pointer-bitcast<long-vector>"].map(|text| text.parse().unwrap());
+        let others = ["dce+cse", "loop-unroll<budget=7>", "simplify-pointer-bitcast<long-vector>"]
+            .map(|text| text.parse().unwrap());
         for pass in [Pass::ALL, Pass::DEFAULT, &others].concat() {
             assert_eq!(pass.to_string().parse::<Pass>().unwrap(), pass);
         }
@@ -187,8 +212,22 @@ mod tests {
     }
 
     #[test]
+    fn naming_the_unroller_beside_the_default_gives_it_a_budget() {
+        for text in ["default+loop-unroll", "loop-unroll+default"] {
+            assert_eq!(text.parse::<Pass>().unwrap(), Pass::DEFAULT_WITH_UNROLLING);
+        }
+    }
+
+    #[test]
     fn unknown_names_options_and_groups_are_refused() {
-        for text in ["", "dce+", "gvn", "correlated-propagation<any-ids>", "dce+spirv-emit-intrinsics"] {
+        for text in [
+            "",
+            "dce+",
+            "gvn",
+            "loop-unroll<budget=-1>",
+            "correlated-propagation<any-ids>",
+            "dce+spirv-emit-intrinsics",
+        ] {
             assert!(text.parse::<Pass>().is_err(), "{text}");
         }
     }

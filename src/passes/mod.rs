@@ -20,6 +20,7 @@ mod sroa;
 mod ssa;
 mod steps;
 mod tables;
+mod unroll;
 
 pub use list::Pass;
 pub use pipeline::{Settings, StepTime, StepTime as Sweep, Watcher, run, run_watched};

@@ -8,7 +8,7 @@ use super::function::Function;
 use super::list::{Pass, PassId};
 use super::{
     cleanup, correlated, dce, emit_intrinsics, loop_deletion, retype, simplify, simplify_pointer_bitcast, simplifycfg,
-    sroa, tables,
+    sroa, tables, unroll,
 };
 use crate::error::Result;
 use crate::ir::Module;
@@ -107,24 +107,24 @@ pub static STEPS: &[Step] = {
         step("registers", Function(cleanup::promote_registers), &[DxilCleanup]),
         Step { needs: &[CODE, USES], repeats: true, ..step("promote", Function(sroa::run), &[Sroa, Mem2Reg]) },
         Step {
-            tidies: &[DxilLoopDeletion],
+            tidies: &[DxilLoopDeletion, LoopUnroll],
             needs: &[CODE, USES, TYPES],
             ..step("cfg", Function(simplifycfg::run), &[SimplifyCfg])
         },
         Step {
-            tidies: &[Sroa, Mem2Reg, DxilLoopDeletion],
+            tidies: &[Sroa, Mem2Reg, DxilLoopDeletion, LoopUnroll],
             needs: &[CODE, TYPES],
             repeats: true,
             ..step("phis", Function(simplify::remove_redundant_phis), &[InstCombine, DxilCleanup])
         },
         Step {
-            tidies: &[Sroa, Mem2Reg, DxilLoopDeletion],
+            tidies: &[Sroa, Mem2Reg, DxilLoopDeletion, LoopUnroll],
             needs: &[CODE, TYPES],
             fused: Some((Cse, simplify::merge_only)),
             ..step("simplify", Function(simplify::run), &[InstCombine, DxilCleanup, Cse])
         },
         Step {
-            tidies: &[DxilLoopDeletion],
+            tidies: &[DxilLoopDeletion, LoopUnroll],
             needs: &[CODE, TYPES],
             changes: USES,
             ..step(DCE, Function(dce::run), &[Dce, InstCombine, DxilCleanup])
@@ -140,6 +140,12 @@ pub static STEPS: &[Step] = {
             repeats: true,
             is_late: true,
             ..step("dead loops", Function(loop_deletion::run), &[LoopDeletion, DxilLoopDeletion])
+        },
+        Step {
+            needs: &[CODE, USES, TYPES],
+            repeats: true,
+            is_late: true,
+            ..step("unroll", Function(unroll::run), &[LoopUnroll])
         },
     ]
 };

@@ -1,0 +1,99 @@
+//! `loop-unroll`: replaces a loop whose trip count is known by a copy of its body for each iteration.
+//!
+//! Inner loops go first. The loop around one that has been unrolled waits for the next round, when the copies have been
+//! simplified and its size is known. `safety` says which loops may be unrolled, `size` what that would cost, and `copy`
+//! does it. Folding the copies is left to the other steps.
+
+mod copy;
+mod safety;
+mod size;
+
+use std::cell::LazyCell;
+
+use super::function::Function;
+use super::simplifycfg::{self, Verdict};
+use crate::analysis::{Induction, LoopId, Range, TripCount};
+use crate::arena::List;
+use crate::ir::{Block, Op, Table, Value};
+
+/// A function may grow by this many budgets in all.
+const BUDGETS_PER_FUNCTION: usize = 4;
+
+/// The most iterations with no budget. Each instruction of the budget allows one more.
+const FREE_TRIPS: usize = 32;
+
+/// A loop with more levels of loops inside it stays, so that a deep nest is not scanned once for each level.
+const MAX_HEIGHT: u32 = 6;
+
+/// How one loop is unrolled.
+struct Plan<'a> {
+    id: LoopId,
+    /// The block of the exit test that bounds the loop.
+    test: Block,
+    /// For each iteration, where that test leads, if that is known. The last leads out of the loop.
+    decisions: List<'a, Option<Block>>,
+    /// The values of the loop that are used after it, each with a user, sorted.
+    escapes: List<'a, (Value, Value)>,
+}
+
+pub fn run(function: &mut Function<'_, '_>) -> bool {
+    let body = &*function.body;
+    if body.block_count() == 1 || body.rows_of(Op::BlockAddress).next().is_some() || function.loops().ids().len() == 0 {
+        return false;
+    }
+    let (once, plans, growth) = choose(function);
+    // A loop that runs once needs no copy: its test only ever leads out.
+    if simplifycfg::prune_edges(function, &once) {
+        return true;
+    }
+    if plans.is_empty() || !super::legalize::allows_flow(function) {
+        return false;
+    }
+    function.unrolled += growth;
+    copy::unroll(function, &plans);
+    true
+}
+
+/// The exit tests of the loops that run once; the plans for others; and how many instructions those will add. None of
+/// these loops holds another.
+fn choose<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Verdict>, List<'a, Plan<'a>>, usize) {
+    let (cfg, dominators, loops) = (function.cfg(), function.dominators(), function.loops());
+    let (context, target, body) = (function.context, &function.target, &*function.body);
+    let budget = usize::from(context.pass.options.unroll_budget);
+    let parents = LazyCell::new(|| body.parent_blocks());
+    let escapes = LazyCell::new(|| loops.escapes(body, cfg, &parents));
+    let (mut once, mut plans, mut growth) = (body.arena.list(), body.arena.list(), 0);
+    let mut heights = Table::filled(body.arena, 0, loops.ids().len());
+    for id in loops.ids() {
+        let induction = Induction { target, body, cfg, dominators, loops, id };
+        let budget = budget.min((BUDGETS_PER_FUNCTION * budget).saturating_sub(function.unrolled + growth));
+        let mut try_to_unroll = || {
+            let trips @ TripCount { count, test, exit: (tested, _) } = induction.trip_count(FREE_TRIPS + budget)?;
+            (!safety::is_forbidden(induction) && safety::keeps_lanes(context, induction, trips)).then_some(())?;
+            if count == 1 {
+                let ty = target.module.types.scalar(body.ty(body.operand(body.terminator(test), 0)))?;
+                once.push(Verdict { block: test, range: Range::exactly(ty, tested) });
+                return Some(());
+            }
+            let estimate = size::estimate(induction, trips, budget).filter(|_| safety::can_be_copied(induction))?;
+            let own = loops.members(id).iter().flat_map(|&block| &escapes[block]).copied();
+            let mut escapes = body.arena.collect(own.filter(|&(_, user)| !induction.contains(parents[user])));
+            escapes.sort_unstable();
+            escapes.dedup();
+            let plan = Plan { id, test, decisions: estimate.decisions, escapes };
+            let added = (estimate.size + safety::new_phis(induction, &plan)?).saturating_sub(estimate.size_before);
+            (added <= budget).then_some(())?;
+            growth += added;
+            plans.push(plan);
+            Some(())
+        };
+        if heights[id] <= MAX_HEIGHT && loops[id].is_reducible && try_to_unroll().is_some() {
+            // This makes the loops around it wait.
+            heights[id] = MAX_HEIGHT;
+        }
+        if let Some(parent) = loops[id].parent.some() {
+            heights[parent] = heights[parent].max(heights[id] + 1);
+        }
+    }
+    (once, plans, growth)
+}

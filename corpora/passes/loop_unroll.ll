@@ -1,4 +1,4 @@
-; passes: loop-unroll<budget=40>+instcombine
+; passes: loop-unroll<budget=40>
 
 @dx.break.cond = internal constant [1 x i32] zeroinitializer
 

@@ -9,7 +9,7 @@ head:
   %s = phi i32 [ %x, %entry ], [ %t, %head ]
   %t = mul i32 %s, %x
   %j = add i32 %i, 1
-  %m = icmp ult i32 %j, 6
+  %m = icmp ult i32 %j, 7
   br i1 %m, label %head, label %exit
 exit:
   ret i32 %t
@@ -23,7 +23,7 @@ head:
   %s = phi i32 [ %x, %entry ], [ %t, %head ]
   %t = mul i32 %s, %x
   %j = add i32 %i, 1
-  %m = icmp ult i32 %j, 7
+  %m = icmp ult i32 %j, 8
   br i1 %m, label %head, label %exit
 exit:
   ret i32 %t
@@ -57,3 +57,24 @@ exit:
   ret i32 %t
 }
 
+; expected:
+; define i32 @no_larger(i32 %x) {
+; entry:
+;   %t = mul i32 %x, %x
+;   %0 = mul i32 %t, %x
+;   %1 = mul i32 %0, %x
+;   %2 = mul i32 %1, %x
+;   %3 = mul i32 %2, %x
+;   %4 = mul i32 %3, %x
+;   %5 = mul i32 %4, %x
+;   ret i32 %5
+; }
+; define i32 @folds_away(i32 %x) {
+; entry:
+;   ret i32 45
+; }
+; define i32 @one_trip(i32 %x) {
+; entry:
+;   %t = mul i32 %x, %x
+;   ret i32 %t
+; }

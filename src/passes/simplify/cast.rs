@@ -12,7 +12,7 @@ impl Simplifier<'_, '_> {
         }
         match self.body.op(source) {
             Op::Scalar => {
-                let bits = self.fold(self.body.row(inst), from, [self.body.detail(source).0, 0])?;
+                let bits = self.target.fold(self.body.row(inst), from, [self.body.detail(source).0, 0])?;
                 Some(self.number(inst, bits))
             }
             Op::Undef | Op::Poison if op == Op::Bitcast => Some(self.body.undef(ty)),

@@ -14,7 +14,7 @@ impl Simplifier<'_, '_> {
             return None;
         }
         if let (Some(a), Some(b)) = (self.body.bits(left), self.body.bits(right))
-            && let Some(truth) = self.fold(self.body.row(inst), self.body.ty(left), [a, b])
+            && let Some(truth) = self.target.fold(self.body.row(inst), self.body.ty(left), [a, b])
         {
             return Some(self.body.boolean(truth != 0));
         }

@@ -1,7 +1,7 @@
 //! Rules for float arithmetic. They hold for every input, signed zeros included, whatever the fast-math flags allow.
 
 use super::Simplifier;
-use super::fold::is_power_of_two;
+use crate::analysis::is_power_of_two;
 use crate::ir::{Flags, Math, Op, Row, Value};
 use crate::semantics;
 
@@ -15,7 +15,7 @@ impl Simplifier<'_, '_> {
         }
         match (self.body.bits(left), self.body.bits(right)) {
             (Some(a), Some(b)) => {
-                let bits = self.fold(row, row.ty, [a, b])?;
+                let bits = self.target.fold(row, row.ty, [a, b])?;
                 return Some(self.number(inst, bits));
             }
             (None, None) => {}

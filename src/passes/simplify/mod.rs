@@ -10,7 +10,6 @@ mod cast;
 mod compare;
 mod cse;
 mod float;
-mod fold;
 mod integer;
 mod math;
 mod memory;
@@ -49,6 +48,7 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
     let wanted = [
         (PassId::InstCombine, Rules::All),
         (PassId::DxilLoopDeletion, Rules::All),
+        (PassId::LoopUnroll, Rules::All),
         (PassId::DxilCleanup, Rules::Casts),
         (PassId::Sroa, Rules::Phis),
         (PassId::Mem2Reg, Rules::Phis),

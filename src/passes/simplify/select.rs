@@ -61,7 +61,7 @@ impl Simplifier<'_, '_> {
         let other = operands.get(1 - position).map_or(Some(0), |&other| self.body.bits(other))?;
         let from = self.body.ty(operands[position]);
         let [if_true, if_false] =
-            arms.map(|arm| self.fold(row, from, if position == 0 { [arm, other] } else { [other, arm] }));
+            arms.map(|arm| self.target.fold(row, from, if position == 0 { [arm, other] } else { [other, arm] }));
         let (if_true, if_false) = (if_true?, if_false?);
         let arms = [if_true, if_false].map(|bits| self.number(inst, bits));
         self.rewrite(inst, Op::Select, &[condition, arms[0], arms[1]])

@@ -79,7 +79,9 @@ impl Simplifier<'_, '_> {
                     }
                 }
                 (Op::FNeg, &[a]) => semantics::negate(types.scalar(from)?, a),
-                _ => self.fold(Row { ty: element, ..row }, from, [bits[0], bits.get(1).copied().unwrap_or(0)])?,
+                _ => {
+                    self.target.fold(Row { ty: element, ..row }, from, [bits[0], bits.get(1).copied().unwrap_or(0)])?
+                }
             });
         }
         let lanes = arena.collect(lanes.iter().map(|&bits| self.body.scalar(element, bits)));

@@ -41,10 +41,9 @@ pub fn estimate<'a>(induction: Induction<'_, 'a>, trips: TripCount, budget: usiz
     let mut iteration = Iteration::first(induction, body.phis(header));
     let (mut size, mut decisions) = (0, body.arena.list_for(trips.count));
     let mut entries = body.arena.map();
-    entries.insert(
-        header,
-        Entries { count: cfg.predecessors(header).len() - induction.latches().count(), is_jump: false },
-    );
+    let ways_in = cfg.predecessors(header).iter().filter(|&&from| !induction.contains(from));
+    let is_jump = ways_in.clone().all(|&from| body.successors(from).len() == 1);
+    entries.insert(header, Entries { count: ways_in.count(), is_jump });
     for count in 1..=trips.count {
         for &block in &blocks {
             let entered = entries.remove(&block).unwrap_or_default();
@@ -67,7 +66,7 @@ pub fn estimate<'a>(induction: Induction<'_, 'a>, trips: TripCount, budget: usiz
                 let entries: &mut Entries = entries.entry(to).or_default();
                 *entries = Entries { count: entries.count + 1, is_jump: targets.len() == 1 };
             }
-            if size > size_before + budget {
+            if size > size_before + budget + 1 {
                 return None;
             }
         }
@@ -80,6 +79,8 @@ pub fn estimate<'a>(induction: Induction<'_, 'a>, trips: TripCount, budget: usiz
         }
         iteration.advance();
     }
+    let is_exit_merged = cfg.predecessors(trips.exit.1).len() == 1 && decisions.iter().all(Option::is_some);
+    size = size.saturating_sub(is_exit_merged.into());
     decisions.push(Some(trips.exit.1));
     Some(Estimate { size_before, size, decisions })
 }

@@ -47,7 +47,7 @@ const DEFAULT: Pass = {
 };
 
 /// The budget of `loop-unroll` where it is named without one.
-const UNROLL_BUDGET: u16 = 400;
+const UNROLL_BUDGET: u16 = 1000;
 
 /// A pass with its options, or a group of passes that run together until none finds more work.
 ///

@@ -1,11 +1,12 @@
 """Runs a command and says what it cost."""
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +36,16 @@ def measure(command: Command) -> Cost:
     if status != 0:
         sys.exit(f"failed: {' '.join(arguments)}")
     return Cost(usage.ru_utime + usage.ru_stime, wall)
+
+
+def medians(contenders: Mapping[str, Callable[[], float]], runs: int, prepare: Callable[[], None]) -> dict[str, float]:
+    """The contenders take turns, so that a busy moment falls on all alike. The first round only warms up."""
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(1 + runs):
+        for name, run in contenders.items():
+            prepare()
+            times[name].append(run())
+    return {name: statistics.median(values[1:]) for name, values in times.items()}
 
 
 def peak_megabytes(command: Command) -> float:

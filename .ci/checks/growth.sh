@@ -3,5 +3,5 @@
 set -euo pipefail
 . .ci/tools.sh
 debian valgrind valgrind
-tools/growth.py "$SHADERKILN" "$SYNTH" --instructions --counts 200 2000 \
+tools/measure.py growth "$SHADERKILN" "$SYNTH" --instructions --counts 200 2000 \
     --passes default simplify-pointer-bitcast,spirv-emit-intrinsics

@@ -71,6 +71,8 @@ operations! {
     // Given both zeros, a target may pick by position, so these do not commute.
     MaxNum "maxnum" [EXACT CHEAP],
     MinNum "minnum" [EXACT CHEAP],
+    MaximumNum "maximumnum" [EXACT COMMUTES CHEAP],
+    MinimumNum "minimumnum" [EXACT COMMUTES CHEAP],
     Floor "floor" [EXACT],
     Ceil "ceil" [EXACT],
     Trunc "trunc" [EXACT],

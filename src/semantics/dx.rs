@@ -118,7 +118,8 @@ pub fn dx_fold(op: DxOp, overload: Scalar, args: &[u64]) -> Option<[u64; 4]> {
     }
     let result = dx(op, overload, args).filter(|_| op.is_exact())?;
     let is_certain = match (op, args) {
-        (DxOp::MAKE_DOUBLE | DxOp::SPLIT_DOUBLE | DxOp::IS_NAN | DxOp::IS_INF | DxOp::IS_FINITE, _) => true,
+        (DxOp::MAKE_DOUBLE, _) => is_portable(Double, result[0]),
+        (DxOp::SPLIT_DOUBLE | DxOp::IS_NAN | DxOp::IS_INF | DxOp::IS_FINITE, _) => true,
         // GPUs differ in how they round this.
         (DxOp::LEGACY_F32_TO_F16, &[a]) => is_portable(Half, result[0]) && to_f64(Half, result[0]) == to_f64(Float, a),
         (DxOp::LEGACY_F16_TO_F32, &[a]) => is_portable(Half, a & Half.mask()),

@@ -359,6 +359,8 @@ impl Shape {
                 const REGISTERS: usize = 24;
                 const DEPTH: usize = 16;
                 repeat!(out, REGISTERS, |i, _| "{STORE} {i}, i32 %v0)");
+                // A level has two phis for each register, and so counts as four parts.
+                let n = n.div_ceil(4);
                 for start in (0..n).step_by(DEPTH) {
                     let levels = start..n.min(start + DEPTH);
                     for i in levels.clone() {

@@ -29,6 +29,11 @@ define i1 @overflow() {
   ret i1 %r
 }
 
+define float @zeros_that_are_ordered() {
+  %r = call float @llvm.minimumnum.f32(float 0.0, float -0.0)
+  ret float %r
+}
+
 define float @keep_a_choice_between_zeros() {
   %r = call float @llvm.maxnum.f32(float 0.0, float -0.0)
   ret float %r
@@ -43,6 +48,7 @@ declare i32 @llvm.umax.i32(i32, i32)
 declare i32 @llvm.umin.i32(i32, i32)
 declare float @llvm.fabs.f32(float)
 declare float @llvm.maxnum.f32(float, float)
+declare float @llvm.minimumnum.f32(float, float)
 declare float @llvm.sin.f32(float)
 declare { i32, i1 } @llvm.uadd.with.overflow.i32(i32, i32)
 
@@ -60,4 +66,7 @@ declare { i32, i1 } @llvm.uadd.with.overflow.i32(i32, i32)
 ; }
 ; define i1 @overflow() {
 ;   ret i1 true
+; }
+; define float @zeros_that_are_ordered() {
+;   ret float -0.000000e+00
 ; }

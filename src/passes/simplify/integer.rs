@@ -22,7 +22,6 @@ impl Simplifier<'_, '_> {
             Some((value, bits)) => self
                 .identity(op, ty, value, bits)
                 .or_else(|| is_exact.then(|| self.with_constant_operand(inst, op, ty, value, bits))?)
-                .or_else(|| self.fold_into_choice(inst))
                 .or_else(|| self.by_power_of_two(inst, op, ty, value, bits)),
             None if self.splat_bits(left) == Some(0) && matches!(op, Op::Shl | Op::LShr | Op::AShr) => Some(left),
             None if is_exact => self.of_two_values(inst, op, left, right),

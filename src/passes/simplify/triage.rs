@@ -44,7 +44,9 @@ impl OpInfo {
 
     fn of(op: Op) -> Self {
         let triggers = match op {
-            Op::FAdd | Op::FSub | Op::FMul => Traits::SPECIAL | Traits::ALL_CONSTANT,
+            Op::FAdd | Op::FSub | Op::FMul | Op::FCmp | Op::FpExt | Op::FpToUi | Op::FpToSi => {
+                Traits::SPECIAL | Traits::ALL_CONSTANT
+            }
             Op::ExtractValue => Traits::TRANSPARENT | Traits::ALL_CONSTANT,
             Op::Store | Op::Br => Traits::empty(),
             _ => Traits::ANY,

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Times shaderkiln beside LLVM, DXC and `cp -r`, in one run, and draws the chart.
 
-Each figure is the median CPU time of a whole process on one thread, with its output on a RAM disk. The contenders
-take turns, so that a busy moment falls on all alike. Duplicates and the cache play no part. DXC is timed when
-DXC_BIN names the folder of its programs. Prints Markdown.
+Each figure is the median CPU time of a whole process on one thread, with its output on a RAM disk. Duplicates and
+the cache play no part. DXC is timed when DXC_BIN names the folder of its programs, and LLVM when --judge names the
+judge. Prints Markdown.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
-from measuring import Command, measure, peak_megabytes, ram_disk
+from measuring import Command, measure, medians, peak_megabytes, ram_disk
 
 DXC_PIPELINE = [
     "sroa",
@@ -30,7 +30,6 @@ DXC_PIPELINE = [
     "adce",
 ]
 COLOURS = {"shaderkiln": "#d4622a", "LLVM": "#6f87a6", "DXC": "#9a9fa6"}
-Contenders = Mapping[str, Callable[[], float]]
 
 
 @dataclass(frozen=True)
@@ -38,15 +37,12 @@ class Job:
     title: str
     folder: Path
     flags: list[str]
-    goal: int
-    """How many times as fast as LLVM it is to be."""
     pipeline: bool = False
     """Whether the peers optimize too. If not, they only read and write."""
-    peer_folder: Path | None = None
 
 
 class Race:
-    def __init__(self, shaderkiln: Path, judge: Path, scratch: Path, runs: int) -> None:
+    def __init__(self, shaderkiln: Path, judge: Path | None, scratch: Path, runs: int) -> None:
         self.shaderkiln, self.judge, self.scratch, self.runs = shaderkiln, judge, scratch, runs
         self.out = scratch / "out"
         self.dxc = Path(os.environ["DXC_BIN"]) if os.environ.get("DXC_BIN") else None
@@ -59,35 +55,27 @@ class Race:
             shutil.rmtree(self.out)
         self.out.unlink(missing_ok=True)
 
-    def medians(self, contenders: Contenders, runs: int = 0) -> dict[str, float]:
-        """The first round warms up, and does not count."""
-        times: dict[str, list[float]] = {name: [] for name in contenders}
-        for _ in range(1 + (runs or self.runs)):
-            for name, run in contenders.items():
-                self.clear()
-                times[name].append(run())
-        return {name: statistics.median(values[1:]) for name, values in times.items()}
-
     def walls(self, commands: Mapping[str, Command], runs: int = 0) -> dict[str, float]:
         def timer(command: Command) -> Callable[[], float]:
             return lambda: measure(command).wall
 
-        return self.medians({name: timer(command) for name, command in commands.items()}, runs)
+        return medians({name: timer(command) for name, command in commands.items()}, runs or self.runs, self.clear)
 
     def one_thread(self, job: Job) -> dict[str, float]:
-        folder = job.peer_folder or job.folder
+        folder = job.folder
         passes = "pipeline" if job.pipeline else "roundtrip"
-        llvm: Command = [self.judge, "baseline", folder, self.out, "--passes", passes, "--jobs", "1"]
         contenders = {
             "shaderkiln": lambda: measure(self.ours(job.folder, "--no-dedup", "-j", "1", *job.flags)).cpu,
-            "LLVM": lambda: measure(llvm).cpu,
             "cp -r": lambda: measure(["cp", "-r", job.folder, self.out]).cpu,
         }
+        if self.judge:
+            llvm: Command = [self.judge, "baseline", folder, self.out, "--passes", passes, "--jobs", "1"]
+            contenders["LLVM"] = lambda: measure(llvm).cpu
         if self.dxc:
             script, library = Path(__file__).with_name("dxc_optimizer.py"), self.dxc.parent / "lib/libdxcompiler.so"
             dxc: Command = [sys.executable, script, library, folder, self.out, *(DXC_PIPELINE if job.pipeline else [])]
             contenders["DXC"] = lambda: float(subprocess.check_output(dxc))
-        return self.medians(contenders)
+        return medians(contenders, self.runs, self.clear)
 
     def speed_up(self, source: Path, *flags: str) -> float:
         walls = self.walls({jobs: self.ours(source, "--no-dedup", "-j", jobs, *flags) for jobs in "12"})
@@ -98,11 +86,10 @@ class Race:
         peers = [
             f"{times[p] * 1e3:.0f} ms ({times[p] / ours:.1f}x)" if p in times else "not run" for p in ("LLVM", "DXC")
         ]
-        goal = f"{job.goal}x LLVM: {'met' if times['LLVM'] / ours >= job.goal else 'missed'}"
         scaling = f"{self.speed_up(job.folder, *job.flags):.2f}x"
         self.clear()
         memory = f"{peak_megabytes(self.ours(job.folder, '-j', '2', *job.flags)):.0f} MB"
-        cells = [job.title, f"{ours * 1e3:.1f} ms", *peers, f"{times['cp -r'] * 1e3:.1f} ms", goal, scaling, memory]
+        cells = [job.title, f"{ours * 1e3:.1f} ms", *peers, f"{times['cp -r'] * 1e3:.1f} ms", scaling, memory]
         return f"| {' | '.join(cells)} |"
 
     def print_warm_cache(self, folder: Path) -> None:
@@ -146,38 +133,41 @@ def chart(results: list[tuple[Job, dict[str, float]]]) -> str:
     return "\n".join([head, *shapes, "</svg>\n"])
 
 
+def jobs_of(arguments: argparse.Namespace) -> list[Job]:
+    cleanup = ["--passes", "dxil-cleanup"]
+    jobs = [Job(f"{title}, default pipeline", Path(path), [], pipeline=True) for title, path in arguments.cache]
+    jobs += [Job(f"{title}, read and write", Path(path), ["--passes", "none"]) for title, path in arguments.copy]
+    jobs += [Job(f"{title}, `dxil-cleanup`", Path(path), cleanup) for title, path in arguments.registers]
+    return jobs
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shaderkiln", type=Path, help="a release build")
-    parser.add_argument("shared", type=Path, help="the folder that holds corpus/ and judge/")
-    parser.add_argument("--engine", type=Path, help="a folder of engine-sized shaders in register form")
+    folders = {
+        "--cache": "DXIL for the default pipeline; the first also times a warm cache and one shader",
+        "--copy": "DXIL to read and write",
+        "--registers": "DXIL in register form, to clean up",
+    }
+    for flag, meaning in folders.items():
+        parser.add_argument(flag, nargs=2, action="append", default=[], metavar=("TITLE", "DIR"), help=meaning)
+    parser.add_argument("--judge", type=Path, help="a program whose `baseline` runs LLVM over a folder")
     parser.add_argument("--library", type=Path, help="one module of many functions, to time on two threads")
     parser.add_argument("--chart", type=Path, help="the SVG file to write")
     parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
-    corpus, cleanup = arguments.shared / "corpus", ["--passes", "dxil-cleanup"]
-    jobs = [
-        Job("DXC -O3 cache, default pipeline", corpus / "cache/o3", [], 10, pipeline=True),
-        Job("DXC -Od cache, default pipeline", corpus / "cache/od", [], 10, pipeline=True),
-        Job("DXC -O3 cache, read and write", corpus / "cache/o3", ["--passes", "none"], 6),
-        Job("Tiny register-form shaders, `dxil-cleanup`", corpus / "raw", cleanup, 3),
-        Job("DXBC, convert and clean up", corpus / "dxbc", ["--convert-dxbc", *cleanup], 3, peer_folder=corpus / "raw"),
-    ]
-    if arguments.engine:
-        jobs.append(Job("Engine-sized register-form shaders, `dxil-cleanup`", arguments.engine, cleanup, 7))
 
     with ram_disk() as scratch:
-        race = Race(arguments.shaderkiln.resolve(), arguments.shared / "judge/judge", Path(scratch), arguments.runs)
-        print(
-            "| Job | shaderkiln | LLVM | DXC | `cp -r` | Goal | Two threads | Peak memory |", "|---" * 8 + "|", sep="\n"
-        )
+        race = Race(arguments.shaderkiln.resolve(), arguments.judge, Path(scratch), arguments.runs)
+        print("| Job | shaderkiln | LLVM | DXC | `cp -r` | Two threads | Peak memory |", "|---" * 7 + "|", sep="\n")
         results = []
-        for job in jobs:
+        for job in jobs_of(arguments):
             results.append((job, race.one_thread(job)))
             print(race.row(*results[-1]), flush=True)
         print()
-        race.print_warm_cache(corpus / "cache")
-        race.print_one_shader(min((corpus / "cache/o3").glob("*.dxil"), key=lambda path: path.stat().st_size))
+        for _, path in arguments.cache[:1]:
+            race.print_warm_cache(Path(path))
+            race.print_one_shader(min(Path(path).rglob("*.dxil"), key=lambda shader: shader.stat().st_size))
         if arguments.library:
             print(f"- One module of many functions on two threads: {race.speed_up(arguments.library):.2f}x.")
     if arguments.chart:

@@ -7,11 +7,10 @@ Modules with debug info are left out, since the default pipeline passes those th
 
 import argparse
 import shutil
-import statistics
 import subprocess
 from pathlib import Path
 
-from measuring import Command, measure, ram_disk
+from measuring import Command, measure, medians, ram_disk
 
 LIKE_PASSES = (
     "sroa,early-cse,correlated-propagation,loop(loop-deletion),simplifycfg,instcombine<no-verify-fixpoint>,adce"
@@ -23,16 +22,12 @@ def build_peer(program: Path) -> None:
     subprocess.run(["cc", "-O2", Path(__file__).with_name("llvm_optimizer.c"), "-o", program, *flags], check=True)
 
 
-def medians(commands: list[Command], out: Path, runs: int) -> list[float]:
-    """The first round warms up, and does not count."""
-
-    def run(command: Command) -> float:
+def cpu_times(ours: Command, theirs: Command, out: Path, runs: int) -> list[float]:
+    def clear() -> None:
         shutil.rmtree(out, ignore_errors=True)
         out.mkdir()
-        return measure(command).cpu
 
-    rounds = [[run(command) for command in commands] for _ in range(1 + runs)]
-    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+    return list(medians({"ours": lambda: measure(ours).cpu, "LLVM": lambda: measure(theirs).cpu}, runs, clear).values())
 
 
 def main() -> None:
@@ -53,8 +48,8 @@ def main() -> None:
             files = [shutil.copy(path, folder / f"{path.parent.name}.{path.name}") for path in sources]
             for job, ours, theirs in [("default pipeline", "default", LIKE_PASSES), ("read and write", "none", "")]:
                 own: Command = [arguments.shaderkiln.resolve(), "opt", folder, "-o", out, "--passes", ours]
-                commands = [[*own, "--no-dedup", "-j", "1", "--quiet"], [peer, theirs, out, *files]]
-                mine, llvm = medians(list(commands), out, arguments.runs)
+                own = [*own, "--no-dedup", "-j", "1", "--quiet"]
+                mine, llvm = cpu_times(own, [peer, theirs, out, *files], out, arguments.runs)
                 times = f"{mine * 1e3:.1f} ms | {llvm * 1e3:.0f} ms ({llvm / mine:.1f}x)"
                 print(f"| Kernels as {form}, {job} | {len(files)} | {times} |")
 

@@ -40,11 +40,13 @@ def alternatives(text: str) -> list[str]:
 
 
 class Generator:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, newest_for_libraries: int) -> None:
         self.random = random.Random(seed)
         first = self.random.choice(list(STAGES))
         self.is_library = STAGES[first].profile == "lib" or self.random.random() < 0.15
-        self.model = self.random.randint(max(STAGES[first].model, 3 * self.is_library), NEWEST_MODEL)
+        self.newest_validator = newest_for_libraries if self.is_library else NEWEST_VALIDATOR
+        oldest_model = max(STAGES[first].model, 3 * self.is_library)
+        self.model = self.random.randint(oldest_model, min(NEWEST_MODEL, self.newest_validator))
         others = [name for name, stage in STAGES.items() if stage.model <= self.model]
         self.stages = [first] + self.random.choices(others, k=self.random.choice([0, 0, 1, 2]) * self.is_library)
         self.stage = first
@@ -113,17 +115,17 @@ class Generator:
             text += "\n" + self.random.choice(SUBOBJECTS)
         return text + "\n"
 
-    def options(self, newest_validator: int | None) -> list[str]:
+    def options(self) -> list[str]:
         profile = "lib" if self.is_library else STAGES[self.stages[0]].profile
         options = [f"-T{profile}_6_{self.model}", self.random.choice(["-Od", "-O3"]), "-no-warnings"]
         if self.is_library:
             options.append("-disable-payload-qualifiers")
-        validator = self.random.randint(max(self.model, 4), NEWEST_VALIDATOR)
+        validator = self.random.randint(max(self.model, 4), self.newest_validator)
         rare = [f"-validator-version 1.{validator}"] * 3 + ["-res-may-alias", "-all-resources-bound", "-Gis"]
         rare += ["-enable-16bit-types"] * 2 * (self.model >= 2) + ["-enable-lifetime-markers"] * (self.model >= 6)
         chosen = dict.fromkeys(it for it in rare if self.random.random() < 0.15)
-        if newest_validator and (validator > newest_validator or rare[0] not in chosen):
-            chosen = {it: None for it in chosen if it != rare[0]} | {f"-validator-version 1.{newest_validator}": None}
+        if self.newest_validator < NEWEST_VALIDATOR and rare[0] not in chosen:
+            options += ["-validator-version", f"1.{self.newest_validator}"]
         return options + " ".join(chosen).split()
 
 
@@ -132,7 +134,9 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=0, help="that of the first shader")
     parser.add_argument("--count", type=int, default=1000)
-    parser.add_argument("--newest-validator", type=int, metavar="N", help="compile for none newer than 1.N")
+    parser.add_argument(
+        "--newest-for-libraries", type=int, default=NEWEST_VALIDATOR, metavar="N", help="use no validator past 1.N"
+    )
     parser.add_argument("--verbose", action="store_true", help="print DXC's errors")
     arguments = parser.parse_args()
 
@@ -141,8 +145,8 @@ def main() -> int:
         folder.mkdir(parents=True, exist_ok=True)
     shaders = []
     for seed in range(arguments.seed, arguments.seed + arguments.count):
-        generator = Generator(seed)
-        text, options = generator.source(), generator.options(arguments.newest_validator)
+        generator = Generator(seed, arguments.newest_for_libraries)
+        text, options = generator.source(), generator.options()
         (sources / f"{seed}.hlsl").write_text(f"// dxc {' '.join(options)}\n{text}")
         shaders.append((seed, options))
 

@@ -7,12 +7,13 @@ use_dxc
 
 tools/compare_rules.py corpora/rules
 
-# The packaged compiler is older than validator 1.10's release, and for that version writes experimental tables.
-newest=$([ -n "${DXC_BIN:-}" ] && echo 10 || echo 9)
+# The packaged compiler is no release. From validator 1.9 on, it puts experimental tables in some libraries' RDAT.
+newest_for_libraries=$([ -n "${DXC_BIN:-}" ] && echo 10 || echo 8)
 
 mkdir "$SCRATCH/before"
 for source in corpora/upkeep/*.hlsl; do
     for profile in $(sed -n 's|^// profiles: ||p' "$source"); do
+        newest=$([[ $profile = lib* ]] && echo "$newest_for_libraries" || echo 10)
         for validator in $(seq $((${profile##*_} < 4 ? 4 : ${profile##*_})) "$newest"); do
             echo "compile $source '$SCRATCH/before/$profile-$validator.dxil' -T $profile -Od" \
                 "-validator-version 1.$validator -no-warnings -disable-payload-qualifiers"
@@ -48,5 +49,6 @@ dxc_jobs <<<"validate '$SCRATCH/debug-after.ll'"
 "$SHADERKILN" opt "$cases/never_valid.dxil" -o "$SCRATCH/never.dxil" --sign --verify && fail "an invalid shader was signed"
 
 # SEED repeats a run.
-tools/generate_hlsl.py "$SCRATCH/generated" --seed "${SEED:-$(date +%s)}" --count 2000 --newest-validator "$newest"
+tools/generate_hlsl.py "$SCRATCH/generated" --seed "${SEED:-$(date +%s)}" --count 2000 \
+    --newest-for-libraries "$newest_for_libraries"
 tools/compare_generated.py "$SCRATCH/generated" --passes default --passes sroa,instcombine,cse,simplifycfg

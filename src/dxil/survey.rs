@@ -103,10 +103,12 @@ pub(super) fn function_flags<'a>(
     }
     // The validator infers `-res-may-alias` from the declared flags: there are some, and this one is not among them.
     let may_alias = description.dxil < (1, 7) || !declared.is_empty() && !declared.contains(F::UAVS_DO_NOT_ALIAS);
+    // DXC sets this flag from release 1.9.2607 on. Earlier releases with the same validator version do not.
+    let marks_feedback = validator >= (1, 9) && declared.contains(F::SAMPLER_FEEDBACK);
     flags
         - F::UAVS_DO_NOT_ALIAS.when(may_alias)
         - F::BARYCENTRICS.when(validator < (1, 6))
-        - F::SAMPLER_FEEDBACK.when(validator < (1, 9))
+        - F::SAMPLER_FEEDBACK.when(!marks_feedback)
 }
 
 /// The flags that follow from system values. Validators before 1.4 `overlook_patch_inputs`: they set no flag when a hull

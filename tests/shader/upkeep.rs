@@ -68,6 +68,20 @@ fn flags_that_do_not_follow_from_the_input_hold_the_code() {
 }
 
 #[test]
+fn sampler_feedback_is_declared_only_if_the_inputs_compiler_declared_it() {
+    let declaration = "declare void @dx.op.writeSamplerFeedbackLevel(i32, H, H, H, float, float, float, float, float)";
+    let call = "call void @dx.op.writeSamplerFeedbackLevel(i32 176, H %out, H %out, H %out, F, F, F, F, F)";
+    let [declaration, call] = [declaration, call].map(|text| text.replace(" H", " %dx.types.Handle"));
+    let code = format!("{DEAD_DOUBLE}\n{}", call.replace(" F", " float 0.0"));
+    for feedback in [ShaderFlags::empty(), ShaderFlags::SAMPLER_FEEDBACK] {
+        let kept = feedback | ShaderFlags::ALL_RESOURCES_BOUND;
+        let text = compute(&declaration, &code, (kept | DOUBLE_FLAGS).bits()).replace("i32 6, i32 0}", "i32 6, i32 5}");
+        let output = improved(&container(&text, &[]), "default");
+        assert!(listing(&output).contains(&format!("!{{i32 0, i64 {}, ", kept.bits())));
+    }
+}
+
+#[test]
 fn only_the_default_pipeline_lets_the_driver_optimize() {
     let input = container(&compute("", "%dead = mul i32 %id, %id", ShaderFlags::DISABLE_OPTIMIZATIONS.bits()), &[]);
     let cleaned = improved(&input, "dce");

@@ -8,5 +8,5 @@ export RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Z sanitizer=address --cfg address_sanitizer
 export CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_INCREMENTAL=false
 build=(--quiet --locked --target $target --target-dir target/sanitized)
 cargo test "${build[@]}" --lib -- arena:: batch:: capi:: ir:: formats::bitstream:: formats::container:: pack::
-cargo test "${build[@]}" --test command -- large_files any_number_of_threads
+cargo test "${build[@]}" --test command -- c_reader:: large_files any_number_of_threads
 same_cook "$PWD/target/sanitized/$target/debug/shaderkiln"

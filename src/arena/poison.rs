@@ -26,6 +26,16 @@ pub fn allow_only(block: NonNull<u8>, size: usize, usable: usize) {
     }
 }
 
+/// An allocator that the sanitizer does not know, such as the command's, hands a freed chunk out again as it is.
+#[cfg(address_sanitizer)]
+impl Drop for super::heap::Heap {
+    fn drop(&mut self) {
+        for chunk in self.bump.iter_allocated_chunks() {
+            allow_only(NonNull::from(chunk).cast(), chunk.len(), chunk.len());
+        }
+    }
+}
+
 #[cfg(address_sanitizer)]
 #[test]
 fn a_blocks_end_and_a_freed_block_are_poisoned() {

@@ -1,5 +1,6 @@
 //! Runs the real command in temporary folders.
 
+mod c_reader;
 mod cache;
 #[cfg(unix)]
 mod hazards;

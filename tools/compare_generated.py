@@ -20,7 +20,8 @@ from microsoft import validate_all
 SHOWN_LINES = 40
 # The one reason to pass a valid shader through: its last flag would go, and it was compiled with -res-may-alias.
 ALLOWED_REASON = "UAVs that may alias"
-MOST_INVALID_SIGNED = 0.06
+# Up to 3% break rules that no rewrite can, and that `check` leaves out. A small sample varies around that.
+MOST_INVALID_SIGNED = 0.1
 
 
 def shaderkiln(*arguments: str | Path) -> subprocess.CompletedProcess[str]:

@@ -39,6 +39,9 @@ typedef enum {
 // Options, and memory that is reused from one shader to the next. One thread may use it at a time.
 typedef struct ShaderkilnContext ShaderkilnContext;
 
+// A shader that is ready for permutations. Any number of threads may use it at once, each with its own context.
+typedef struct ShaderkilnOpenShader ShaderkilnOpenShader;
+
 // The commonest options. All zeros is the safe default. This struct never grows: see `shaderkiln_set_option`.
 typedef struct {
     // Pass names with commas between, or "none". Null for the default pipeline.
@@ -89,6 +92,14 @@ typedef struct {
     ShaderkilnCounts after;
 } ShaderkilnResult;
 
+// A value for a field of a constant buffer, or for a placeholder. Both texts are as on the command line.
+typedef struct {
+    // Such as "Options.lights[2].kind", "Radius" or "id:3".
+    const char *name;
+    // Such as "4", "true" or "1,0.5,0.25".
+    const char *value;
+} ShaderkilnValue;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -132,6 +143,30 @@ void shaderkiln_optimize_many(ShaderkilnContext *context,
                               const ShaderkilnBuffer *inputs,
                               size_t count,
                               ShaderkilnResult *results);
+
+// Prepares a shader for permutations, with the context's options, and puts it in `shader`. It keeps nothing of the
+// context or of `data`; free it with `shaderkiln_open_shader_free`. Gives null; or what is wrong, and then `shader`
+// gets null. That text holds until the next call with the same context.
+//
+// # Safety
+// `data` is as for `shaderkiln_optimize`. `shader` is null or points to room for a pointer.
+const char *shaderkiln_prepare(ShaderkilnContext *context,
+                               const uint8_t *data,
+                               size_t size,
+                               ShaderkilnOpenShader **shader);
+
+// Frees a prepared shader. Null is allowed.
+void shaderkiln_open_shader_free(ShaderkilnOpenShader *shader);
+
+// Makes the permutation of `shader` that has these `count` values. The status is `CHANGED`, or else a failure whose
+// output is empty. The options are those that the shader was prepared with.
+//
+// # Safety
+// `values` points to `count` elements, whose strings are null or end in a zero.
+ShaderkilnResult shaderkiln_specialize(ShaderkilnContext *context,
+                                       const ShaderkilnOpenShader *shader,
+                                       const ShaderkilnValue *values,
+                                       size_t count);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -86,6 +86,13 @@ impl Error {
         self
     }
 
+    /// Puts `prefix` before the cause.
+    #[cfg(feature = "batch")]
+    pub(crate) fn prefixed(mut self, prefix: &str) -> Self {
+        self.0.cause.insert_str(0, prefix);
+        self
+    }
+
     /// Turns an offset within a part that starts at `start` into an offset within the whole file.
     #[cold]
     pub(crate) fn within(mut self, start: usize) -> Self {

@@ -14,6 +14,11 @@ for cooker in cooker cooker-shared; do
     diff -r "$SCRATCH/command" "$SCRATCH/$cooker"
 done
 
+"$SHADERKILN" specialize corpora/uber/fog.dxil -o "$SCRATCH/fog" --sets corpora/uber/fog.json --quiet
+"$SCRATCH/build/loader" corpora/uber/fog.dxil "$SCRATCH/low" Steps=1 Shadows=false Dither=false Tint=1,1,1 \
+    -- "$SCRATCH/high" Steps=8 Shadows=true Dither=true Tint=1,0.5,0.25
+for set in low high; do cmp "$SCRATCH/$set" "$SCRATCH/fog/fog.$set.dxil"; done
+
 same_as_command() {
     local folder=$1
     shift

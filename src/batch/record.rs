@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::CHANGED_WHILE_READ;
 use super::input::{Input, View};
 use super::walk::Entry;
+use super::{Baked, CHANGED_WHILE_READ};
 use crate::{Counts, ErrorKind, Hashes, Info, MAX_SHADER_BYTES, Optimized, Outcome, Place, Signature, Timing, Verdict};
 
 const LEFT_OUT: &str = "a PDB, which --strip debug leaves out";
@@ -33,6 +33,8 @@ pub struct Record {
     pub timings: Vec<Timing>,
     /// What the input holds, if that was asked for and it is a shader.
     pub info: Option<Box<Info>>,
+    /// Which of its input's outputs this is.
+    pub(super) variant: usize,
     /// Equal for inputs with the same contents, in a run that is timed.
     pub(super) key: Option<u128>,
     /// A hash of the output, in a run that prunes.
@@ -57,6 +59,9 @@ pub struct Facts {
     pub not_judged: Option<Cow<'static, str>>,
     /// Whether the input's digest matched nothing, and was replaced.
     pub wrong_digest: bool,
+    /// What is known of it as a permutation, if it is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baked: Option<Box<Baked>>,
 }
 
 /// The outcome of a file.
@@ -148,6 +153,7 @@ impl Record {
             failure: None,
             timings: Vec::new(),
             info: None,
+            variant: input.found.variant,
             key: None,
             output_fingerprint: None,
         }
@@ -244,6 +250,7 @@ impl Facts {
         self.wrong_digest = optimized.outcome == Outcome::Changed && statistics.old_signature == Some(Signature::Wrong);
         self.before = side(statistics.before, statistics.old_hashes, self.before.bytes);
         self.after = side(statistics.after, statistics.new_hashes, optimized.bytes.len() as u64);
+        self.baked = Baked::of(optimized);
         self.verified = statistics.verdict == Some(Verdict::Verified);
         if let Some(Verdict::NotJudged(reason)) = &statistics.verdict {
             self.not_judged = Some(reason.clone());

@@ -40,6 +40,7 @@ pub struct Report {
 
 struct Row {
     input: Box<str>,
+    variant: usize,
     /// Equal for shaders with the same contents.
     key: Option<u128>,
     bytes: u64,
@@ -100,6 +101,7 @@ impl Report {
         let key = record.key.filter(|_| record.is_of_a_shader() && facts.status != Status::Failed);
         self.rows.push(Row {
             input: input.into(),
+            variant: record.variant,
             key,
             bytes: facts.before.bytes,
             offset: self.spooled,
@@ -111,7 +113,7 @@ impl Report {
 
     /// Writes the report, with its files in the order of their names.
     pub fn finish(mut self, options: &Options, summary: &Summary) -> Result<(), Error> {
-        self.rows.sort_by(|a, b| a.input.cmp(&b.input));
+        self.rows.sort_by(|a, b| (&a.input, a.variant).cmp(&(&b.input, b.variant)));
         let originals = originals(&self.rows);
         for (row, _) in self.rows.iter().zip(&originals).filter(|(_, original)| original.is_some()) {
             self.census.duplicates.add(row.bytes);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Origin, Record, Side, Status};
+use super::{Origin, Permutations, Record, Side, Status};
 use crate::Timing;
 
 /// The totals of a run.
@@ -41,6 +41,9 @@ pub struct Summary {
     /// The steps, if they were timed, in the order of their first use. What they removed adds up to what the shaders
     /// lost: a step named `cache` stands for the results that came from there.
     pub steps: Vec<StepTotal>,
+    /// What a run that specializes says of its permutations.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub permutations: Option<Permutations>,
     /// The number of threads.
     pub threads: usize,
     /// The wall time.

@@ -4,10 +4,13 @@
 //!
 //! The structs never change, since callers allocate them. A new option gets a name for `shaderkiln_set_option`.
 
+mod specialize;
+
 use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{ptr, slice};
 
+pub use self::specialize::*;
 use crate::shader::parse_switch;
 use crate::{Counts, Emit, Error, ErrorKind, Optimized, Optimizer, Options, Outcome, Result, Signature};
 

@@ -86,3 +86,37 @@ pub unsafe extern "C" fn shaderkiln_specialize(
     });
     catch_unwind(work).unwrap_or(ShaderkilnResult::failed(ShaderkilnStatus::Internal, nothing, PANICKED.as_ptr()))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CStr;
+
+    use super::*;
+    use crate::capi::shaderkiln_context_new;
+    use crate::{Optimizer, Options};
+
+    #[test]
+    fn c_gives_the_bytes_that_rust_gives_and_a_failure_gives_none() {
+        let fog = include_bytes!("../../corpora/uber/fog.dxil");
+        let (mut optimizer, mut context, mut shader) = (Optimizer::new(), shaderkiln_context_new(), ptr::null_mut());
+        let open = optimizer.prepare(fog, &Options::default()).unwrap();
+        let expected = optimizer.specialize(open.permutation().set("Steps", 2).unwrap()).unwrap().bytes;
+        let [right, wrong, null] = [c"Steps".as_ptr(), c"Step".as_ptr(), ptr::null()]
+            .map(|name| ShaderkilnValue { name, value: c"2".as_ptr() });
+        // SAFETY: the inputs are slices and C strings, and each result is read before the context's next call.
+        unsafe {
+            assert!(
+                !shaderkiln_prepare(Some(&mut context), fog.as_ptr(), 100, &mut shader).is_null() && shader.is_null()
+            );
+            assert!(shaderkiln_prepare(Some(&mut context), fog.as_ptr(), fog.len(), &mut shader).is_null());
+            let result = shaderkiln_specialize(Some(&mut context), shader.as_ref(), &right, 1);
+            assert_eq!(slice::from_raw_parts(result.output.data, result.output.size), expected);
+            for (value, message) in [(wrong, "Options.Steps"), (null, "null")] {
+                let result = shaderkiln_specialize(Some(&mut context), shader.as_ref(), &value, 1);
+                assert_eq!((result.status, result.output.size), (ShaderkilnStatus::Refused, 0));
+                assert!(CStr::from_ptr(result.message).to_string_lossy().contains(message));
+            }
+            shaderkiln_open_shader_free(Some(Box::from_raw(shader)));
+        }
+    }
+}

@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args, Parser, ValueEnum, ValueHint};
 use shaderkiln::batch::{Glob, ReportFormat, Shard};
 use shaderkiln::{Emit, Options, Pass, Passes, Strip};
 
-use super::pack;
+use super::{pack, specialize};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,6 +34,9 @@ pub enum Command {
     /// Optimize shaders. What is no shader, or cannot be rewritten safely, is copied
     #[command(after_help = OPT_EXAMPLES)]
     Opt(Box<Opt>),
+    /// Bake values into shaders whose options are fields of a constant buffer, or placeholders
+    #[command(after_help = specialize::EXAMPLES)]
+    Specialize(Box<specialize::Specialize>),
     /// Store files in one small archive, from which a game can take any shader. Changes no byte of them
     #[command(after_help = pack::PACK_EXAMPLES)]
     Pack(pack::Pack),
@@ -93,7 +96,7 @@ pub struct Opt {
     #[arg(short, long, value_name = "OUT", group = "destination")]
     pub output: Option<PathBuf>,
     /// Replace each shader that changes
-    #[arg(long, group = "destination")]
+    #[arg(long, group = "destination", conflicts_with_all = ["depfile", "prune"])]
     pub in_place: bool,
     /// Print the IR to standard error after each step of these passes that changes it; or after all
     #[arg(long, value_name = "LIST", value_parser = pass_list, conflicts_with = "in_place")]
@@ -178,13 +181,13 @@ pub struct Cooking {
     #[arg(long, value_name = "SIZE", default_value = "2GiB", requires = "cache", value_parser = size)]
     pub cache_size: u64,
     /// Write what was read as a rule for Make or Ninja
-    #[arg(long, value_name = "FILE", conflicts_with = "in_place")]
+    #[arg(long, value_name = "FILE")]
     pub depfile: Option<PathBuf>,
     /// The target of that rule [default: OUT]
     #[arg(long, value_name = "FILE", requires = "depfile")]
     pub depfile_target: Option<PathBuf>,
     /// Remove what earlier runs with --prune wrote to OUT, if its input has gone
-    #[arg(long, conflicts_with = "in_place")]
+    #[arg(long)]
     pub prune: bool,
     /// Optimize identical shaders again, as a benchmark should
     #[arg(long)]

@@ -113,7 +113,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// A word that a shell passes on as it is.
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     let plain = |c: char| c.is_alphanumeric() || "-_.,/:".contains(c) || (cfg!(windows) && c == '\\');
     if word.chars().all(plain) {
         return word.to_owned();

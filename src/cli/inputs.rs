@@ -57,14 +57,19 @@ pub fn read_standard_input() -> Result<Vec<u8>, Error> {
     Err(Error::Io { path: "-".into(), source })
 }
 
-/// A path on each line, perhaps in double quotes. UTF-8, or the UTF-16 that Windows PowerShell writes.
-fn read_list(list: &Path) -> io::Result<Vec<PathBuf>> {
-    let bytes = std::fs::read(list)?;
+/// A file in UTF-8, or in the UTF-16 that Windows PowerShell writes.
+pub fn read_text(file: &Path) -> io::Result<String> {
+    let bytes = std::fs::read(file)?;
     let text = match bytes.strip_prefix(b"\xff\xfe").map(<[u8]>::as_chunks) {
         Some((units, _)) => String::from_utf16(&Vec::from_iter(units.iter().copied().map(u16::from_le_bytes))).ok(),
         None => String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')),
     };
-    let text = text.ok_or_else(|| io::Error::other("it is not text in UTF-8"))?;
+    text.ok_or_else(|| io::Error::other("it is not text in UTF-8"))
+}
+
+/// A path on each line, perhaps in double quotes.
+fn read_list(list: &Path) -> io::Result<Vec<PathBuf>> {
+    let text = read_text(list)?;
     let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
     Ok(lines
         .map(|line| line.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(line).into())

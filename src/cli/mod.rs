@@ -6,6 +6,7 @@ mod inputs;
 mod manual;
 mod opt;
 mod pack;
+mod specialize;
 mod tables;
 
 use std::num::NonZero;
@@ -66,6 +67,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<Exit, Error> {
     let text = match command {
         Command::Opt(args) => return opt::run(*args),
+        Command::Specialize(args) => return specialize::run(*args),
         Command::Pack(args) => return pack::pack(args),
         Command::Unpack(args) => return pack::unpack(args),
         Command::Dis { file } => return disassemble(&file),

@@ -4,6 +4,7 @@
 //! that the [`Summary`] is updated, which is all that the container repeats of the code. Last, [`validate`] checks the
 //! module and the summary, as Microsoft's validator would before it signs.
 
+pub mod constant_buffers;
 mod description;
 mod flags;
 mod hazards;

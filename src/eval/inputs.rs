@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 
 use super::cell::mix;
+use crate::dxil::constant_buffers::Contents;
 use crate::ir::{Body, DxOp, Module, Op, Scalar, Table, Types, Value};
 use crate::semantics::{from_f64, to_f64};
 
@@ -39,6 +40,8 @@ impl Landmarks {
 pub struct Inputs<'l> {
     seed: u64,
     landmarks: &'l Landmarks,
+    /// The bits of constant buffers that are the same in every run.
+    pub given: &'l Contents,
     /// Of 64 values, how many are extremes or random bits. Those make loops endless, so most runs have few.
     wildness: u64,
     /// Of 64 values, how many are landmarks.
@@ -54,9 +57,9 @@ pub struct Inputs<'l> {
 
 impl<'l> Inputs<'l> {
     /// Inputs that wait for their first [`restart`](Self::restart).
-    pub fn new(landmarks: &'l Landmarks) -> Self {
+    pub fn new(landmarks: &'l Landmarks, given: &'l Contents) -> Self {
         let drawn = HashMap::default();
-        Self { seed: 0, landmarks, wildness: 0, boldness: 0, least: 0, span: 1, floats: (0.0, 1.0), drawn }
+        Self { seed: 0, landmarks, given, wildness: 0, boldness: 0, least: 0, span: 1, floats: (0.0, 1.0), drawn }
     }
 
     /// Forgets the last run, and draws the manner of the next.

@@ -22,6 +22,7 @@ mod trace;
 
 use foldhash::HashMap;
 
+use crate::dxil::constant_buffers::Contents;
 use crate::ir::Module;
 use cell::{Taint, mix};
 use inputs::{Inputs, Landmarks};
@@ -66,6 +67,15 @@ pub fn compare(before: &Module<'_>, after: &Module<'_>, seed: u64) -> Comparison
 
 /// [`compare`], with another effort.
 pub fn compare_with(before: &Module<'_>, after: &Module<'_>, seed: u64, effort: Effort) -> Comparison {
+    compare_all(before, after, seed, effort, &Contents::default())
+}
+
+/// [`compare`], where the constant buffers of both modules hold `given`.
+pub fn compare_given(before: &Module<'_>, after: &Module<'_>, seed: u64, given: &Contents) -> Comparison {
+    compare_all(before, after, seed, Effort::FULL, given)
+}
+
+fn compare_all(before: &Module<'_>, after: &Module<'_>, seed: u64, effort: Effort, given: &Contents) -> Comparison {
     let (plain_before, plain_after) = match (spirv::expand(before), spirv::expand(after)) {
         (Ok(before), Ok(after)) => (before, after),
         (Err(_), _) => return Comparison::NotJudged("it has a SPIR-V intrinsic in a form that is not known"),
@@ -85,7 +95,7 @@ pub fn compare_with(before: &Module<'_>, after: &Module<'_>, seed: u64, effort: 
     }
     let twins: HashMap<u64, Root<'_>> = after.roots().into_iter().map(|it| (after.keys[it.function], it)).collect();
     let blocks = before.module.bodies.iter().map(|body| body.block_count()).sum();
-    let mut pair = Pair { before: &before, after: &after, landmarks: &landmarks, reached: vec![false; blocks] };
+    let mut pair = Pair { before: &before, after: &after, landmarks: &landmarks, given, reached: vec![false; blocks] };
     let mut verdict = Comparison::Same;
     for root in roots {
         let outcome = match twins.get(&before.keys[root.function]) {
@@ -108,6 +118,7 @@ struct Pair<'m> {
     before: &'m Program<'m>,
     after: &'m Program<'m>,
     landmarks: &'m Landmarks,
+    given: &'m Contents,
     /// The blocks of the first module that some run has reached.
     reached: Vec<bool>,
 }
@@ -122,7 +133,7 @@ impl<'m> Pair<'m> {
         let budget = work + effort.runs * size;
         let mut allowance = budget / 16;
         let (mut verdict, mut work) = (Comparison::NotJudged(Stop::TooLong.reason()), 0);
-        let mut inputs = Inputs::new(self.landmarks);
+        let mut inputs = Inputs::new(self.landmarks, self.given);
         for number in 0..effort.most_runs {
             let is_covered = || !self.reached[own_blocks.clone()].contains(&false);
             let is_done = match verdict {

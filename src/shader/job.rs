@@ -216,22 +216,28 @@ impl<'a> Job<'_, 'a> {
 
     /// Says whether the passes changed anything.
     pub fn run_passes(&mut self, plan: &Plan, module: &mut Module<'a>) -> Result<bool> {
-        let (list, clock) = (self.pass_list(), &mut self.slot.clock);
-        let is_timed = clock.is_running();
-        let mut timer =
-            |passes::StepTime { pass, time, removed, .. }| clock.add(Timing { step: Step::Pass(pass), time, removed });
-        let settings = passes::Settings { parallel: self.parallel, timer: is_timed.then_some(&mut timer) };
-        let changed = catch(|| passes::run(module, list, settings));
-        self.slot.clock.split();
+        let list = self.pass_list();
+        let changed = self.time_passes(|settings| passes::run(module, list, settings));
         if plan.format == Format::Dxil && !module.is_dxil() {
             // A module with nothing of DXIL's in it gets past the SPIR-V passes' own refusal.
             return Err(Error::refused("the passes for SPIR-V cannot take a DXIL container"));
         }
         changed.map_err(|error| self.blame(error))
     }
+
+    /// Calls `run` with the settings by which its passes are timed. A panic becomes an error.
+    pub fn time_passes(&mut self, run: impl FnOnce(passes::Settings<'_>) -> Result<bool>) -> Result<bool> {
+        let (is_timed, clock) = (self.slot.clock.is_running(), &mut self.slot.clock);
+        let mut timer =
+            |passes::StepTime { pass, time, removed, .. }| clock.add(Timing { step: Step::Pass(pass), time, removed });
+        let settings = passes::Settings { parallel: self.parallel, timer: is_timed.then_some(&mut timer) };
+        let changed = catch(|| run(settings));
+        self.slot.clock.split();
+        changed
+    }
 }
 
-fn instruction_count(module: &Module<'_>) -> u64 {
+pub(super) fn instruction_count(module: &Module<'_>) -> u64 {
     module.bodies.iter().map(|body| body.inst_count() as u64).sum()
 }
 

@@ -21,6 +21,7 @@ mod reason;
 mod repack;
 mod signing;
 mod slot;
+mod specialize;
 mod strip;
 mod trace;
 mod upkeep;
@@ -36,6 +37,7 @@ pub(crate) use options::parse_switch;
 pub use options::{Emit, Options, Passes, Strip};
 pub use outcome::{Counts, Hashes, Optimized, Outcome, Statistics, Step, Timing, Verdict};
 pub use reason::Reason;
+pub use specialize::{BufferUse, Field, OpenShader, Permutation, Specialized};
 pub use trace::Snapshot;
 #[cfg(feature = "batch")]
 pub(crate) use wrapped::Found;

@@ -63,7 +63,7 @@ impl Optimizer {
     ) -> impl Iterator<Item = Result<Optimized<'a>>> + use<'a, I> {
         self.run_group(inputs, options, |_, job| job.run());
         self.run_wrappers(inputs, options);
-        self.results(inputs)
+        self.results(inputs.iter().map(AsRef::as_ref))
     }
 
     /// Looks for shaders inside those inputs of the last group that were none.
@@ -86,12 +86,12 @@ impl Optimizer {
     }
 
     /// The results of the last group, whose inputs were these.
-    pub(super) fn results<'a, I: AsRef<[u8]>>(
+    pub(super) fn results<'a, I: IntoIterator<Item = &'a [u8]>>(
         &'a mut self,
-        inputs: &'a [I],
+        inputs: I,
     ) -> impl Iterator<Item = Result<Optimized<'a>>> + use<'a, I> {
         let outputs = &self.outputs;
-        self.slots.iter_mut().zip(inputs).map(move |(slot, input)| slot.result(input.as_ref(), outputs))
+        self.slots.iter_mut().zip(inputs).map(move |(slot, input)| slot.result(input, outputs))
     }
 
     /// Makes one output for each of `inputs`, by calling `work` with its index and its job. Checks the digests before

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-use super::{Digest, Pass, Reason, Signature};
+use super::{Digest, Pass, Reason, Signature, Specialized};
 
 /// A shader after [`Optimizer::optimize`](crate::Optimizer::optimize).
 #[derive(Clone, Debug)]
@@ -54,6 +54,8 @@ pub struct Statistics {
     pub code_kept: Option<Reason>,
     /// What the input's digest said, if it is a container.
     pub old_signature: Option<Signature>,
+    /// What a permutation still reads, and what it has lost.
+    pub specialized: Option<Specialized>,
 }
 
 /// The size of a shader. Code that was not read counts as no instructions.
@@ -108,6 +110,8 @@ pub enum Step {
     Read,
     /// Removing debug info or reflection from within the module.
     Strip,
+    /// Putting a permutation's values into the code.
+    Specialize,
     /// A pass, over all of its runs.
     Pass(Pass),
     /// Bringing declarations, flags and parts up to date.
@@ -128,6 +132,7 @@ impl Step {
         match self {
             Self::Read => "read",
             Self::Strip => "strip",
+            Self::Specialize => "specialize",
             Self::Pass(pass) => pass.name(),
             Self::Upkeep => "upkeep",
             Self::Check => "check",

@@ -45,6 +45,6 @@ impl Optimizer {
             }
             Ok(Outcome::Unchanged)
         });
-        self.results(&[input]).try_for_each(|result| result.map(drop))
+        self.results([input]).try_for_each(|result| result.map(drop))
     }
 }

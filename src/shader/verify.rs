@@ -10,7 +10,8 @@ use crate::ir::Module;
 use crate::{Error, ErrorKind, Result, analysis, passes};
 
 /// The inputs of every verification are drawn from this, so that a run can be repeated.
-const SEED: u64 = 1;
+pub(super) const SEED: u64 = 1;
+pub(super) const DXBC_IS_NOT_RUN: &str = "DXBC is not run, only what it is converted to";
 
 impl<'a> Job<'_, 'a> {
     /// Reads the output back and judges it, so that upkeep and the writer are judged too.
@@ -24,7 +25,7 @@ impl<'a> Job<'_, 'a> {
         let verdict = judged.map_err(|error| self.blame(wrong_output(&error)))?;
         self.slot.statistics.verdict = match verdict {
             Some(Verdict::Verified) if self.input.format == Format::Dxbc => {
-                Some(Verdict::NotJudged("DXBC is not run, only what it is converted to".into()))
+                Some(Verdict::NotJudged(DXBC_IS_NOT_RUN.into()))
             }
             verdict => verdict,
         };

@@ -10,6 +10,7 @@ mod pack;
 mod prune;
 mod reports;
 mod secrets;
+mod specialize;
 #[cfg(windows)]
 mod windows;
 

@@ -4,6 +4,7 @@ mod allocations;
 mod policy;
 mod rules;
 mod short_cut;
+mod specialize;
 mod strip;
 mod upkeep;
 mod wrappers;

@@ -2,10 +2,11 @@
 //! with a meaning of their own are named here.
 
 use super::{Frame, Machine, Outcome, Site, Stop};
+use crate::dxil::constant_buffers::Load;
 use crate::dxil::{Properties, ResourceClass};
 use crate::eval::cell::{Cell, Column, LANES, Object, Taint, mix, worst};
 use crate::eval::trace::{Action, Aspect};
-use crate::ir::{DxOp, Effect, Scalar, TypeId};
+use crate::ir::{DxOp, Effect, Op, Scalar, TypeId};
 use crate::semantics;
 
 /// The low bits of a handle say that its resource never changes, and that its loads and stores convert.
@@ -173,7 +174,31 @@ impl<'m> Machine<'m, '_> {
             for lane in site.lanes {
                 frame.set(site.inst, lane, self.stored_patch_constant(frame, site, lane).copied());
             }
+        } else if !self.inputs.given.is_empty() {
+            self.apply_given(frame, site);
         }
+    }
+
+    /// If `site` loads from a constant buffer, puts the bits that are given over those that were drawn.
+    fn apply_given(&self, frame: &mut Frame<'m>, site: Site<'m>) -> Option<()> {
+        let load = Load::of(self.program.module, &self.program.declared, frame.code.body, site.inst)?;
+        let (stored, loaded) = (load.stored_ty.scalar()?, load.ty.scalar()?);
+        let narrowing = if load.ty.is_float() { Op::FpTrunc } else { Op::Trunc };
+        for lane in site.lanes {
+            let buffer = load.origin.buffer(|index| Some(frame.one(index, lane).bits))?;
+            let address = frame.one(load.address, lane).bits as u32;
+            for (member, column) in (0..).zip(frame.of_mut(site.inst)) {
+                let (known, drawn) =
+                    (self.inputs.given.read(buffer, load.start(address, member), load.width()), column.get(lane));
+                let bits = match stored == loaded {
+                    true => drawn.bits & !known.mask | known.bits,
+                    false if known.is_whole => semantics::cast(narrowing, stored, loaded, known.bits)?,
+                    false => drawn.bits,
+                };
+                column.set(lane, Cell { bits, ..drawn });
+            }
+        }
+        Some(())
     }
 
     fn dx_write(&mut self, frame: &mut Frame<'m>, site: Site<'m>, lane: usize, op: DxOp, overload: Scalar) -> Outcome {

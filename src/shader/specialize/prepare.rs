@@ -47,7 +47,7 @@ impl Optimizer {
             set_digest(&mut prepared, Digest([0; 16]));
         }
         let passes = match &options.passes {
-            Passes::Default => Pass::DEFAULT.to_vec(),
+            Passes::Default => vec![Pass::DEFAULT_WITH_UNROLLING],
             Passes::List(list) => list.clone(),
         };
         Ok(OpenShader {

@@ -1,4 +1,5 @@
-# A cooker in C++, linked once with the shared library and once with the static one.
+# A cooker in C++, linked once with the shared library and once with the static one; and a loader that makes
+# permutations, as a game would.
 #
 #     cmake -S tools/cook/cmake -B build && cmake --build build
 #     build/cooker corpora/samples cooked
@@ -32,16 +33,17 @@ set_target_properties(shaderkiln::shared PROPERTIES
 add_library(shaderkiln::static STATIC IMPORTED)
 set_target_properties(shaderkiln::static PROPERTIES IMPORTED_LOCATION "${static}" INTERFACE_LINK_LIBRARIES "${system}")
 
-function(add_cooker name library)
-    add_executable(${name} cooker.cpp)
+function(add_example name source library)
+    add_executable(${name} ${source})
     add_dependencies(${name} shaderkiln)
     target_compile_features(${name} PRIVATE cxx_std_17)
     target_include_directories(${name} PRIVATE "${root}/include")
     target_link_libraries(${name} PRIVATE ${library} Threads::Threads)
 endfunction()
 
-add_cooker(cooker shaderkiln::static)
-add_cooker(cooker-shared shaderkiln::shared)
+add_example(cooker cooker.cpp shaderkiln::static)
+add_example(cooker-shared cooker.cpp shaderkiln::shared)
+add_example(loader loader.cpp shaderkiln::shared)
 
 # The game that reads what was cooked and packed.
 add_subdirectory(../../pack game EXCLUDE_FROM_ALL)

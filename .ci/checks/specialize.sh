@@ -1,0 +1,23 @@
+#!/bin/bash
+# Permutations: the judge and Microsoft's validator on named, random and extreme sets; their code beside DXC's; and
+# every kind of field in each shader model.
+set -euo pipefail
+. .ci/microsoft.sh
+use_dxc
+judge="$SHARED/judge/judge" uber="$SHARED/corpus/uber"
+
+tools/compare_specialize.py "$SHADERKILN" "$judge" "$uber" "$SCRATCH/uber" --random 250
+tools/time_specialize.py "$SHADERKILN" "$judge" "$uber" --runs 1 --at-most 1.15 1.3
+
+mkdir "$SCRATCH/open"
+for profile in cs_6_{0..9} lib_6_{3..9}; do
+    job="compile corpora/uber/fields.hlsl '$SCRATCH/open/$profile"
+    # The packaged compiler is older than validator 1.10's release, and for that version writes experimental tables.
+    flags="-T $profile -no-warnings -validator-version 1.9"
+    echo "$job.dxil' $flags"
+    echo "$job-od.dxil' $flags -Od -Zi -Qembed_debug"
+    [ "${profile##*_}" -lt 2 ] || echo "$job-16.dxil' $flags -enable-16bit-types"
+done | dxc_jobs
+"$SHADERKILN" specialize "$SCRATCH/open" -o "$SCRATCH/fields" --sets corpora/uber/fields.json --verify >"$SCRATCH/log"
+grep "not judged" "$SCRATCH/log" && fail "a permutation was not verified"
+find "$SCRATCH/fields" -type f -printf "validate '%p'\n" | dxc_jobs

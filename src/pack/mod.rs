@@ -30,6 +30,8 @@ mod index;
 mod rows;
 mod table;
 mod template;
+#[cfg(all(test, feature = "batch"))]
+mod tests;
 mod volume;
 #[cfg(feature = "batch")]
 pub mod write;

@@ -59,6 +59,20 @@ fn each_kind_of_shader_is_modelled_and_comes_back() {
 }
 
 #[test]
+fn the_optimizer_writes_constants_in_the_order_that_need_not_be_stored() {
+    let before =
+        Vec::from_iter(samples().into_iter().filter(|(name, _)| name.starts_with(b"dxil/blur_") && name.len() == 16));
+    let options = crate::Options { emit: crate::Emit::Bitcode, ..crate::Options::default() };
+    for (_, shader) in &before {
+        let bitcode = crate::Optimizer::new().optimize(shader, &options).unwrap().bytes.to_vec();
+        assert_eq!(write::listed_constants(&bitcode), Some(0));
+    }
+    assert_eq!(before.len(), 4);
+    let older_writer = samples().into_iter().find(|(name, _)| name == b"dxil/skin_vs.dxil").unwrap();
+    assert!(write::listed_constants(&older_writer.1) > Some(0));
+}
+
+#[test]
 fn the_bytes_depend_on_neither_the_threads_nor_the_order() {
     let on = |threads, files: &Files| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

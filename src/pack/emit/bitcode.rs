@@ -46,12 +46,15 @@ pub struct Numbering {
 }
 
 impl Numbering {
+    pub fn clear(&mut self) {
+        self.undefine(0);
+        self.lists.iter_mut().chain([&mut self.attachments]).for_each(Vec::clear);
+        (self.next, self.module_defined, self.first_value, self.first_metadata) = Default::default();
+    }
+
     /// Numbers what the rows from `row` to the first function define.
     pub fn number_module(&mut self, walk: &mut Walk, row: usize, numbers: &mut Numbers) -> Result<()> {
-        self.undefine(0);
-        self.use_counts.resize(self.use_counts.len().max(walk.programs.len()), 0);
-        self.lists.iter_mut().for_each(Vec::clear);
-        self.next = [0; SPACES.len()];
+        self.clear();
         let is_sorted = self.scan(walk, row, numbers)?;
         self.first_value = self.number_constants(walk.programs, is_sorted, self.next[SYMBOLS], numbers);
         (self.module_defined, self.first_metadata) = (self.defined.len(), self.next[METADATA]);
@@ -62,7 +65,6 @@ impl Numbering {
     /// Numbers what the function at `row` defines, but for the results of its instructions.
     pub fn number_function(&mut self, walk: &mut Walk, row: usize, numbers: &mut Numbers) -> Result<()> {
         self.undefine(self.module_defined);
-        self.use_counts.resize(self.use_counts.len().max(walk.programs.len()), 0);
         self.lists[CONSTANTS].clear();
         self.next[METADATA] = self.first_metadata;
         let is_sorted = self.scan(walk, row, numbers)?;
@@ -82,6 +84,7 @@ impl Numbering {
 
     /// Defines what the rows after `start` use, up to the next function or part. Says whether the constants are sorted.
     fn scan(&mut self, walk: &mut Walk, start: usize, numbers: &mut Numbers) -> Result<bool> {
+        self.use_counts.resize(self.use_counts.len().max(walk.programs.len()), 0);
         self.attachments.clear();
         self.arguments.clear();
         self.forward_values.clear();
@@ -89,11 +92,14 @@ impl Numbering {
         let (mut values, mut blocks, mut is_sorted) = (0_u32, 0_u32, false);
         loop {
             let (program, cell) = (walk.program(row)?, numbers.first_token + row);
+            if matches!(program.kind, Kind::Value | Kind::Effect) {
+                values += u32::from(program.kind == Kind::Value);
+                self.use_all(walk, program, numbers)?;
+                (last_row, row) = (row, row + program.len as usize);
+                continue;
+            }
             match program.kind {
-                Kind::Value | Kind::Effect | Kind::Record | Kind::Attachment => {
-                    values += u32::from(program.kind == Kind::Value);
-                    self.use_all(walk, program, numbers)?;
-                }
+                Kind::Record | Kind::Attachment => self.use_all(walk, program, numbers)?,
                 Kind::Function | Kind::Bitcode | Kind::Part | Kind::EndContainer | Kind::End => break,
                 Kind::Label => blocks += 1,
                 Kind::Argument => self.arguments.push(cell),

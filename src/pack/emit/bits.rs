@@ -34,8 +34,8 @@ impl<'o> Bits<'o> {
     #[inline(always)]
     pub fn put(&mut self, bits: u64, width: u32) {
         let (word, filled) = (self.pending | bits << self.pending_len, self.pending_len + width);
-        match self.out.get_mut(self.len..self.len + 8) {
-            Some(room) => room.copy_from_slice(&word.to_le_bytes()),
+        match self.out.get_mut(self.len..).and_then(<[u8]>::first_chunk_mut) {
+            Some(room) => *room = word.to_le_bytes(),
             None => store_last(self.out, self.len, word),
         }
         self.len += filled as usize / 8;

@@ -95,6 +95,10 @@ impl Emitter {
         numbers.first_token = cell_of(programs.len() as u32);
         numbers.cells.resize(numbers.cells.len().max(numbers.first_token + rows.tokens.len()), 0);
         numbers.late.clear();
+        numbers.index_widths.fill(1);
+        // What the last file left may be of another volume.
+        self.bitcode.clear();
+        self.spirv.clear();
         self.blocks.clear();
         let size = out.len();
         let walk = Walk { programs, tokens: rows.tokens, work_left: (size + 64).saturating_mul(WORK_PER_BYTE) };
@@ -224,7 +228,7 @@ impl File<'_> {
             }
             Kind::Deflated => self.out.fill(|room| inflate(&mut self.rows.own_bytes, room))?,
             Kind::Bitcode => {
-                numbers.index_widths = program.argument.to_le_bytes().map(|width| width.min(32));
+                numbers.index_widths = program.argument.to_le_bytes().map(|width| width.clamp(1, 32));
                 self.origin = self.out.len();
                 bitcode.number_module(&mut self.walk, row, numbers)?;
                 self.fields(program, row);

@@ -38,13 +38,13 @@ impl Program {
 }
 
 /// How the number in a hole is written.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Writing {
     /// Not at all: the hole only carries more bits than the one before has room for.
     Nothing,
-    Vbr6,
     Fixed,
     Index,
+    Vbr6,
     Vbr,
     Signed,
     Late,
@@ -270,31 +270,29 @@ impl Programs {
     pub fn write(&self, program: &Program, row: usize, values: &mut Values, out: &mut Bits) {
         out.put(program.head, program.head_len.into());
         for hole in &self.holes[program.holes.start as usize..program.holes.end as usize] {
-            let (bits, width) = match hole.writing {
-                Writing::Nothing => (0, 0),
-                Writing::Vbr6 if let Some(&short) = SHORT_VBR6.get(values.number(hole, row) as usize) => {
-                    (u64::from(short >> 8), short & 0xff)
-                }
-                Writing::Fixed => (values.number(hole, row) & ((1 << hole.width) - 1), hole.width.into()),
-                Writing::Index => {
-                    let width = values.index_widths[usize::from(hole.width) % INDEX_WIDTHS];
-                    (values.number(hole, row) & ((1 << width) - 1), width.into())
-                }
-                Writing::Vbr6 | Writing::Vbr => {
-                    vbr(values.number(hole, row), hole.width.into(), |chunk, width| out.put(chunk, width));
-                    (0, 0)
-                }
-                Writing::Signed => {
-                    let number = values.number(hole, row) as i32;
-                    let rotated = u64::from(number.unsigned_abs()) << 1 | u64::from(number < 0);
-                    vbr(rotated, hole.width.into(), |chunk, width| out.put(chunk, width));
-                    (0, 0)
-                }
-                Writing::Late => {
-                    let cell = values.cell(hole, row);
-                    values.late.push((out.len(), cell));
-                    (0, 32)
-                }
+            // These few tests are predicted better than a jump through a table is.
+            if hole.writing == Writing::Nothing {
+                out.put(hole.tail, hole.tail_len.into());
+                continue;
+            }
+            let number = values.number(hole, row);
+            let (bits, width) = if hole.writing == Writing::Vbr6
+                && let Some(&short) = SHORT_VBR6.get(number as usize)
+            {
+                (u64::from(short >> 8), short & 0xff)
+            } else if hole.writing <= Writing::Index {
+                let shared = values.index_widths[usize::from(hole.width) % INDEX_WIDTHS];
+                let width = if hole.writing == Writing::Index { shared } else { hole.width };
+                (number & ((1 << width) - 1), width.into())
+            } else if hole.writing == Writing::Late {
+                let cell = values.cell(hole, row);
+                values.late.push((out.len(), cell));
+                (0, 32)
+            } else {
+                let rotated = u64::from((number as i32).unsigned_abs()) << 1 | number >> 31;
+                let number = if hole.writing == Writing::Signed { rotated } else { number };
+                vbr(number, hole.width.into(), |chunk, width| out.put(chunk, width));
+                (0, 0)
             };
             out.put(bits | hole.tail << width, width + u32::from(hole.tail_len));
         }

@@ -7,6 +7,7 @@
 use super::program::{Numbers, OWN, Program, cell_of};
 use super::{Deferred, Walk};
 use crate::pack::error::{Error, Result, ensure};
+use crate::pack::rows::MAX_TOKENS;
 use crate::pack::template::{Kind, Register};
 
 /// The list is a ring through this cell.
@@ -45,7 +46,9 @@ pub struct Numbering {
 impl Numbering {
     /// Numbers the module from `row` to the next, or to the end of the file.
     pub fn number(&mut self, walk: &mut Walk, row: usize, numbers: &mut Numbers) -> Result<()> {
-        self.clear(numbers.cells.len());
+        self.clear();
+        self.nodes.resize(self.nodes.len().max(numbers.cells.len()), Node::default());
+        self.nodes[HEAD].is_listed = true;
         self.scan(walk, row, numbers.first_token)?;
         let (mut cell, mut id) = (self.nodes[HEAD].next as usize, 0_u32);
         while cell != HEAD {
@@ -62,13 +65,11 @@ impl Numbering {
         Ok(())
     }
 
-    fn clear(&mut self, cells: usize) {
-        self.nodes.resize(self.nodes.len().max(cells), Node::default());
+    pub fn clear(&mut self) {
         let mut cell = HEAD;
-        while self.nodes[cell].is_listed {
-            cell = std::mem::take(&mut self.nodes[cell]).next as usize;
+        while let Some(node) = self.nodes.get_mut(cell).filter(|node| node.is_listed) {
+            cell = std::mem::take(node).next as usize;
         }
-        self.nodes[HEAD].is_listed = true;
         (self.cursor, self.last_cursor, self.last_label, self.has_sought, self.gap) = (HEAD, HEAD, None, false, 0);
         self.sections.iter_mut().for_each(Vec::clear);
         self.run_ends = [0; SECTIONS.len()];
@@ -139,7 +140,7 @@ impl Numbering {
             }
             _ => self.defer(program, template, owner),
         }
-        Ok(())
+        ensure(self.sections.iter().all(|section| section.len() <= MAX_TOKENS))
     }
 
     fn defer(&mut self, program: &Program, template: u32, subject: usize) {

@@ -4,7 +4,7 @@ use crate::pack::template::Token;
 
 /// No search looks at more items than this.
 pub const REACH: usize = 1 << 15;
-const CHUNK: usize = 32;
+const CHUNK: usize = 16;
 
 #[inline]
 pub fn count<T: Copy + PartialEq>(items: &[T], wanted: T) -> usize {
@@ -27,11 +27,7 @@ pub fn nth<T: Copy + PartialEq>(items: &[T], wanted: T, mut rank: usize) -> Opti
 pub fn nth_back<T: Copy + PartialEq>(items: &[T], wanted: T, mut rank: usize) -> Option<usize> {
     let (first, mut end) = (items.len().saturating_sub(REACH), items.len());
     for chunk in items[first..].as_rchunks::<CHUNK>().1.iter().rev() {
-        let mut found = chunk.iter().enumerate().fold(0, |found, (at, &item)| found | u32::from(item == wanted) << at);
-        let Some(left) = rank.checked_sub(found.count_ones() as usize) else {
-            (0..rank).for_each(|_| found ^= 1 << found.ilog2());
-            return Some(end - CHUNK + found.ilog2() as usize);
-        };
+        let Some(left) = rank.checked_sub(count(chunk, wanted)) else { break };
         (rank, end) = (left, end - CHUNK);
     }
     (first..end).rev().filter(|&index| items[index] == wanted).nth(rank)

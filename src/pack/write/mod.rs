@@ -96,3 +96,12 @@ where
 {
     pack(files, base, &|_| true)
 }
+
+/// How many constants of a shader need rows of their own, for not being in LLVM's order.
+#[cfg(test)]
+pub(super) fn listed_constants(file: &[u8]) -> Option<usize> {
+    use super::template::Kind;
+    let shader = front::convert(file)?;
+    let kinds = shader.tokens.iter().filter(|token| token.is_row()).map(|row| shader.table.get(row.template()).kind);
+    Some(kinds.filter(|kind| matches!(kind, Kind::Constant | Kind::Integer)).count())
+}

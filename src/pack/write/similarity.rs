@@ -21,7 +21,7 @@ const RESIDENT_TOKENS: std::ops::RangeInclusive<usize> = 1 << 16..=1 << 20;
 /// How many ancestors a file of an archive has to have decoded. Files of patches may have more.
 const DEPTH: usize = 2;
 /// Each costs a reader time. So a parent that is not resident must bring at least this share of itself, for each level.
-const PAYING_SHARE: usize = 4;
+const PAYING_SHARE: usize = 6;
 /// How much more a shared shingle counts if no resident has it.
 const UNCOVERED_WEIGHT: u32 = 4;
 /// Only this many of the latest files with a shingle are found through it, which keeps the time linear.

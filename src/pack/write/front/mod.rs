@@ -9,9 +9,12 @@ mod dxbc;
 mod parts;
 mod spirv;
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use self::bitcode::Order;
 use self::builder::{Builder, Draft, WORD};
 use super::sizes::Section;
+use crate::arena::Exhausted;
 use crate::formats::container::{self, Container, Part, Program, tag};
 use crate::formats::wrappers::find_containers;
 use crate::pack::emit::PROGRAM_HEADER_BYTES;
@@ -48,7 +51,11 @@ pub fn convert(file: &[u8]) -> Option<Shader> {
     // Nearly always the first guess holds, and one check of the whole file is enough.
     [false, true].into_iter().find_map(|checks_modules| {
         let mut converter = Converter { builder: Builder::default(), spans: Vec::new(), checks_modules };
-        converter.file(file)?;
+        // A module can say so much in few bits that reading it would pass the limit of its arena.
+        match catch_unwind(AssertUnwindSafe(|| converter.file(file))) {
+            Err(panic) if !panic.is::<Exhausted>() => resume_unwind(panic),
+            result => result.ok()??,
+        }
         let Converter { mut builder, spans, .. } = converter;
         builder.plain_row(Kind::End, 0, &[]);
         builder.gives(0..builder.tokens.len(), digest_of(file).as_ref(), file).then(|| {

@@ -7,13 +7,14 @@ use super::deflate::inflate;
 use super::emit::{Emitter, Rows};
 use super::error::{Error, Result, ensure};
 use super::index::{Content, Index, Place};
+use super::sort::sort_by_key;
 use super::volume::{Lineage, Volume};
 
 /// An archive with its patches, over bytes that the caller keeps. Threads can share it.
 pub struct Archive<'a> {
     pub(super) index: Arc<Index<'a>>,
     volumes: Vec<OnceLock<Result<Volume>>>,
-    /// The entries that have a digest, in the order of those.
+    /// The entries that have a digest, in the order of its first half.
     by_digest: OnceLock<Vec<u32>>,
 }
 
@@ -85,14 +86,18 @@ impl<'a> Archive<'a> {
 
     /// The first entry that is a DXIL or DXBC container with this digest in its header.
     pub fn find_digest(&self, digest: &[u8; 16]) -> Option<Entry<'_>> {
-        let digest_at = |position: &u32| self.entry(*position as usize).and_then(Entry::digest);
+        let entry_at = |position: &u32| Entry { index: &self.index, position: *position as usize };
+        let key_of = |digest: &[u8; 16]| u128::from_le_bytes(*digest) as u64;
+        let key = |position: &u32| entry_at(position).digest().map_or(0, key_of);
         let sorted = self.by_digest.get_or_init(|| {
-            let mut positions = Vec::from_iter((0..self.entries().len() as u32).filter(|it| digest_at(it).is_some()));
-            positions.sort_by_key(digest_at);
+            let mut positions = Vec::from_iter(0..self.entries().len() as u32);
+            positions.retain(|position| entry_at(position).digest().is_some());
+            sort_by_key(&mut positions, key);
             positions
         });
-        let first = sorted.get(sorted.partition_point(|position| digest_at(position) < Some(digest)))?;
-        self.entry(*first as usize).filter(|entry| entry.digest() == Some(digest))
+        let from_first = &sorted[sorted.partition_point(|position| key(position) < key_of(digest))..];
+        let alike = from_first.iter().take_while(|position| key(position) == key_of(digest));
+        alike.map(entry_at).find(|entry| entry.digest() == Some(digest))
     }
 
     /// A decoder for this archive.

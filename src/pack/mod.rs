@@ -28,6 +28,7 @@ mod emit;
 mod error;
 mod index;
 mod rows;
+mod sort;
 mod table;
 mod template;
 #[cfg(all(test, feature = "batch"))]

@@ -255,6 +255,7 @@ impl Table {
         &self.fields[start as usize..end as usize]
     }
 
+    #[cfg(feature = "batch")]
     pub fn field_count(&self) -> usize {
         self.fields.len()
     }

@@ -23,7 +23,7 @@ fn a_folder_comes_back_byte_for_byte() {
     site.run("unpack a.kiln -o out", 0);
     assert!(site.tree("out") == site.tree("in") && site.path("out/nothing/here").is_dir());
     site.run("unpack a.kiln -o some --include blur.*", 0);
-    assert_eq!(site.names("some"), ["dxbc/blur.dxbc", "dxil/blur.dxil", "spirv/blur.spv"]);
+    assert_eq!(site.names("some"), ["dxbc/blur.dxbc", "dxil/blur.dxil", "other/blur.hlsl", "spirv/blur.spv"]);
 }
 
 #[test]

@@ -2,8 +2,6 @@
 //
 //     time_reader ARCHIVE ZSTD_LEVEL ROUNDS
 #define _POSIX_C_SOURCE 200809L
-#include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <zdict.h>
 #include <zstd.h>
@@ -18,10 +16,14 @@ static double seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+// getrusage would give the peak of the process that started this one, if that is higher.
 static long peak_kib(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_maxrss;
+    FILE *status = fopen("/proc/self/status", "r");
+    if (!status) fail("measuring memory needs Linux");
+    long kib = 0;
+    for (char line[256]; fgets(line, sizeof line, status);) sscanf(line, "VmHWM: %ld", &kib);
+    fclose(status);
+    return kib;
 }
 
 static size_t checked(size_t result) {

@@ -4,11 +4,10 @@
 //! same here means that the tables of a module need not be stored. Where a file has another order, rows of the
 //! definitions themselves come early enough to force it.
 
-use std::cmp::Reverse;
-
 use super::program::{Numbers, OWN, Program, Programs, cell_of};
 use super::{Deferred, Walk};
 use crate::pack::error::{Error, Result};
+use crate::pack::sort::sort_by_key;
 use crate::pack::template::{Kind, Register};
 
 /// The kinds that are numbered, each on its own. Integers count as constants.
@@ -177,10 +176,10 @@ impl Numbering {
     fn number_constants(&mut self, programs: &Programs, is_sorted: bool, first: u32, numbers: &mut Numbers) -> u32 {
         let constants = &mut self.lists[CONSTANTS];
         if is_sorted {
-            constants.sort_by_cached_key(|constant| {
+            sort_by_key(constants, |constant| {
                 let prefix = programs.get(constant.template).prefix.map(|prefix| programs.get(prefix));
                 let ty = prefix.and_then(|prefix| numbers.cells.get(cell_of(*programs.uses(prefix).first()?)));
-                (ty.copied().unwrap_or(0), Reverse(self.use_counts[constant.template as usize]))
+                u64::from(ty.copied().unwrap_or(0)) << 32 | u64::from(!self.use_counts[constant.template as usize])
             });
             partition(constants, |constant| programs.get(constant.template).kind == Kind::Integer);
         }
@@ -194,7 +193,7 @@ impl Numbering {
             Kind::Attachments => return Ok(&mut self.attachments),
             Kind::SortedConstants => CONSTANTS,
             Kind::SortedSymbols => {
-                self.lists[SYMBOLS].sort_by_key(|symbol| programs.get(symbol.template).argument);
+                sort_by_key(&mut self.lists[SYMBOLS], |symbol| programs.get(symbol.template).argument);
                 SYMBOLS
             }
             _ => SPACES.iter().position(|&kind| kind as u64 == program.argument).ok_or(Error::Damaged)?,

@@ -128,7 +128,7 @@ impl Programs {
         let name =
             |id: &u32| table.fields(*id).iter().skip_while(|field| field.role != Role::Length).map(|field| field.value);
         let mut symbols = Vec::from_iter((0..table.len() as u32).filter(|&id| table.get(id).kind == Kind::Symbol));
-        symbols.sort_by(|a, b| name(a).cmp(name(b)));
+        symbols.sort_unstable_by(|a, b| name(a).cmp(name(b)).then(a.cmp(b)));
         (0..).zip(symbols).for_each(|(rank, id)| programs.programs[id as usize].argument = rank);
         programs
     }

@@ -8,6 +8,7 @@ use super::program::{Numbers, OWN, Program, cell_of};
 use super::{Deferred, Walk};
 use crate::pack::error::{Error, Result, ensure};
 use crate::pack::rows::MAX_TOKENS;
+use crate::pack::sort::sort_by_key;
 use crate::pack::template::{Kind, Register};
 
 /// The list is a ring through this cell.
@@ -60,7 +61,7 @@ impl Numbering {
         self.links.iter().for_each(|&(forward, cell)| numbers.cells[forward] = numbers.cells[cell]);
         for section in &mut self.sections {
             section.iter_mut().for_each(|deferred| deferred.subject = numbers.cells[deferred.subject as usize]);
-            section.sort_by_key(|deferred| u64::from(deferred.subject));
+            sort_by_key(section, |deferred| deferred.subject.into());
         }
         Ok(())
     }

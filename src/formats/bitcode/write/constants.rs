@@ -1,10 +1,11 @@
 //! Writes a block of constants, the module's or a function's.
 
 use super::{ModuleWriter, abbreviations};
+use crate::arena::List;
 use crate::formats::bitcode::codes::{
     binary_code, block, cast_code, constant, encode_flags, encode_gep_flags, encode_signed,
 };
-use crate::ir::{Body, Op, Scalar, Type, TypeId, Types, Value, Values};
+use crate::ir::{Body, Op, Scalar, Table, Type, TypeId, Types, Value, Values};
 
 /// Whether `constant` is an array or vector that is written as one record of numbers. LLVM 3.7 has no such record
 /// for `half`.
@@ -14,6 +15,76 @@ pub(super) fn is_data(types: &Types<'_>, table: &Values<'_>, constant: Value) ->
         && table.op(constant) == Op::Aggregate
         && !table.operands(constant).is_empty()
         && table.operands(constant).iter().all(|&member| table.op(member) == Op::Scalar)
+}
+
+/// Puts constants in the order that DXC writes them in: that of first use, sorted by type and then by falling count of
+/// uses, with the integers swapped to the front. An archive need not store a table that is in this order.
+pub(super) struct DxcOrder<'r, 'a> {
+    types: &'r Types<'a>,
+    table: &'r Values<'a>,
+    /// What is not to be ordered starts at one, and so is never taken for new.
+    use_counts: Table<'a, Value, u32>,
+    order: List<'a, Value>,
+}
+
+impl<'r, 'a> DxcOrder<'r, 'a> {
+    pub fn new(types: &'r Types<'a>, table: &'r Values<'a>, constants: &[Value]) -> Self {
+        let mut use_counts = table.side_table(1);
+        constants.iter().for_each(|&constant| use_counts[constant] = 0);
+        Self { types, table, use_counts, order: table.arena.list_for(constants.len()) }
+    }
+
+    #[inline]
+    pub fn use_all(&mut self, values: &[Value]) {
+        for &value in values {
+            self.use_counts[value] += 1;
+            if self.use_counts[value] == 1 {
+                self.add(value);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, constant: Value) {
+        if !is_data(self.types, self.table, constant) {
+            self.use_all(self.table.operands(constant));
+        }
+        self.order.push(constant);
+    }
+
+    /// The order of `constants`. Those that nothing has used count as used last.
+    pub fn finish(mut self, constants: &[Value], type_numbers: &Table<'a, TypeId, u32>) -> List<'a, Value> {
+        for &constant in constants {
+            if self.use_counts[constant] == 0 {
+                self.use_all(&[constant]);
+            }
+        }
+        let Self { types, table, use_counts, mut order } = self;
+        let rank = |(position, &constant): (usize, &Value)| {
+            (
+                u64::from(type_numbers[table.ty(constant)]) << 32 | u64::from(!use_counts[constant]),
+                position as u32,
+                constant.0,
+            )
+        };
+        let mut ranks = table.arena.collect(order.iter().enumerate().map(rank));
+        ranks.sort_unstable();
+        order.iter_mut().zip(ranks.iter()).for_each(|(constant, rank)| *constant = Value(rank.2));
+
+        let is_integer = |&constant: &Value| {
+            let ty =
+                if let Type::Vector { element, .. } = types[table.ty(constant)] { element } else { table.ty(constant) };
+            matches!(types.scalar(ty), Some(Scalar::Int(_)))
+        };
+        let mut rest = &mut order[..];
+        while let Some(first) = rest.iter().position(|constant| !is_integer(constant))
+            && let Some(last) = rest[first..].iter().rposition(is_integer)
+        {
+            rest.swap(first, first + last);
+            rest = &mut rest[first + 1..first + last];
+        }
+        order
+    }
 }
 
 impl ModuleWriter<'_, '_> {

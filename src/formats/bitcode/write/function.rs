@@ -60,6 +60,7 @@ impl FunctionWriter<'_, '_> {
             next += body.operands(wrapper).len() + usize::from(body.op(wrapper) == Op::MetadataList);
             self.numbers[wrapper] = next as u32 - 1;
         }
+        self.local.shared.iter().for_each(|&(constant, number)| self.numbers[constant] = number);
         for value in body.arguments().chain(self.local.constants.iter().copied()) {
             self.numbers[value] = self.next;
             self.next += 1;

@@ -116,8 +116,12 @@ impl<'a> ModuleWriter<'_, 'a> {
 
     pub(super) fn write_global_names(&mut self) {
         let block = self.stream.begin_block(block::SYMBOLS, 4);
-        for (number, &id) in self.numbering.globals.iter().enumerate() {
-            write_symbol(&mut self.stream, symbol::VALUE, number as u64, self.module.globals[id].name);
+        // DXC sorts them, and an archive need not store an order that it can work out.
+        let names = self.numbering.globals.iter().map(|&id| self.module.globals[id].name);
+        let mut names = self.module.arena.collect(names.zip(0..));
+        names.sort_unstable();
+        for &(name, number) in &names {
+            write_symbol(&mut self.stream, symbol::VALUE, number, name);
         }
         self.stream.end_block(block);
     }

@@ -28,11 +28,15 @@ pub fn write(module: &mut Module<'_>, parallel: bool, out: &mut Vec<u8>) -> Resu
     module.declare_dx_ops()?;
     block_address::replace_dangling(module);
     let (arena, parallel) = (module.arena, parallel && module.is_worth_threads());
-    let locals: &[_] = &module.with_bodies(|module, bodies| {
+    let mut locals = module.with_bodies(|module, bodies| {
         map_bodies(arena, bodies, parallel, || (), |(), body| LocalNumbering::of(module, body))
     });
     let module = &*module;
-    let numbering = Numbering::of(module, locals);
+    let numbering = Numbering::of(module, &locals);
+    if module.is_dxil() {
+        locals.iter_mut().zip(&module.bodies).for_each(|(local, body)| local.follow_dxc(module, body, &numbering));
+    }
+    let locals: &[_] = &locals;
 
     let code_size = |body: &crate::ir::Body<'_>| body.inst_count() * 9 + 64;
     let mut stream = Writer::new(arena, 3000 + module.bodies.iter().map(code_size).sum::<usize>());

@@ -1,6 +1,7 @@
 //! Finds what is in use, and gives it the numbers that it has in the file. Nothing else is written.
 
-use crate::arena::List;
+use super::constants::DxcOrder;
+use crate::arena::{List, Map};
 use crate::formats::data_layout;
 use crate::ir::{
     Attachment, Attribute, Body, DxOp, GlobalId, GlobalKind, IdSet, MdId, MdKind, Module, Node, Op, PostOrder, Table,
@@ -16,6 +17,8 @@ pub struct Numbering<'a> {
     global_numbers: Table<'a, GlobalId, u32>,
     pub constants: List<'a, Value>,
     value_numbers: Table<'a, Value, u32>,
+    /// In DXIL, the numbers of the constants that have no operands, by [`leaf_key`].
+    leaf_numbers: Map<'a, (TypeId, u8, u64), u32>,
     pub nodes: List<'a, MdId>,
     node_numbers: Table<'a, MdId, u32>,
     pub kinds: IdSet<'a, MdKind>,
@@ -27,6 +30,8 @@ pub struct Numbering<'a> {
 pub struct LocalNumbering<'a> {
     /// The constants, in the order that they are written. Globals are not among them.
     pub constants: List<'a, Value>,
+    /// The constants that the module has too, which are not written again, and their numbers.
+    pub shared: List<'a, (Value, u32)>,
     /// The operands that wrap values of the function as metadata.
     pub wrappers: List<'a, Value>,
     /// The constant for each DXIL opcode that is called.
@@ -41,6 +46,7 @@ impl<'a> LocalNumbering<'a> {
         let arena = body.arena;
         let mut local = Self {
             constants: arena.list(),
+            shared: arena.list(),
             wrappers: arena.list(),
             opcodes: Table::filled(arena, Value::NONE, if module.is_dxil() { DxOp::COUNT } else { 0 }),
             types: arena.list_for(32),
@@ -76,6 +82,31 @@ impl<'a> LocalNumbering<'a> {
         local
     }
 
+    /// Gives the constants of a DXIL function the numbers that DXC would.
+    pub fn follow_dxc(&mut self, module: &Module<'a>, body: &Body<'a>, numbering: &Numbering<'a>) {
+        for constant in std::mem::replace(&mut self.constants, body.arena.list()) {
+            match leaf_key(body, constant).and_then(|key| numbering.leaf_numbers.get(&key)) {
+                Some(&number) => self.shared.push((constant, number)),
+                None => self.constants.push(constant),
+            }
+        }
+        let mut order = DxcOrder::new(&module.types, body, &self.constants);
+        for block in body.blocks() {
+            for &inst in body.insts(block) {
+                match (body.op(inst), body.operands(inst)) {
+                    (Op::Store, &[pointer, value]) => order.use_all(&[value, pointer]),
+                    (op, operands) => {
+                        if op == Op::Dx {
+                            order.use_all(&[self.opcodes[body.detail(inst).dx().op]]);
+                        }
+                        order.use_all(operands);
+                    }
+                }
+            }
+        }
+        self.constants = order.finish(&self.constants, &numbering.type_numbers);
+    }
+
     fn find_metadata(&mut self, body: &Body<'a>, is_used: &mut Table<'a, Value, bool>) {
         self.nodes
             .extend(body.rows_of(Op::Metadata).filter(|&row| is_used[row]).filter_map(|row| body.as_metadata(row)));
@@ -109,6 +140,12 @@ fn order_constants<'a>(types: &Types<'a>, table: &Values<'a>, roots: impl Iterat
     ranks.extend(written.map(|(position, &constant)| rank(position, constant)));
     ranks.sort_unstable();
     table.arena.collect(ranks.iter().map(|&rank| walk.order[rank as u32 as usize]))
+}
+
+/// What tells a number, a zero or an `undef` from all others, in any table.
+fn leaf_key(table: &Values<'_>, constant: Value) -> Option<(TypeId, u8, u64)> {
+    let op = table.op(constant);
+    matches!(op, Op::Scalar | Op::Zero | Op::Undef).then(|| (table.ty(constant), op as u8, table.detail(constant).0))
 }
 
 /// The types that the record of `constant` needs.
@@ -148,11 +185,9 @@ impl<'a> Numbering<'a> {
             Node::Constant(constant) => Some(constant),
             _ => None,
         });
-        let constants = order_constants(
-            &module.types,
-            table,
-            live_globals().filter_map(|global| global.initializer()).chain(wrapped),
-        );
+        let initializers = live_globals().filter_map(|global| global.initializer());
+        let roots = arena.collect(initializers.clone().chain(wrapped.clone()));
+        let mut constants = order_constants(&module.types, table, roots.iter().copied());
 
         let mut has_type = Table::filled(arena, false, module.types.count());
         let listed = module.attributes.lists().iter().flat_map(|groups| *groups).flat_map(|group| group.attributes);
@@ -166,7 +201,22 @@ impl<'a> Numbering<'a> {
         let in_functions = locals.iter().flat_map(|local| local.types.iter().copied());
         in_globals.chain(in_functions).chain(in_attributes).chain(expected).for_each(|ty| has_type[ty] = true);
         constants.iter().flat_map(|&constant| types_of(table, constant)).for_each(|ty| has_type[ty] = true);
-        let types = order_types(module, &has_type);
+        // DXC starts with the types of the globals, of their initializers, of metadata, and of the constants in that.
+        let mut first_types = arena.list();
+        if module.is_dxil() {
+            first_types.extend(globals.iter().map(|&global| module.globals[global].pointer));
+            first_types.extend(initializers.map(|constant| table.ty(constant)).chain([TypeId::METADATA]));
+            first_types.extend(wrapped.map(|constant| table.ty(constant)));
+        }
+        let types = order_types(module, &first_types, &has_type);
+        let (type_numbers, mut leaf_numbers) = (positions(&types, module.types.count(), 0), arena.map());
+        if module.is_dxil() {
+            let mut order = DxcOrder::new(&module.types, table, &constants);
+            order.use_all(&roots);
+            constants = order.finish(&constants, &type_numbers);
+            let numbered = constants.iter().zip(globals.len() as u32..);
+            leaf_numbers.extend(numbered.filter_map(|(&constant, number)| Some((leaf_key(table, constant)?, number))));
+        }
 
         let global_numbers = positions(&globals, module.globals.len(), 0);
         let mut value_numbers = positions(&constants, table.count(), globals.len());
@@ -174,7 +224,8 @@ impl<'a> Numbering<'a> {
             value_numbers[row] = table.as_global(row).map_or(u32::MAX, |global| global_numbers[global]);
         }
         Self {
-            type_numbers: positions(&types, module.types.count(), 0),
+            type_numbers,
+            leaf_numbers,
             node_numbers: positions(&nodes, metadata.nodes.len(), 0),
             global_numbers,
             value_numbers,
@@ -217,11 +268,15 @@ impl<'a> Numbering<'a> {
     }
 }
 
-/// The used types and all that they mention, each after its parts.
-fn order_types<'a>(module: &Module<'a>, has_type: &Table<'a, TypeId, bool>) -> List<'a, TypeId> {
+/// The used types and all that they mention, each after its parts. Those of `first` come first.
+fn order_types<'a>(module: &Module<'a>, first: &[TypeId], has_type: &Table<'a, TypeId, bool>) -> List<'a, TypeId> {
     let types: &Types<'a> = &module.types;
     let mut walk = PostOrder::new(module.arena, types.count());
-    has_type.ids().filter(|&ty| has_type[ty]).for_each(|root| walk.visit(root, |ty, n| types.child(ty, n)));
+    first
+        .iter()
+        .copied()
+        .chain(has_type.ids().filter(|&ty| has_type[ty]))
+        .for_each(|root| walk.visit(root, |ty, n| types.child(ty, n)));
     let numbers = positions(&walk.order, types.count(), 0);
     let is_after_parts = |&ty: &TypeId| (0..).map_while(|n| types.child(ty, n)).all(|part| numbers[part] < numbers[ty]);
     if walk.order.iter().all(is_after_parts) {

@@ -22,7 +22,13 @@ pub use induction::{Induction, Iteration, TripCount};
 pub use loops::{Escapes, Loop, LoopId, Loops};
 pub use platform::Platform;
 pub use range::Range;
-pub use ranges::{Place, Ranges, offset_form, step_of};
+pub use ranges::{Place, Ranges, Survey, offset_form, step_of};
 pub use target::{Target, has_plain_floats};
 pub use uses::{Use, Uses};
 pub use verify::{faulty_instruction, verify, verify_body, verify_with};
+
+/// What all of `items` are, if they are known and agree.
+fn common<T: Copy + PartialEq>(mut items: impl Iterator<Item = Option<T>>) -> Option<T> {
+    let first = items.next()??;
+    items.all(|item| item == Some(first)).then_some(first)
+}

@@ -8,7 +8,7 @@ use std::cell::LazyCell;
 use super::function::{Context, Function};
 use super::legalize::allows_flow;
 use super::simplifycfg::{drop_stale_inputs, keep_blocks};
-use crate::analysis::{Escapes, Induction, LoopId, Loops, Memory, Place, Ranges};
+use crate::analysis::{Escapes, Induction, LoopId, Loops, Memory, Place, Ranges, Survey};
 use crate::arena::List;
 use crate::dxil::ResourceClass;
 use crate::ir::{Block, Body, Editor, Effect, Op, Table, Value};
@@ -65,11 +65,12 @@ fn find_dead_loops<'a>(function: &mut Function<'_, 'a>) -> List<'a, DeadLoop<'a>
         let is_only_steered = |id| body.phis(loops[id].header).iter().all(|&phi| steers[phi]);
         loops.ids().for_each(|id| is_idle[id] &= is_only_steered(id));
     }
-    let mut ranges = LazyCell::new(|| Ranges::of(target, body, cfg, dominators));
+    let survey = LazyCell::new(|| Survey::of(body, cfg));
+    let mut ranges = LazyCell::new(|| Ranges::of(target, body, cfg, dominators, &survey));
     if !retain(loops, &mut is_idle, |id| {
         let mut insts = loops.own_blocks(id).flat_map(|block| body.insts(block));
         !insts.any(|&inst| steers[inst] && reads_shared_memory(context, body, inst))
-            && induction(id).must_end(&parents, &mut |value, block| ranges.at(body, value, Place::In(block)))
+            && induction(id).must_end(&parents, &mut |value, block| ranges.at(value, Place::In(block)))
     }) {
         return dead;
     }

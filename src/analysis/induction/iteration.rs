@@ -41,7 +41,8 @@ impl<'r, 'a> Iteration<'r, 'a> {
         !self.known.is_empty()
     }
 
-    fn bits(&self, value: Value) -> Option<u64> {
+    /// The bits of `value`, if it is a constant or has been computed.
+    pub fn bits(&self, value: Value) -> Option<u64> {
         self.induction.body.bits(value).or_else(|| self.known.get(&value).copied())
     }
 

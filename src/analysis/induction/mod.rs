@@ -20,7 +20,7 @@ mod termination;
 mod tests;
 
 pub use self::iteration::Iteration;
-use super::{Cfg, Dominators, LoopId, Loops, Target};
+use super::{Cfg, Dominators, LoopId, Loops, Target, common};
 use crate::arena::List;
 use crate::ir::{Block, Body, Op, Value};
 
@@ -178,10 +178,4 @@ impl<'a> Slice<'a> {
         self.insts.extend(may_be_known.then_some(value));
         may_be_known
     }
-}
-
-/// What all of `items` are, if they are known and agree.
-fn common<T: Copy + PartialEq>(mut items: impl Iterator<Item = Option<T>>) -> Option<T> {
-    let first = items.next()??;
-    items.all(|item| item == Some(first)).then_some(first)
 }

@@ -1,17 +1,41 @@
-//! What is known of an integer in a block or on an edge.
+//! What is known of an integer in a block or on an edge, as a wrapping [`Range`].
 //!
-//! Branch conditions are turned into facts once, which is cheap. The rest is lazy: a value's range is worked out from
-//! its operands when it is asked for, and kept. Every search has a small bound, past which nothing is assumed.
+//! ```text
+//! entry:  %x = and %n, 15            %x is in 0..=15 everywhere, by its definition
+//!         %c = icmp ult %x, 4
+//!         br %c, small, large        the edge to `small` has the fact that %x is in 0..=3
+//! small:  %y = add %x, 1             that holds in all that `small` dominates, so %y is in 1..=4
+//!         %d = icmp eq %y, 0         and this is false
+//! ```
+//!
+//! So a range has two sources. *Facts* come from the way to a place, and are gathered once, in three parts:
+//!
+//! 1. `survey` finds the values that are used more than once. No one would ask for a fact of any other.
+//! 2. `conditions` turns each branch, switch and `llvm.assume` into facts on the edges that leave its block.
+//! 3. `facts` gives a block the union of the facts on all ways into it. They hold in the blocks that it dominates too.
+//!
+//! *Definitions* are followed only when a range is asked for: it is worked out from the operands' ranges at the same
+//! place, and then narrowed by the value's own facts. A phi has the union of its inputs, each on its own edge. Every
+//! search has a small bound, past which nothing is assumed.
+//!
+//! A pointer's range says only whether it may be null (`pointers`). Floats have bounds of their own (`floats`).
 
 mod conditions;
+mod facts;
+mod floats;
+mod pointers;
+mod survey;
 
 use self::conditions::Conditions;
-use super::{Cfg, Dominators, Range, Target};
+use self::facts::{Facts, ways_in};
+pub use self::survey::Survey;
+use super::{Cfg, Dominators, Range, Target, common};
 use crate::arena::{List, Map};
-use crate::ir::{Block, Body, Math, Op, Predicate, Scalar, Table, TypeId, Value, define_id};
+use crate::ir::{Block, Body, Math, Op, Predicate, Scalar, TypeId, Value};
 
-/// How many operations deep a range is followed.
+/// How many operations deep a range is followed, and how many it may take in all, besides those behind a phi.
 const MAX_DEPTH: u32 = 6;
+const MAX_VISITS: u32 = 40;
 
 /// How many edges a phi or a join may have, and how many facts are passed in search of one that holds.
 const MAX_FAN: usize = 32;
@@ -25,152 +49,108 @@ pub enum Place {
     Edge(Block, Block),
 }
 
-/// What holds of one value in all blocks that `block` dominates, with what held before it.
-#[derive(Clone, Copy)]
-struct Fact {
-    block: Block,
-    range: Range,
-    /// One more than the position of the closest earlier fact that holds here too; 0 if there is none.
-    outer: usize,
-}
-
-define_id!(History);
-
-/// The ranges of a body's values. It stays right while values are only replaced by equal ones and edges are removed.
+/// The ranges of a body's values.
 pub struct Ranges<'r, 'a> {
     target: &'r Target<'r, 'a>,
+    body: &'r Body<'a>,
     cfg: &'r Cfg<'a>,
     dominators: &'r Dominators<'a>,
-    conditions: Conditions<'a>,
-    /// The facts of each value that has any, in the dominator tree's preorder.
-    history_of: Table<'a, Value, History>,
-    histories: Table<'a, History, List<'a, Fact>>,
-    /// The block of each phi.
-    phi_blocks: Map<'a, Value, Block>,
-    /// The ranges found so far. A phi's holds everywhere, and is kept under its own block.
-    cache: Map<'a, (Value, Block), Range>,
+    survey: &'r Survey<'a>,
+    facts: Facts<'r, 'a>,
+    /// The ranges of the phis that have been asked for. Each holds everywhere.
+    phis: Map<'a, Value, Range>,
+    visits_left: u32,
 }
 
 impl<'r, 'a> Ranges<'r, 'a> {
-    /// Gathers the facts that the branches of `body` give.
-    pub fn of(target: &'r Target<'r, 'a>, body: &Body<'a>, cfg: &'r Cfg<'a>, dominators: &'r Dominators<'a>) -> Self {
-        let arena = body.arena;
-        let mut ranges = Self {
-            target,
-            cfg,
-            dominators,
-            conditions: Conditions::of(target, body, cfg),
-            history_of: body.side_table(History::NONE),
-            histories: Table::new(arena),
-            phi_blocks: arena.map(),
-            cache: arena.map(),
-        };
-        for &block in dominators.preorder() {
-            ranges
-                .phi_blocks
-                .extend(body.phis(block).iter().filter(|&&phi| !body.ty(phi).is_float()).map(|&phi| (phi, block)));
-            ranges.gather_facts(block);
-        }
-        ranges
+    /// Gathers the facts of `body`.
+    pub fn of(
+        target: &'r Target<'r, 'a>,
+        body: &'r Body<'a>,
+        cfg: &'r Cfg<'a>,
+        dominators: &'r Dominators<'a>,
+        survey: &'r Survey<'a>,
+    ) -> Self {
+        let facts = Facts::of(body, cfg, dominators, Conditions::of(target, body, cfg, survey));
+        Self { target, body, cfg, dominators, survey, facts, phis: body.arena.map(), visits_left: 0 }
     }
 
-    /// Records what holds on every way into `block`. A back edge brings nothing new: what it knows of values from
-    /// outside its loop held on the way in, and the others are about to change.
-    fn gather_facts(&mut self, block: Block) {
-        let (cfg, dominators) = (self.cfg, self.dominators);
-        let ways = cfg.predecessors(block).iter().copied();
-        let ways = ways.filter(|&from| cfg.is_reachable(from) && !dominators.dominates(block, from));
-        let Some(first) = ways.clone().next() else { return };
-        for index in 0..self.conditions.on(first, block).len() {
-            let (value, _) = self.conditions.on(first, block)[index];
-            let known = ways.clone().try_fold(None, |so_far: Option<Range>, from| {
-                let here = self.fact_at(value, Place::Edge(from, block))?;
-                Some(Some(so_far.map_or(here, |so_far| so_far.union(here))))
-            });
-            if let Some(range) = known.flatten().filter(|range| !range.is_full()) {
-                if self.history_of[value] == History::NONE {
-                    self.history_of[value] = self.histories.push(self.cache.allocator().list());
-                }
-                let outer = self.find_fact(self.history_of[value], block).map_or(0, |position| position + 1);
-                self.histories[self.history_of[value]].push(Fact { block, range, outer });
-            }
-        }
+    /// Takes in what `call` assumes. From now on, questions in `block` must be of places after the call.
+    pub fn step_over(&mut self, call: Value, block: Block) {
+        self.facts.step_over(call, block);
     }
 
-    /// The position of the closest fact that holds in `block`.
-    fn find_fact(&self, history: History, block: Block) -> Option<usize> {
-        let (facts, dominators) = (&self.histories[history], self.dominators);
-        let last = facts.partition_point(|fact| dominators.position(fact.block) <= dominators.position(block));
-        let outward = std::iter::successors(last.checked_sub(1), |&position| facts[position].outer.checked_sub(1));
-        outward.take(MAX_FAN).find(|&position| dominators.dominates(facts[position].block, block))
+    /// Forgets what [`Self::step_over`] has taken in.
+    pub fn leave_block(&mut self) {
+        self.facts.leave_block();
     }
 
-    /// What branches alone say of `value`.
+    /// Whether there is any place where [`Self::fact_at`] knows something of `value`.
+    #[inline]
+    pub fn has_facts(&self, value: Value) -> bool {
+        self.facts.has_any(value)
+    }
+
+    /// What the way to `place` alone says of `value`.
     #[inline]
     pub fn fact_at(&self, value: Value, place: Place) -> Option<Range> {
-        let (Place::In(block) | Place::Edge(block, _)) = place;
-        let history = self.history_of.get(value).and_then(|history| history.some());
-        let known = history.and_then(|history| Some(self.histories[history][self.find_fact(history, block)?].range));
-        let Place::Edge(from, to) = place else { return known };
-        let on_edge = self.conditions.on(from, to).iter().filter(|fact| fact.0 == value);
-        on_edge.fold(known, |known, &(_, range)| Some(known.map_or(range, |known| narrow(known, range))))
+        self.facts.at(value, place)
+    }
+
+    /// Whether any branch compares a pointer with a constant.
+    pub fn has_pointer_tests(&self) -> bool {
+        self.facts.conditions.has_pointer_tests()
+    }
+
+    /// The constants that `pointer` was compared with on the way to `place`, and whether it was equal to each.
+    fn pointer_outcomes(&self, pointer: Value, place: Place) -> impl Iterator<Item = (Value, bool)> {
+        let tests = self.facts.conditions.pointer_tests(pointer).iter().take(MAX_FAN);
+        tests.filter_map(move |it| Some((it.constant, self.fact_at(it.test, place)?.single()? == it.when)))
     }
 
     /// The constant that a branch on the way to `place` found `pointer` to be equal to.
     pub fn constant_pointer(&self, pointer: Value, place: Place) -> Option<Value> {
-        let mut tests = self.conditions.pointer_tests(pointer).iter().take(MAX_FAN);
-        tests.find(|it| self.fact_at(it.test, place).and_then(Range::single) == Some(it.when)).map(|it| it.constant)
+        self.pointer_outcomes(pointer, place).find(|it| it.1).map(|it| it.0)
     }
 
     /// The number that `value` is sure to be at `place`.
-    pub fn constant(&mut self, body: &Body<'_>, value: Value, place: Place) -> Option<u64> {
-        self.at(body, value, place)?.single()
+    pub fn constant(&mut self, value: Value, place: Place) -> Option<u64> {
+        self.at(value, place)?.single()
     }
 
-    /// The range of `value` at `place`, if it is an integer or a pointer. A pointer's only says whether it is null.
-    pub fn at(&mut self, body: &Body<'_>, value: Value, place: Place) -> Option<Range> {
-        Some(self.search(body, value, self.target.range_type(body.ty(value))?, place, 0))
+    /// The range of `value` at `place`, if it is an integer or a pointer.
+    pub fn at(&mut self, value: Value, place: Place) -> Option<Range> {
+        self.visits_left = MAX_VISITS;
+        self.search(value, place, 0)
     }
 
-    fn search(&mut self, body: &Body<'_>, value: Value, ty: Scalar, place: Place, depth: u32) -> Range {
-        let (Place::In(block) | Place::Edge(block, _)) = place;
+    fn search(&mut self, value: Value, place: Place, depth: u32) -> Option<Range> {
+        let (target, body) = (self.target, self.body);
+        let ty = target.range_type(body.ty(value))?;
         let derived = match body.op(value) {
-            Op::Scalar => return Range::exactly(ty, body.detail(value).0),
-            Op::Zero => return Range::exactly(ty, 0),
-            Op::Phi => self.of_phi(body, value, ty, depth),
-            _ if depth == MAX_DEPTH || !body.is_instruction(value) => Range::full(ty),
-            Op::Dx | Op::Call | Op::Select | Op::ICmp | Op::ZExt | Op::SExt | Op::Trunc => {
-                self.cached(body, value, ty, block, depth)
+            Op::Scalar | Op::Zero => return Some(Range::exactly(ty, body.detail(value).0)),
+            Op::Phi => self.of_phi(value, ty, depth),
+            Op::Alloca | Op::Global | Op::Argument | Op::Gep | Op::Bitcast if body.ty(value).scalar().is_none() => {
+                pointers::by_definition(target, body, value)
             }
-            op if op.is_integer_binary() => self.cached(body, value, ty, block, depth),
-            _ => Range::full(ty),
+            _ if depth == MAX_DEPTH || self.visits_left == 0 || !body.is_instruction(value) => None,
+            _ => self.derive(value, ty, place, depth + 1),
         };
-        self.fact_at(value, place).map_or(derived, |fact| narrow(derived, fact))
-    }
-
-    fn cached(&mut self, body: &Body<'_>, value: Value, ty: Scalar, block: Block, depth: u32) -> Range {
-        if let Some(&known) = self.cache.get(&(value, block)) {
-            return known;
-        }
-        let range = self.derive(body, value, ty, Place::In(block), depth + 1).unwrap_or(Range::full(ty));
-        // Only an answer that had most of the depth to itself is worth keeping.
-        if depth <= 1 {
-            self.cache.insert((value, block), range);
-        }
-        range
+        Some(match (derived, self.fact_at(value, place)) {
+            (Some(derived), Some(fact)) => narrow(derived, fact),
+            (derived, fact) => derived.or(fact).unwrap_or(Range::full(ty)),
+        })
     }
 
     /// The range that follows from the operands' ranges. Operands cannot change without `value` being computed again,
     /// so what holds of them at `place` applies.
-    fn derive(&mut self, body: &Body<'_>, value: Value, ty: Scalar, place: Place, depth: u32) -> Option<Range> {
-        let target = self.target;
-        let mut operand = |index| {
-            let operand = body.operand(value, index);
-            Some(self.search(body, operand, target.range_type(body.ty(operand))?, place, depth))
-        };
+    fn derive(&mut self, value: Value, ty: Scalar, place: Place, depth: u32) -> Option<Range> {
+        let (target, body) = (self.target, self.body);
+        self.visits_left -= 1;
+        let mut operand = |index| self.search(body.operand(value, index), place, depth);
         Some(match body.op(value) {
             op @ (Op::ZExt | Op::SExt | Op::Trunc) => operand(0)?.cast(op, ty),
-            Op::ICmp => Range::exactly(ty, operand(0)?.compare(body.row(value).predicate(), operand(1)?)?.into()),
+            Op::ICmp => Range::exactly(ty, compare(operand(0)?, body.row(value).predicate(), operand(1)?)?.into()),
             Op::Select => match operand(0)?.single() {
                 Some(truth) => operand(2 - truth as usize)?,
                 None => operand(1)?.union(operand(2)?),
@@ -179,37 +159,43 @@ impl<'r, 'a> Ranges<'r, 'a> {
                 Some((is_signed, is_max)) => operand(0)?.extreme(operand(1)?, is_signed, is_max),
                 None => Range::between(ty, 0, target.greatest_result(body, value)?),
             },
-            op => operand(0)?.binary(op, operand(1)?),
+            op if op.is_integer_binary() => operand(0)?.binary(op, operand(1)?),
+            _ => return None,
         })
     }
 
-    fn of_phi(&mut self, body: &Body<'_>, phi: Value, ty: Scalar, depth: u32) -> Range {
-        let Some(&home) = self.phi_blocks.get(&phi) else { return Range::full(ty) };
-        if let Some(&known) = self.cache.get(&(phi, home)) {
-            return known;
+    fn of_phi(&mut self, phi: Value, ty: Scalar, depth: u32) -> Option<Range> {
+        let (body, cfg, home) = (self.body, self.cfg, self.survey.blocks[phi].some()?);
+        if let Some(&known) = self.phis.get(&phi) {
+            return Some(known);
         }
         if depth == MAX_DEPTH || body.operands(phi).len() > MAX_FAN {
-            return Range::full(ty);
+            return None;
         }
         // An input that leads back here finds this entry, and so assumes nothing.
-        self.cache.insert((phi, home), Range::full(ty));
-        let (mut entering, mut all) = (None, None);
+        self.phis.insert(phi, Range::full(ty));
+        let (mut entering, mut all, visits_left) = (None, None, self.visits_left);
         let widen = |range: &mut Option<Range>, more: Range| *range = Some(range.map_or(more, |it| it.union(more)));
-        for (from, input) in body.incoming(phi).filter(|&(from, _)| self.cfg.is_reachable(from)) {
-            let range = self.search(body, input, ty, Place::Edge(from, home), depth + 1);
+        for (from, input) in body.incoming(phi).filter(|&(from, _)| cfg.is_reachable(from)) {
+            self.visits_left = MAX_VISITS;
+            let range = self.search(input, Place::Edge(from, home), depth + 1)?;
             widen(&mut all, range);
             if !self.dominators.dominates(home, from) {
                 widen(&mut entering, range);
             }
+            if entering.is_some_and(Range::is_full) {
+                break;
+            }
         }
-        let all = all.unwrap_or(Range::full(ty));
-        let range = entering.and_then(|entering| self.counter_range(body, phi, home, entering, all)).unwrap_or(all);
-        self.cache.insert((phi, home), range);
-        range
+        self.visits_left = visits_left;
+        let range = entering.and_then(|entering| self.counter_range(phi, home, entering, all?)).or(all)?;
+        self.phis.insert(phi, range);
+        Some(range)
     }
 
     /// For a counter, cuts from `all` the side that it moves away from, if no step can then lead out of the range.
-    fn counter_range(&self, body: &Body<'_>, phi: Value, home: Block, entering: Range, all: Range) -> Option<Range> {
+    fn counter_range(&self, phi: Value, home: Block, entering: Range, all: Range) -> Option<Range> {
+        let body = self.body;
         let latches = body.incoming(phi).filter(|&(from, _)| self.dominators.dominates(home, from));
         let ty = all.ty();
         let guess = match ty.signed(step_of(body, phi, latches.clone().next()?.1)?) {
@@ -227,51 +213,63 @@ impl<'r, 'a> Ranges<'r, 'a> {
 
     /// The answer of the comparison `test` in `block`: from its operands' ranges, or because every edge into the
     /// block gives the same.
-    pub fn answer(&mut self, body: &Body<'_>, test: Value, block: Block) -> Option<bool> {
-        let known = self.constant(body, test, Place::In(block));
+    pub fn answer(&mut self, test: Value, block: Block) -> Option<bool> {
+        let (body, target, place) = (self.body, self.target, Place::In(block));
         let ([left, right], predicate) = (body.first_operands(test), body.row(test).predicate());
-        let (value, constant, predicate) =
+        let (value, other, predicate) =
             if body.is_constant(left) { (right, left, predicate.swapped()) } else { (left, right, predicate) };
-        if known.is_some() || !body.is_constant(constant) {
-            return known.map(|truth| truth != 0);
+        if predicate.is_float() {
+            if let Some(truth) = self.float_guard(value, predicate, other, place) {
+                return Some(truth);
+            }
+            self.is_phi_of(value, block).then_some(())?;
+            return common(body.operands(value).iter().map(|&it| target.compare_constants(body, predicate, it, other)));
         }
-        let ways = self.cfg.predecessors(block);
-        if body.op(value) == Op::Phi && body.insts(block).iter().take(MAX_FAN).any(|&phi| phi == value) {
-            self.common_answer(body, body.incoming(value), block, predicate, constant)
-        } else if ways.len() > 1 && !predicate.is_float() {
-            // A value with a fact on every way in is defined above them all, unless a way leads back.
-            let is_above = |&from: &Block| {
-                !self.dominators.dominates(block, from) && self.fact_at(value, Place::Edge(from, block)).is_some()
-            };
-            ways.iter().take(MAX_FAN).all(is_above).then_some(())?;
-            self.common_answer(body, ways.iter().map(|&from| (from, value)), block, predicate, constant)
-        } else {
-            None
+        let (range, others) = (self.at(value, place)?, self.at(other, place)?);
+        let known = compare(range, predicate, others);
+        if known.is_some() || !body.is_constant(other) {
+            return known;
         }
+        if body.ty(value).scalar().is_none()
+            && matches!(predicate, Predicate::EQ | Predicate::NE)
+            && let Some((_, is_equal)) = self.pointer_outcomes(value, place).find(|it| it.0 == other)
+        {
+            return Some(is_equal == (predicate == Predicate::EQ));
+        }
+        common(self.on_each_way(value, block)?.iter().map(|&range| compare(range, predicate, others)))
     }
 
-    fn common_answer(
-        &mut self,
-        body: &Body<'_>,
-        inputs: impl Iterator<Item = (Block, Value)>,
-        block: Block,
-        predicate: Predicate,
-        constant: Value,
-    ) -> Option<bool> {
-        let mut common = None;
-        for (count, (from, input)) in inputs.enumerate() {
-            let place = Place::Edge(from, block);
-            let answer = match predicate.is_float() {
-                _ if count == MAX_FAN || !self.cfg.is_reachable(from) => return None,
-                true => self.target.compare_constants(body, predicate, input, constant)?,
-                false => self.at(body, input, place)?.compare(predicate, self.at(body, constant, place)?)?,
-            };
-            if *common.get_or_insert(answer) != answer {
-                return None;
+    fn is_phi_of(&self, value: Value, block: Block) -> bool {
+        self.body.op(value) == Op::Phi
+            && self.survey.blocks[value] == block
+            && self.body.operands(value).len() <= MAX_FAN
+    }
+
+    /// The range of `value` on each way into `block`, where those may say more than their union: 1 on one way and 5 on
+    /// the other rules out 3.
+    pub fn on_each_way(&mut self, value: Value, block: Block) -> Option<List<'a, Range>> {
+        let (body, cfg, mut ranges) = (self.body, self.cfg, self.body.arena.list());
+        if self.is_phi_of(value, block) {
+            for (from, input) in body.incoming(value).filter(|it| cfg.is_reachable(it.0)) {
+                ranges.push(self.at(input, Place::Edge(from, block)).filter(|range| !range.is_full())?);
+            }
+        } else {
+            (self.has_facts(value) && (2..=MAX_FAN).contains(&cfg.predecessors(block).len())).then_some(())?;
+            // A value with a fact on every way in is defined above them all.
+            for from in ways_in(cfg, self.dominators, block) {
+                self.fact_at(value, Place::Edge(from, block))?;
+                ranges.push(self.at(value, Place::Edge(from, block))?);
             }
         }
-        common
+        Some(ranges)
     }
+}
+
+/// [`Range::compare`], with a short cut for the commonest case.
+#[inline]
+fn compare(left: Range, predicate: Predicate, right: Range) -> Option<bool> {
+    let is_open = left.is_full() && (right.is_full() || matches!(predicate, Predicate::EQ | Predicate::NE));
+    if is_open { None } else { left.compare(predicate, right) }
 }
 
 /// What both say. If they contradict each other the code never runs, and either will do.

@@ -12,9 +12,17 @@ const MAX_TRIES: usize = 16;
 
 /// What the branch or switch that ends `block` is known to test.
 #[derive(Clone, Copy)]
-pub struct Verdict {
+pub struct Verdict<'a> {
     pub block: Block,
     pub range: Range,
+    /// Cases of a switch that cannot be taken even if they lie in `range`, sorted.
+    pub dead_cases: &'a [Value],
+}
+
+impl Verdict<'_> {
+    pub fn within(block: Block, range: Range) -> Self {
+        Self { block, range, dead_cases: &[] }
+    }
 }
 
 /// A terminator as it was.
@@ -38,9 +46,9 @@ pub fn fold(function: &mut Function<'_, '_>) -> bool {
         let Some(ty) = function.context.module.types.scalar(body.ty(tested)) else { continue };
         let targets = body.targets(terminator);
         if let Some(bits) = body.bits(tested) {
-            verdicts.push(Verdict { block, range: Range::exactly(ty, bits) });
+            verdicts.push(Verdict::within(block, Range::exactly(ty, bits)));
         } else if targets.len() == 1 || targets[1..].contains(&targets[0]) {
-            verdicts.push(Verdict { block, range: Range::full(ty) });
+            verdicts.push(Verdict::within(block, Range::full(ty)));
         } else if body.op(terminator) == Op::Br
             && body.op(tested) == Op::Xor
             && body.bits(body.operand(tested, 1)) == Some(1)
@@ -66,11 +74,11 @@ fn flip(body: &mut Body<'_>, branch: Value, negation: Value) -> bool {
 
 /// Drops the edges that `verdicts` rule out. Says whether it dropped any: it leaves those without which the shader
 /// would not be valid, not be the same, or be a risk to a structurizer.
-pub fn prune_edges(function: &mut Function<'_, '_>, verdicts: &[Verdict]) -> bool {
+pub fn prune_edges(function: &mut Function<'_, '_>, verdicts: &[Verdict<'_>]) -> bool {
     !verdicts.is_empty() && prune(function, verdicts)
 }
 
-fn prune(function: &mut Function<'_, '_>, verdicts: &[Verdict]) -> bool {
+fn prune(function: &mut Function<'_, '_>, verdicts: &[Verdict<'_>]) -> bool {
     let arena = function.body.arena;
     let (mut saved, mut waiting) = (arena.list(), arena.collect([arena.copy(verdicts)]));
     let mut is_accepted = false;
@@ -119,7 +127,7 @@ fn prune(function: &mut Function<'_, '_>, verdicts: &[Verdict]) -> bool {
 }
 
 /// Rewrites one terminator, and returns what it was.
-fn narrow<'a>(body: &mut Body<'a>, &Verdict { block, range }: &Verdict) -> Saved<'a> {
+fn narrow<'a>(body: &mut Body<'a>, &Verdict { block, range, dead_cases }: &Verdict<'_>) -> Saved<'a> {
     let (terminator, arena) = (body.terminator(block), body.arena);
     let (operands, targets) = (arena.copy(body.operands(terminator)), arena.copy(body.targets(terminator)));
     let saved = Saved { terminator, op: body.op(terminator), operands, targets };
@@ -129,7 +137,9 @@ fn narrow<'a>(body: &mut Body<'a>, &Verdict { block, range }: &Verdict) -> Saved
         body.make_jump(terminator, body.targets(terminator)[usize::from(is_false)]);
         return saved;
     }
-    let is_possible = |&(to, case): &(Block, Value)| to != first && range.contains(body.detail(case).0);
+    let is_possible = |&(to, case): &(Block, Value)| {
+        to != first && range.contains(body.detail(case).0) && dead_cases.binary_search(&case).is_err()
+    };
     let cases = body.incoming(terminator).skip(1).filter(is_possible);
     let (mut targets, mut operands) = (arena.collect([first]), arena.collect([saved.operands[0]]));
     targets.extend(cases.clone().map(|(to, _)| to));

@@ -9,8 +9,8 @@ mod flatten;
 mod structure;
 
 pub use branches::{Verdict, drop_stale_inputs, prune_edges};
+pub use structure::Pinned;
 
-use self::structure::Pinned;
 use super::function::Function;
 use crate::ir::{Block, Body, Op, Table};
 

@@ -41,7 +41,9 @@ impl<'a> Pinned<'a> {
     pub fn of(function: &mut Function<'_, 'a>) -> Self {
         let (cfg, body) = (function.cfg(), &*function.body);
         let switches = cfg.order().iter().filter(|&&block| is_switch(body, block));
-        if !function.context.platform.needs_structured_flow || switches.clone().next().is_none() {
+        // LLVM 3.7's form with nothing of DXIL's in it is no shader, so no structurizer will see it.
+        let is_shader = function.context.platform.needs_structured_flow && function.context.module.is_dialect_known;
+        if !is_shader || switches.clone().next().is_none() {
             return Self(None);
         }
         let switches = body.arena.collect(switches.copied());

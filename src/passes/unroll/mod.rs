@@ -4,6 +4,7 @@
 //! simplified and its size is known. `safety` says which loops may be unrolled, `size` what that would cost, and `copy`
 //! does it. Folding the copies is left to the other steps.
 
+mod arrays;
 mod copy;
 mod safety;
 mod size;
@@ -11,7 +12,8 @@ mod size;
 use std::cell::LazyCell;
 
 use super::function::Function;
-use super::simplifycfg::{self, Verdict};
+use super::list::PassId;
+use super::simplifycfg::{self, Pinned, Verdict};
 use crate::analysis::{Induction, LoopId, Range, TripCount};
 use crate::arena::List;
 use crate::ir::{Block, Op, Table, Value};
@@ -34,6 +36,8 @@ struct Plan<'a> {
     decisions: List<'a, Option<Block>>,
     /// The values of the loop that are used after it, each with a user, sorted.
     escapes: List<'a, (Value, Value)>,
+    /// How many instructions it is expected to add.
+    growth: usize,
 }
 
 pub fn run(function: &mut Function<'_, '_>) -> bool {
@@ -41,27 +45,33 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
     if body.block_count() == 1 || body.rows_of(Op::BlockAddress).next().is_some() || function.loops().ids().len() == 0 {
         return false;
     }
-    let (once, plans, growth) = choose(function);
+    let (once, mut plans) = choose(function);
     // A loop that runs once needs no copy: its test only ever leads out.
     if simplifycfg::prune_edges(function, &once) {
         return true;
     }
-    if plans.is_empty() || !super::legalize::allows_flow(function) {
+    if !plans.is_empty() {
+        // A structurizer may fail on these shapes if they change at all.
+        let (loops, pinned) = (function.loops(), Pinned::of(function));
+        plans.retain(|plan| !loops.members(plan.id).iter().any(|&block| pinned.contains(block)));
+    }
+    // Unreachable blocks may name the loop's blocks and values, so they must be free to go.
+    if plans.is_empty() || !function.cfg().is_all_reachable() && !super::legalize::allows_flow(function) {
         return false;
     }
-    function.unrolled += growth;
+    function.unrolled += plans.iter().map(|plan| plan.growth).sum::<usize>();
     copy::unroll(function, &plans);
     true
 }
 
-/// The exit tests of the loops that run once; the plans for others; and how many instructions those will add. None of
-/// these loops holds another.
-fn choose<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Verdict>, List<'a, Plan<'a>>, usize) {
+/// The exit tests of the loops that run once, and the plans for others. None of these loops holds another.
+fn choose<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Verdict<'a>>, List<'a, Plan<'a>>) {
     let (cfg, dominators, loops) = (function.cfg(), function.dominators(), function.loops());
     let (context, target, body) = (function.context, &function.target, &*function.body);
     let budget = usize::from(context.pass.options.unroll_budget);
     let parents = LazyCell::new(|| body.parent_blocks());
     let escapes = LazyCell::new(|| loops.escapes(body, cfg, &parents));
+    let indexing_loops = LazyCell::new(|| arrays::indexing_loops(target.effects, body, loops, &parents));
     let (mut once, mut plans, mut growth) = (body.arena.list(), body.arena.list(), 0);
     let mut heights = Table::filled(body.arena, 0, loops.ids().len());
     for id in loops.ids() {
@@ -72,18 +82,20 @@ fn choose<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Verdict>, List<'a, P
             (!safety::is_forbidden(induction) && safety::keeps_lanes(context, induction, trips)).then_some(())?;
             if count == 1 {
                 let ty = target.module.types.scalar(body.ty(body.operand(body.terminator(test), 0)))?;
-                once.push(Verdict { block: test, range: Range::exactly(ty, tested) });
+                once.push(Verdict::within(test, Range::exactly(ty, tested)));
                 return Some(());
             }
-            let estimate = size::estimate(induction, trips, budget).filter(|_| safety::can_be_copied(induction))?;
+            let is_promotable = |slot| context.pass.has(PassId::Sroa) && indexing_loops.get(&slot) == Some(&id);
+            let estimate = size::estimate(induction, trips, budget, &is_promotable)?;
+            safety::can_be_copied(induction).then_some(())?;
             let own = loops.members(id).iter().flat_map(|&block| &escapes[block]).copied();
             let mut escapes = body.arena.collect(own.filter(|&(_, user)| !induction.contains(parents[user])));
             escapes.sort_unstable();
             escapes.dedup();
-            let plan = Plan { id, test, decisions: estimate.decisions, escapes };
-            let added = (estimate.size + safety::new_phis(induction, &plan)?).saturating_sub(estimate.size_before);
-            (added <= budget).then_some(())?;
-            growth += added;
+            let mut plan = Plan { id, test, decisions: estimate.decisions, escapes, growth: 0 };
+            plan.growth = (estimate.size + safety::new_phis(induction, &plan)?).saturating_sub(estimate.size_before);
+            (plan.growth <= budget).then_some(())?;
+            growth += plan.growth;
             plans.push(plan);
             Some(())
         };
@@ -95,5 +107,5 @@ fn choose<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Verdict>, List<'a, P
             heights[parent] = heights[parent].max(heights[id] + 1);
         }
     }
-    (once, plans, growth)
+    (once, plans)
 }

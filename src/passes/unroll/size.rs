@@ -3,7 +3,7 @@
 use super::FREE_TRIPS;
 use crate::analysis::{Induction, Iteration, TripCount};
 use crate::arena::List;
-use crate::ir::{Block, Op};
+use crate::ir::{Block, Op, Type, Value};
 
 /// For each instruction of the budget, how many may be copied only to be folded away.
 const COPIES_PER_BUDGET: usize = 16;
@@ -25,8 +25,14 @@ struct Entries {
 
 /// Runs the loop on constants, and counts what is left. Gives up once it has grown by more than `budget`.
 ///
-/// Debug info does not count, so that it does not change the code.
-pub fn estimate<'a>(induction: Induction<'_, 'a>, trips: TripCount, budget: usize) -> Option<Estimate<'a>> {
+/// `is_promotable` accepts the stack slots that will go if this loop's indices into them are constants. Debug info does
+/// not count, so that it does not change the code.
+pub fn estimate<'a>(
+    induction: Induction<'_, 'a>,
+    trips: TripCount,
+    budget: usize,
+    is_promotable: &dyn Fn(Value) -> bool,
+) -> Option<Estimate<'a>> {
     let Induction { body, cfg, loops, target, id, .. } = induction;
     let code = |block| body.insts(block).iter().copied().filter(|&inst| !target.module.is_debug_inst(body, inst));
     let mut blocks = body.arena.collect(loops.members(id).iter().copied());
@@ -40,6 +46,8 @@ pub fn estimate<'a>(induction: Induction<'_, 'a>, trips: TripCount, budget: usiz
     let header = induction.header();
     let mut iteration = Iteration::first(induction, body.phis(header));
     let (mut size, mut decisions) = (0, body.arena.list_for(trips.count));
+    // The instructions that go with the promotable slots, and whether those do go.
+    let (mut on_slots, mut are_slots_promoted) = (0, true);
     let mut entries = body.arena.map();
     let ways_in = cfg.predecessors(header).iter().filter(|&&from| !induction.contains(from));
     let is_jump = ways_in.clone().all(|&from| body.successors(from).len() == 1);
@@ -53,7 +61,14 @@ pub fn estimate<'a>(induction: Induction<'_, 'a>, trips: TripCount, budget: usiz
             for inst in code(block) {
                 let is_phi = body.op(inst) == Op::Phi;
                 let is_constant = !(is_phi && block == header) && iteration.compute(inst);
-                left += usize::from(!is_constant && (is_join || !is_phi));
+                match array_access(induction, &iteration, inst).filter(|_| entered.count > 0) {
+                    Some((array, is_fixed)) if body.op(array) == Op::Alloca && is_promotable(array) => {
+                        on_slots += 1;
+                        are_slots_promoted &= is_fixed;
+                    }
+                    Some((array, true)) if body.op(array) == Op::Global && folds_on_global(induction, inst, array) => {}
+                    _ => left += usize::from(!is_constant && (is_join || !is_phi)),
+                }
             }
             if entered.count == 0 {
                 continue;
@@ -80,7 +95,31 @@ pub fn estimate<'a>(induction: Induction<'_, 'a>, trips: TripCount, budget: usiz
         iteration.advance();
     }
     let is_exit_merged = cfg.predecessors(trips.exit.1).len() == 1 && decisions.iter().all(Option::is_some);
-    size = size.saturating_sub(is_exit_merged.into());
+    size = size.saturating_sub(is_exit_merged.into()) + if are_slots_promoted { 0 } else { on_slots };
     decisions.push(Some(trips.exit.1));
     Some(Estimate { size_before, size, decisions })
+}
+
+/// If `inst` addresses, loads or stores an element of an array: the array, and whether the index is a constant within it.
+fn array_access(induction: Induction<'_, '_>, iteration: &Iteration<'_, '_>, inst: Value) -> Option<(Value, bool)> {
+    let body = induction.body;
+    let address = if matches!(body.op(inst), Op::Load | Op::Store) { body.operand(inst, 0) } else { inst };
+    let (&array, indices) = (body.op(address) == Op::Gep).then(|| body.operands(address).split_first())??;
+    let is_fixed = match (induction.target.module.types[body.detail(address).ty()], indices) {
+        (Type::Array { len, .. }, &[zero, index]) => {
+            body.bits(zero) == Some(0) && iteration.bits(index).is_some_and(|index| index < len)
+        }
+        _ => false,
+    };
+    Some((array, is_fixed))
+}
+
+/// Whether `inst`, which is an address in `global` or an access there, becomes a constant once its index is one.
+fn folds_on_global(induction: Induction<'_, '_>, inst: Value, global: Value) -> bool {
+    let Induction { body, target, .. } = induction;
+    match body.op(inst) {
+        Op::Gep => target.platform.prefers_constant_addresses,
+        Op::Load => body.as_global(global).and_then(|id| target.effects.fixed_content(id)).is_some(),
+        _ => false,
+    }
 }

@@ -39,6 +39,31 @@ exit:
   ret void
 }
 
+define void @nsw_variable_step(i32 %n) {
+entry:
+  %b = or i32 %n, 1
+  br label %head
+head:
+  %i = phi i32 [ 0, %entry ], [ %j, %head ]
+  %j = add nsw i32 %i, %b
+  %m = icmp slt i32 %j, 100
+  br i1 %m, label %head, label %exit
+exit:
+  ret void
+}
+
+define void @keep_nsw_step_that_may_be_zero(i32 %n) {
+entry:
+  br label %head
+head:
+  %i = phi i32 [ 0, %entry ], [ %j, %head ]
+  %j = add nsw i32 %i, %n
+  %m = icmp slt i32 %j, 100
+  br i1 %m, label %head, label %exit
+exit:
+  ret void
+}
+
 define void @nsw_square(i32 %n) {
 entry:
   br label %head
@@ -423,6 +448,17 @@ exit:
 ; }
 ; define void @nsw_inclusive(i32 %n) {
 ; entry:
+;   br label %head
+;
+; head:
+;   br label %exit
+;
+; exit:
+;   ret void
+; }
+; define void @nsw_variable_step(i32 %n) {
+; entry:
+;   %b = or i32 %n, 1
 ;   br label %head
 ;
 ; head:

@@ -305,6 +305,25 @@ exit:
   ret i32 %s
 }
 
+define i32 @keep_early_return(i32 %x) {
+entry:
+  br label %head
+head:
+  %i = phi i32 [ 0, %entry ], [ %j, %latch ]
+  %s = phi i32 [ %x, %entry ], [ %t, %latch ]
+  %a = icmp ugt i32 %s, 4
+  br i1 %a, label %side, label %latch
+latch:
+  %t = mul i32 %s, %x
+  %j = add i32 %i, 1
+  %m = icmp ult i32 %j, 2
+  br i1 %m, label %head, label %exit
+side:
+  ret i32 0
+exit:
+  ret i32 %s
+}
+
 define i1 @struct_from_one_exit(i32 %x) {
 entry:
   br label %head

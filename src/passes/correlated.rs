@@ -150,10 +150,13 @@ impl<'a> Finder<'_, 'a> {
         {
             return;
         }
+        // Inputs that agree already must not be told apart by what their edges know.
+        let is_uniform = body.operands(phi).windows(2).all(|pair| pair[0] == pair[1]);
         let (mut common, mut agrees, mut has_undef) = (None, true, false);
         for (index, (from, input)) in body.incoming(phi).enumerate() {
             let is_reachable = self.cfg.is_reachable(from);
-            let known = if is_reachable { self.input_on_edge(input, Place::Edge(from, block)) } else { None };
+            let known =
+                if is_reachable && !is_uniform { self.input_on_edge(input, Place::Edge(from, block)) } else { None };
             self.edits.extend(known.map(|known| Edit::Operand(phi, index, known)));
             let now = match known.unwrap_or(Known::Same(input)) {
                 Known::Same(value) => body.bits(value).map_or(Known::Same(value), Known::Number),

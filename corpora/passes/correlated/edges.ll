@@ -235,6 +235,17 @@ j:
   ret i32 %r
 }
 
+define i32 @inputs_that_agree(i32 %x) {
+e:
+  %c = icmp eq i32 %x, 2
+  br i1 %c, label %j, label %o
+o:
+  br label %j
+j:
+  %r = phi i32 [ %x, %e ], [ %x, %o ]
+  ret i32 %r
+}
+
 ; expected:
 ; define i32 @case_between_edges(i32 %x) {
 ;   switch i32 %x, label %out [
@@ -366,4 +377,15 @@ j:
 ; j:
 ;   %r = phi i32 [ 6, %e ], [ 0, %o ]
 ;   ret i32 %r
+; }
+; define i32 @inputs_that_agree(i32 %x) {
+; e:
+;   %c = icmp eq i32 %x, 2
+;   br i1 %c, label %j, label %o
+;
+; o:
+;   br label %j
+;
+; j:
+;   ret i32 %x
 ; }

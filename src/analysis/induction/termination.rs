@@ -185,7 +185,7 @@ impl Proof<'_, '_> {
     }
 
     /// Whether `value` is computed from a counter that would overflow in an endless loop, and promises not to.
-    fn must_overflow(&self, value: Value, depth: u32) -> bool {
+    fn must_overflow(&mut self, value: Value, depth: u32) -> bool {
         let (induction, body) = (self.induction, self.induction.body);
         match body.op(value) {
             _ if depth > MAX_DEPTH || self.is_invariant(value) => false,
@@ -199,10 +199,22 @@ impl Proof<'_, '_> {
                     _ => false,
                 };
                 body.flags(next).intersects(Flags::NSW | Flags::NUW)
-                    && (step_of(body, value, next).is_some_and(|step| step != 0)
-                        || grows() && induction.start(value).is_some_and(|start| start != 0))
+                    && (grows() && induction.start(value).is_some_and(|start| start != 0) || self.moves(value, next))
             }),
             _ => false,
+        }
+    }
+
+    /// Whether `next` is `counter` plus or minus an amount that is the same in each iteration, and not zero.
+    fn moves(&mut self, counter: Value, next: Value) -> bool {
+        let (body, header) = (self.induction.body, self.induction.header());
+        let amount = match (body.op(next), body.operands(next)) {
+            (Op::Add | Op::Sub, &[left, amount]) | (Op::Add, &[amount, left]) if left == counter => amount,
+            _ => return false,
+        };
+        match body.bits(amount) {
+            Some(bits) => bits != 0,
+            None => self.is_invariant(amount) && (self.range_at)(amount, header).is_some_and(|it| !it.contains(0)),
         }
     }
 

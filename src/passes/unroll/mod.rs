@@ -79,7 +79,7 @@ fn choose<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Verdict<'a>>, List<'
         let budget = budget.min((BUDGETS_PER_FUNCTION * budget).saturating_sub(function.unrolled + growth));
         let mut try_to_unroll = || {
             let trips @ TripCount { count, test, exit: (tested, _) } = induction.trip_count(FREE_TRIPS + budget)?;
-            (!safety::is_forbidden(induction) && safety::keeps_lanes(context, induction, trips)).then_some(())?;
+            (!safety::is_forbidden(induction) && safety::keeps_structure(context, induction, trips)).then_some(())?;
             if count == 1 {
                 let ty = target.module.types.scalar(body.ty(body.operand(body.terminator(test), 0)))?;
                 once.push(Verdict::within(test, Range::exactly(ty, tested)));

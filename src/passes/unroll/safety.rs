@@ -5,8 +5,8 @@ use crate::analysis::{Induction, TripCount};
 use crate::ir::{AttributeKind, Block, Body, DxOp, MdId, Module, Op, Value};
 use crate::passes::function::Context;
 
-/// How many blocks after a loop are searched for the place where its exits meet.
-const MAX_EXIT_BLOCKS: usize = 64;
+/// How many blocks after each exit of a loop are searched for the place where the exits meet.
+const MAX_EXIT_BLOCKS: usize = 8;
 
 /// Whether the author has said no: `[loop]` in HLSL, `#pragma nounroll` in C.
 pub fn is_forbidden(induction: Induction<'_, '_>) -> bool {
@@ -75,18 +75,19 @@ pub fn new_phis(induction: Induction<'_, '_>, plan: &Plan<'_>) -> Option<usize> 
     Some(phis)
 }
 
-/// Whether the same lanes will meet at each wave operation, derivative and barrier.
+/// Whether the copies will have a shape that structurizers take, in which the same lanes meet at each wave operation,
+/// derivative and barrier.
 ///
 /// A loop tells a driver where lanes meet: at the end of each iteration, and after the last. The copies must tell it the
 /// same by their shape alone.
-pub fn keeps_lanes(context: &Context<'_, '_>, induction: Induction<'_, '_>, trips: TripCount) -> bool {
+pub fn keeps_structure(context: &Context<'_, '_>, induction: Induction<'_, '_>, trips: TripCount) -> bool {
     let Induction { body, loops, id, .. } = induction;
     let is_convergent = |block| body.insts(block).iter().any(|&inst| context.is_convergent(body, inst));
     // If the last iteration leaves an outer loop too, its copy is no longer part of that loop.
     let stays_in_parent = loops[id].parent.some().is_none_or(|parent| loops.contains(parent, trips.exit.1));
     let is_plain = stays_in_parent && loops.exits(body, id).all(|(from, _)| is_top_level_exit(induction, from));
     (is_plain || !loops.members(id).iter().copied().any(is_convergent))
-        && side_exits_avoid(induction, trips.exit.1, is_convergent)
+        && exits_meet(induction, trips.exit.1, is_convergent)
 }
 
 /// Whether the exit from `block` stands under no `if` of the loop. Such exits become plain nested ifs, one for each
@@ -102,24 +103,22 @@ fn is_top_level_exit(induction: Induction<'_, '_>, block: Block) -> bool {
     is_top_level(block) || is_kept_break() && matches!(*cfg.predecessors(block), [before] if is_top_level(before))
 }
 
-/// Whether `is_avoided` accepts none of the blocks that the other exits pass before they meet the way from `main_exit`.
-/// All copies share those blocks, so lanes that left in different iterations might meet there.
-fn side_exits_avoid(induction: Induction<'_, '_>, main_exit: Block, is_avoided: impl Fn(Block) -> bool) -> bool {
+/// Whether all exits of the loop lead straight to one block, and `is_avoided` accepts no block on the way there, but for
+/// those after `main_exit`. All copies share these blocks, so lanes that left in different iterations might meet in them.
+///
+/// An exit that leads elsewhere, as a `return` does, would become a jump out of many nested ifs. dxil-spirv can compute
+/// wrong values for those.
+fn exits_meet(induction: Induction<'_, '_>, main_exit: Block, is_avoided: impl Fn(Block) -> bool) -> bool {
     let Induction { body, cfg, loops, id, .. } = induction;
-    // Blocks that have been reached, and whether by the main exit. The earliest is taken first.
-    let mut front = body.arena.collect(loops.exits(body, id).map(|(_, to)| (to, to == main_exit)));
-    for _ in 0..MAX_EXIT_BLOCKS {
-        front.sort_unstable_by_key(|&(block, is_main)| (cfg.rank(block), !is_main));
-        front.dedup_by_key(|it| it.0);
-        if front.iter().all(|it| it.1) {
-            return true;
-        }
-        let (block, is_main) = front.remove(0);
-        if !is_main && is_avoided(block) {
-            return false;
-        }
-        front
-            .extend(body.successors(block).iter().filter(|&&to| !cfg.is_back_edge(block, to)).map(|&to| (to, is_main)));
-    }
-    false
+    let way_from = |exit| {
+        let next = move |&block: &Block| match (cfg.predecessors(block), body.successors(block)) {
+            ([_], &[next]) => Some(next),
+            _ => None,
+        };
+        std::iter::successors(Some(exit), next).take(MAX_EXIT_BLOCKS)
+    };
+    let merge = way_from(main_exit).last();
+    loops.exits(body, id).filter(|&(_, to)| to != main_exit).all(|(_, to)| {
+        way_from(to).last() == merge && way_from(to).all(|block| Some(block) == merge || !is_avoided(block))
+    })
 }

@@ -61,8 +61,9 @@ def compare(folder: Path, shaderkiln: Path, timer: Path, level: int, scratch: Pa
     print(f"  patch     {patch_size:,} ({patch_size / size:.1%})")
     print(f"  packing   {raw / packing / 1e6:.1f} MB/s; xz {raw / xz_packing / 1e6:.1f} MB/s")
     print(f"  decoding  {raw / times['decode'] / 1e6:.0f} MB/s; zstd each {raw / times['zstd_each'] / 1e6:.0f} MB/s")
+    print(f"  memory    {times['memory'] / 1e6:.0f} MB")
     print(f"  a shader  {one * 1e6:.0f} us; zstd on a group of 1 MiB {times['zstd_group'] * 1e6:.0f} us")
-    print(f"  opening   {times['open'] * 1e3:.1f} ms, tables {times['load'] * 1e3:.0f} ms, {times['memory'] / 1e6:.0f} MB")
+    print(f"  opening   {times['open'] * 1e3:.1f} ms, tables {times['load'] * 1e3:.0f} ms")
 
 
 def growth(folder: Path, shaderkiln: Path, timer: Path, scratch: Path) -> None:
@@ -80,7 +81,8 @@ def growth(folder: Path, shaderkiln: Path, timer: Path, scratch: Path) -> None:
         pack: list[str | Path] = [shaderkiln, "pack", cache, "-j", "1", "-q", "-o", archive]
         seconds, peak, times = measure(pack).cpu, peak_megabytes(pack), time_reader(timer, archive, 0, 0)
         print(f"{count:,} shaders: {archive.stat().st_size:,} bytes, packed in {seconds:.1f} s and {peak:.0f} MB")
-        print(f"  opening {times['open'] * 1e3:.0f} ms, tables {times['load'] * 1e3:.0f} ms, {times['memory'] / 1e6:.0f} MB")
+        print(f"  opening {times['open'] * 1e3:.0f} ms, tables {times['load'] * 1e3:.0f} ms")
+        print(f"  the reader's memory {times['memory'] / 1e6:.0f} MB")
 
 
 def main() -> None:

@@ -37,7 +37,7 @@ cmp "$SCRATCH/od.kiln" "$SCRATCH/again.kiln"
 
 "$SHADERKILN" opt "$corpus/cache/o3" --include '*.dxil' -o "$SCRATCH/cooked" --quiet
 "$SHADERKILN" pack "$SCRATCH/cooked" -o "$SCRATCH/cooked.kiln" --quiet
-at_most "cache/o3 after opt" "$(bytes "$SCRATCH/cooked.kiln")" 260000
+at_most "cache/o3 after opt" "$(bytes "$SCRATCH/cooked.kiln")" 250000
 
 # Every twentieth shader changes, to what the optimizer makes of it.
 mkdir "$SCRATCH/next"

@@ -107,6 +107,8 @@ impl ModuleWriter<'_, '_> {
                 stream.abbreviated(abbreviations::SET_TYPE, [self.numbering.ty(ty)]);
             }
             match (table.op(value), table.detail(value).0) {
+                // DXC leaves its abbreviation unused. With the same bits, an archive shares all code that uses a zero.
+                (Op::Zero, _) | (Op::Scalar, 0) if self.module.is_dxil() => stream.record(constant::NULL, &[]),
                 (Op::Zero, _) | (Op::Scalar, 0) => stream.abbreviated(abbreviations::NULL, []),
                 (Op::Scalar, bits) => match self.module.types.scalar(ty) {
                     Some(int @ Scalar::Int(_)) => {

@@ -141,9 +141,9 @@ impl Mixer {
             for input in 0..INPUTS {
                 let (counter, count) = (counters[input], counts[input]);
                 let weight = &mut weights[input][count];
-                *weight = (*weight + (error * odds[input] >> LEARNING_SHIFT)).clamp(-MAX_WEIGHT, MAX_WEIGHT);
+                *weight = (*weight + ((error * odds[input]) >> LEARNING_SHIFT)).clamp(-MAX_WEIGHT, MAX_WEIGHT);
                 let old = (counter >> 16) as i32;
-                let new = old + ((i32::from(bit) * 0xffff - old) * RATES[count] >> 15);
+                let new = old + (((i32::from(bit) * 0xffff - old) * RATES[count]) >> 15);
                 self.counters[places[input]] = (new as u32) << 16 | counter & CHECK | (count as u32 + 1).min(MAX_COUNT);
             }
             node = node << 1 | usize::from(bit);

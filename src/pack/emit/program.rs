@@ -305,7 +305,7 @@ static SHORT_VBR6: [u32; 1 << 13] = {
     while number < table.len() as u32 {
         let (two, three) = ((number >= 1 << 5) as u32, (number >= 1 << 10) as u32);
         let spread = number + (number & !0x1f) + 2 * (number & !0x3ff);
-        table[number as usize] = (spread | two << 5 | three << 11) << 8 | 6 * (1 + two + three);
+        table[number as usize] = (spread | two << 5 | three << 11) << 8 | (6 * (1 + two + three));
         number += 1;
     }
     table

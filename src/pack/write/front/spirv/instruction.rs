@@ -61,7 +61,7 @@ fn is_literal(opcode: u16, at: usize) -> bool {
         // Extended instructions, execution modes with ids, and operations on groups.
         12 | 331 | 264..=271 | 342 | 349..=364 => at == 1,
         // The cases of a switch.
-        251 => at >= 2 && at % 2 == 0,
+        251 => at >= 2 && at.is_multiple_of(2),
         // The mask of an image's operands comes after the coordinate, or after one more operand.
         87 | 88 | 91 | 92 | 95 | 98 | 305 | 306 | 313 | 320 => at == 2,
         89 | 90 | 93 | 94 | 96 | 97 | 99 | 307 | 308 | 314 | 315 => at == 3,

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures permutations of uber-shaders against DXC's builds with the same values: their code, and the time to make them.
+"""Permutations of uber-shaders against DXC's builds with the same values: their code, and the time to make them.
 
 Times are the least CPU time of several whole processes, which write to memory. dxc makes one permutation in each.
 shaderkiln makes many copies of it on one thread, and none is taken for a duplicate.
@@ -27,6 +27,8 @@ def code_size(judge: Path, shader: uber.Uber, permutation: Path, values: uber.Va
     command: Command = [judge, "same", shader.shader, permutation, "--tolerance", "--work", *uber.judge_fix(values)]
     work = subprocess.run(command, capture_output=True, text=True, check=False).stdout
     before, after = re.findall(r"executed (\d+) before, (\d+) after", work)[0]
+    if before == "0":
+        sys.exit(f"no run of {permutation} finished: {work}")
     return int(after) / int(before), int(re.findall(r"instructions (\d+)", text_of([judge, "count", permutation]))[0])
 
 
@@ -51,9 +53,13 @@ def compare(options: argparse.Namespace, scratch: Path) -> list[float]:
             row = [mine / dxcs for mine, dxcs in zip(*sizes, strict=True)]
             if options.dxc:
                 macros = ["-DBAKED", *(f"-DV_{field}={value}" for field, value in values.items())]
-                stage, major, minor = re.findall(r'!\{!"(\w+)", i32 (6), i32 (\d+)\}', text_of([ours[0], "dis", theirs]))[0]
-                source = [shader.shader.with_suffix(".hlsl"), "-T", f"{stage}_{major}_{minor}", "-O3", "-no-warnings", *macros]
-                their_time = least([options.dxc, *source, "-Fo", scratch / "theirs.dxil"])
+                stage, major, minor = re.findall(
+                    r'!\{!"(\w+)", i32 (6), i32 (\d+)\}', text_of([ours[0], "dis", theirs])
+                )[0]
+                flags = ["-T", f"{stage}_{major}_{minor}", "-O3", "-no-warnings", *macros]
+                their_time = least(
+                    [options.dxc, shader.shader.with_suffix(".hlsl"), *flags, "-Fo", scratch / "theirs.dxil"]
+                )
                 row += [their_time * 1e3, our_time * 1e3, their_time / our_time]
             print(f"{theirs.stem:28}" + "".join(f"{figure:10.3f}" for figure in row))
             rows.append(row)
@@ -68,7 +74,8 @@ def cook(options: argparse.Namespace, scratch: Path) -> None:
     sets, out, archive = scratch / "sets.json", scratch / "out", scratch / "archive"
     sets.write_text(json.dumps(shader.random_sets(options.cook), separators=(",", ":")))
     print(f"{options.cook} sets of {shader.shader.name}, in {sets.stat().st_size:,} bytes of JSON")
-    for step in ["specialize", shader.shader, "--sets", sets, "-o", out], ["pack", out, "-o", archive]:
+    steps: list[Command] = [["specialize", shader.shader, "--sets", sets, "-o", out], ["pack", out, "-o", archive]]
+    for step in steps:
         timed = ["time", "-f", f"{step[0]}: %U s user, %S s system, %e s wall, %M KiB at most"]
         subprocess.run([*timed, options.shaderkiln, *step, "--quiet"], check=True)
     print(f"{sum(it.stat().st_size for it in out.iterdir()):,} bytes, packed into {archive.stat().st_size:,}")
@@ -82,7 +89,9 @@ def main() -> None:
     parser.add_argument("--dxc", type=Path, help="the compiler to time; without it, only the code is compared")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--copies", type=int, default=500)
-    parser.add_argument("--at-most", type=float, nargs=2, metavar=("EXECUTED", "IN_FILE"), help="fail above these means")
+    parser.add_argument(
+        "--at-most", type=float, nargs=2, metavar=("EXECUTED", "IN_FILE"), help="fail above these means"
+    )
     parser.add_argument("--cook", type=int, metavar="SETS", help="instead, make and pack this many permutations")
     options = parser.parse_args()
     with ram_disk() as scratch:

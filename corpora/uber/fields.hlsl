@@ -1,6 +1,6 @@
 // Every kind of field. Each probe stores one scalar as a word, at four times its number, so a test can see what was
-// baked. The stores from 64 on depend on the thread. The builds beside this file are named after their profiles, and
-// that for cs_6_9 has -enable-16bit-types.
+// baked. The stores from 64 on depend on the thread. The builds beside this file are named after their profiles.
+// That for cs_6_2 has -Od, and that for cs_6_9 has -enable-16bit-types.
 #if __HLSL_ENABLE_16_BIT
 #define SHORT_FLOAT float16_t
 #define SHORT_UINT uint16_t

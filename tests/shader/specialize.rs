@@ -5,11 +5,12 @@ use shaderkiln::{BufferUse, ErrorKind, OpenShader, Verdict};
 use super::*;
 
 const FOG: &[u8] = include_bytes!("../../corpora/uber/fog.dxil");
-/// One source with every kind of field: with minimum precision, with 16-bit types, and as a library.
-const FIELDS: [&[u8]; 3] = [
+/// One source with every kind of field: with minimum precision, with 16-bit types, as a library, and unoptimized.
+const FIELDS: [&[u8]; 4] = [
     include_bytes!("../../corpora/uber/fields_cs_6_0.dxil"),
     include_bytes!("../../corpora/uber/fields_cs_6_9.dxil"),
     include_bytes!("../../corpora/uber/fields_lib_6_6.dxil"),
+    include_bytes!("../../corpora/uber/fields_cs_6_2.dxil"),
 ];
 
 fn prepare(shader: &[u8], options: Options) -> OpenShader {

@@ -40,7 +40,11 @@ impl Affine {
     fn step(self, body: &Body<'_>) -> Option<Self> {
         let &[left, right] = body.operands(self.index) else { return None };
         let constant = |value| body.bits(value).map(|bits| bits as i32);
-        let (index, factor, addend) = match (body.op(self.index), constant(left), constant(right)) {
+        // Without optimization, DXC writes the constant of a sum first.
+        let op = body.op(self.index);
+        let is_swapped = matches!(op, Op::Add | Op::Or | Op::Mul) && constant(left).is_some();
+        let (left, right) = if is_swapped { (right, left) } else { (left, right) };
+        let (index, factor, addend) = match (op, constant(left), constant(right)) {
             (Op::Add, None, Some(addend)) => (left, 1, addend),
             (Op::Or, None, Some(addend)) if self.disjoint.is_none() => (left, 1, addend),
             (Op::Sub, None, Some(amount)) => (left, 1, amount.wrapping_neg()),
@@ -50,7 +54,7 @@ impl Affine {
             _ => return None,
         };
         let base = self.base.wrapping_add(self.stride.wrapping_mul(addend));
-        let disjoint = self.disjoint.or((body.op(self.index) == Op::Or).then_some([left, right]));
+        let disjoint = self.disjoint.or((op == Op::Or).then_some([left, right]));
         Some(Self { index, stride: self.stride.checked_mul(factor)?, base, disjoint })
     }
 }

@@ -69,7 +69,7 @@ def compare(options: argparse.Namespace, scratch: Path) -> list[float]:
 
 
 def cook(options: argparse.Namespace, scratch: Path) -> None:
-    """Makes random permutations of the largest shader, and packs them."""
+    """Makes random permutations of the largest shader, and packs them, on one thread."""
     shader = max(uber.find(options.folder), key=lambda it: it.shader.stat().st_size)
     sets, out, archive = scratch / "sets.json", scratch / "out", scratch / "archive"
     sets.write_text(json.dumps(shader.random_sets(options.cook), separators=(",", ":")))
@@ -77,7 +77,7 @@ def cook(options: argparse.Namespace, scratch: Path) -> None:
     steps: list[Command] = [["specialize", shader.shader, "--sets", sets, "-o", out], ["pack", out, "-o", archive]]
     for step in steps:
         timed = ["time", "-f", f"{step[0]}: %U s user, %S s system, %e s wall, %M KiB at most"]
-        subprocess.run([*timed, options.shaderkiln, *step, "--quiet"], check=True)
+        subprocess.run([*timed, options.shaderkiln, *step, "-j1", "--quiet"], check=True)
     print(f"{sum(it.stat().st_size for it in out.iterdir()):,} bytes, packed into {archive.stat().st_size:,}")
 
 

@@ -427,6 +427,29 @@ exit:
   ret i32 %v
 }
 
+define i32 @keep_loop_that_a_return_skips(i32 %x) {
+entry:
+  br label %search
+search:
+  %k = phi i32 [ 0, %entry ], [ %l, %next ]
+  %found = icmp eq i32 %k, %x
+  br i1 %found, label %end, label %next
+next:
+  %l = add i32 %k, 1
+  %more = icmp ult i32 %l, 100
+  br i1 %more, label %search, label %head
+head:
+  %i = phi i32 [ 0, %next ], [ %j, %head ]
+  %s = phi i32 [ %x, %next ], [ %t, %head ]
+  %t = mul i32 %s, %x
+  %j = add i32 %i, 1
+  %m = icmp ult i32 %j, 2
+  br i1 %m, label %head, label %end
+end:
+  %r = phi i32 [ %k, %search ], [ %t, %head ]
+  ret i32 %r
+}
+
 declare i32 @once(i32) noduplicate
 
 !0 = distinct !{!0, !1}

@@ -72,6 +72,7 @@ fn choose<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Verdict<'a>>, List<'
     let parents = LazyCell::new(|| body.parent_blocks());
     let escapes = LazyCell::new(|| loops.escapes(body, cfg, &parents));
     let indexing_loops = LazyCell::new(|| arrays::indexing_loops(target.effects, body, loops, &parents));
+    let is_skipped = LazyCell::new(|| safety::skipped_blocks(body, cfg, loops));
     let (mut once, mut plans, mut growth) = (body.arena.list(), body.arena.list(), 0);
     let mut heights = Table::filled(body.arena, 0, loops.ids().len());
     for id in loops.ids() {
@@ -80,6 +81,7 @@ fn choose<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Verdict<'a>>, List<'
         let mut try_to_unroll = || {
             let trips @ TripCount { count, test, exit: (tested, _) } = induction.trip_count(FREE_TRIPS + budget)?;
             (!safety::is_forbidden(induction) && safety::keeps_structure(context, induction, trips)).then_some(())?;
+            (!target.platform.needs_structured_flow || !is_skipped[induction.header()]).then_some(())?;
             if count == 1 {
                 let ty = target.module.types.scalar(body.ty(body.operand(body.terminator(test), 0)))?;
                 once.push(Verdict::within(test, Range::exactly(ty, tested)));

@@ -37,7 +37,7 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
 fn find<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Edit>, List<'a, Verdict<'a>>) {
     let (cfg, dominators) = (function.cfg(), function.dominators());
     let (context, body) = (function.context, &*function.body);
-    let survey = &Survey::of(body, cfg);
+    let survey = &Survey::of(&function.target, body, cfg);
     let ranges = Ranges::of(&function.target, body, cfg, dominators, survey);
     let mut finder = Finder { context, body, cfg, dominators, survey, ranges, parents: None, edits: body.arena.list() };
     let mut verdicts = body.arena.list();

@@ -65,7 +65,7 @@ fn find_dead_loops<'a>(function: &mut Function<'_, 'a>) -> List<'a, DeadLoop<'a>
         let is_only_steered = |id| body.phis(loops[id].header).iter().all(|&phi| steers[phi]);
         loops.ids().for_each(|id| is_idle[id] &= is_only_steered(id));
     }
-    let survey = LazyCell::new(|| Survey::of(body, cfg));
+    let survey = LazyCell::new(|| Survey::of(target, body, cfg));
     let mut ranges = LazyCell::new(|| Ranges::of(target, body, cfg, dominators, &survey));
     if !retain(loops, &mut is_idle, |id| {
         let mut insts = loops.own_blocks(id).flat_map(|block| body.insts(block));

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::survey::is_assumption;
 use super::{Survey, offset_form, pointers};
 use crate::analysis::{Cfg, Range, Target};
 use crate::arena::{List, Map};
@@ -60,7 +61,9 @@ impl<'r, 'a> Conditions<'r, 'a> {
 
     /// Gives the edge to `to` the facts from `start` on, and those of the block that it leaves.
     fn end_edge(&mut self, to: Block, start: usize, assumed: &[(Value, Range)]) {
-        self.facts.extend(assumed);
+        if !assumed.is_empty() {
+            self.facts.extend_from_slice(assumed);
+        }
         if self.facts.len() > start {
             self.edges.push((to, start as u32, self.facts.len() as u32));
         }
@@ -82,7 +85,7 @@ impl<'r, 'a> Conditions<'r, 'a> {
     /// What holds after `inst`, if that is a call of `llvm.assume`.
     pub fn assumed_by(&mut self, inst: Value) -> impl Iterator<Item = (Value, Range)> {
         let (body, start) = (self.body, self.facts.len());
-        if body.callee(inst).is_some_and(|callee| self.target.module.globals[callee].name == b"llvm.assume")
+        if is_assumption(self.target, body, inst)
             && let &[condition] = body.call_arguments(inst)
             && body.ty(condition) == TypeId::I1
         {

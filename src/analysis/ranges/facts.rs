@@ -54,6 +54,12 @@ impl<'r, 'a> Facts<'r, 'a> {
         let (mut recorded, mut runs) = (body.arena.list(), body.block_table((0, 0)));
         let mut candidates = body.arena.list();
         for &block in dominators.preorder() {
+            if let [from] = *cfg.predecessors(block) {
+                let start = recorded.len() as u32;
+                self.inherit(from, block, &mut recorded);
+                runs[block] = (start, recorded.len() as u32);
+                continue;
+            }
             let ways = ways_in(cfg, dominators, block);
             let Some(first) = ways.clone().next() else { continue };
             candidates.clear();
@@ -73,6 +79,17 @@ impl<'r, 'a> Facts<'r, 'a> {
         }
     }
 
+    /// Gives `block` the facts of the only edge into it, and lists their values.
+    fn inherit(&mut self, from: Block, block: Block, recorded: &mut List<'a, Value>) {
+        for &(value, range) in self.conditions.on(from, block) {
+            let (history, outer) = (self.history_of[value], self.find(self.history_of[value], block));
+            let facts = &mut self.histories[history];
+            let range = outer.map_or(range, |outer| narrow(facts[outer].range, range));
+            facts.push(Fact { block, range, outer: outer.map_or(0, |position| position + 1) });
+            recorded.push(value);
+        }
+    }
+
     /// Gives `value` a fact in `block`, if all `ways` in have one, and together they say something new.
     fn record(&mut self, value: Value, block: Block, mut ways: impl Iterator<Item = Block>) -> Option<()> {
         let on_way = |from| self.at(value, Place::Edge(from, block));
@@ -87,6 +104,9 @@ impl<'r, 'a> Facts<'r, 'a> {
     /// The position of the closest fact that holds in `block`.
     fn find(&self, history: History, block: Block) -> Option<usize> {
         let (facts, dominators) = (&self.histories[history], self.dominators);
+        if facts.is_empty() {
+            return None;
+        }
         let last = facts.partition_point(|fact| dominators.position(fact.block) <= dominators.position(block));
         let outward = std::iter::successors(last.checked_sub(1), |&position| facts[position].outer.checked_sub(1));
         outward.take(MAX_FAN).find(|&position| dominators.dominates(facts[position].block, block))

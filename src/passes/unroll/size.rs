@@ -41,6 +41,11 @@ pub fn estimate<'a>(
     if trips.count * (size_before + exit_inputs) > FREE_TRIPS * size_before + COPIES_PER_BUDGET * budget {
         return None;
     }
+    let on_every_way = blocks.iter().copied().filter(|&block| induction.is_on_every_way(block));
+    let least = on_every_way.flat_map(code).filter(|&inst| never_folds(induction, inst)).count() * (trips.count - 1);
+    if least > size_before + budget {
+        return None;
+    }
     blocks.sort_unstable_by_key(|&block| cfg.rank(block));
 
     let header = induction.header();
@@ -122,4 +127,16 @@ fn folds_on_global(induction: Induction<'_, '_>, inst: Value, global: Value) -> 
         Op::Load => body.as_global(global).and_then(|id| target.effects.fixed_content(id)).is_some(),
         _ => false,
     }
+}
+
+/// Whether it is plain at a glance that `inst` is no constant in any iteration. Most loops have enough of these to rule
+/// out unrolling with no budget, and then need not be run.
+fn never_folds(induction: Induction<'_, '_>, inst: Value) -> bool {
+    let Induction { body, target, .. } = induction;
+    let is_opaque = |value| match body.op(value) {
+        Op::Dx => target.effects.math(body, value).is_none_or(|math| !math.is_exact()),
+        op => op == Op::ExtractValue,
+    };
+    let is_strict = matches!(body.op(inst), Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FCmp | Op::Dx);
+    is_opaque(inst) || is_strict && body.operands(inst).iter().any(|&operand| is_opaque(operand))
 }

@@ -268,7 +268,9 @@ impl<'r, 'a> Ranges<'r, 'a> {
 /// [`Range::compare`], with a short cut for the commonest case.
 #[inline]
 fn compare(left: Range, predicate: Predicate, right: Range) -> Option<bool> {
-    let is_open = left.is_full() && (right.is_full() || matches!(predicate, Predicate::EQ | Predicate::NE));
+    // Only the least or the greatest number, signed or not, can decide a comparison with any number at all.
+    let is_extreme = |number: u64| (number.wrapping_add(1) & (left.extent() >> 1)) <= 1;
+    let is_open = left.is_full() && right.single().is_none_or(|it| !is_extreme(it));
     if is_open { None } else { left.compare(predicate, right) }
 }
 

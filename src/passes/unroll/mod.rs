@@ -79,8 +79,9 @@ fn choose<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Verdict<'a>>, List<'
         let induction = Induction { target, body, cfg, dominators, loops, id };
         let budget = budget.min((BUDGETS_PER_FUNCTION * budget).saturating_sub(function.unrolled + growth));
         let mut try_to_unroll = || {
+            (!safety::is_forbidden(induction)).then_some(())?;
             let trips @ TripCount { count, test, exit: (tested, _) } = induction.trip_count(FREE_TRIPS + budget)?;
-            (!safety::is_forbidden(induction) && safety::keeps_structure(context, induction, trips)).then_some(())?;
+            safety::keeps_structure(context, induction, trips).then_some(())?;
             (!target.platform.needs_structured_flow || !is_skipped[induction.header()]).then_some(())?;
             if count == 1 {
                 let ty = target.module.types.scalar(body.ty(body.operand(body.terminator(test), 0)))?;

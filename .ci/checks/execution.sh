@@ -12,7 +12,7 @@ vulkan=$(conda vulkan mesa-lavapipe spirv-tools libvulkan-loader)
 # dxil-spirv takes three minutes to build, so the build is kept between runs.
 export CARGO_TARGET_DIR="${XDG_CACHE_HOME:-$HOME/.cache}/shaderkiln-ci/runner" LIBCLANG_PATH=/usr/lib/llvm-22/lib
 (
-    cd tools/runner
+    cd tools/runner/.crate
     cargo fmt --check
     cargo build --quiet --locked --release
     cargo clippy --quiet --locked --release --all-targets -- -D warnings

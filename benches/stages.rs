@@ -59,7 +59,8 @@ fn modules(criterion: &mut Criterion) {
         text::write(module, &mut out).unwrap();
     };
     group.bench_function("print text", on_module(&code, print));
-    group.bench_function("upkeep", on_module(&code, |module| dxil::remove_unused(module, false).unwrap().flags(module)));
+    group
+        .bench_function("upkeep", on_module(&code, |module| dxil::remove_unused(module, false).unwrap().flags(module)));
     group.bench_function("verify the IR", on_module(&code, |module| analysis::verify(module).unwrap()));
     group.bench_function("check the rules", on_module(&code, |module| rules::faults(module).len()));
     group.bench_function("interpret", on_module(&code, |module| eval::compare(module, module, 0)));

@@ -17,43 +17,35 @@
 //!
 //! The module `batch`, behind the feature of that name, takes whole folders. [`capi`] is the C interface.
 
-#[cfg(optimizer)]
-#[doc(hidden)]
-pub mod analysis;
-#[cfg(optimizer)]
-#[doc(hidden)]
-pub mod arena;
+// Some code serves only `batch` or the packer.
+#![cfg_attr(not(feature = "batch"), allow(dead_code, unused_imports))]
+
+/// Declares the modules that are no part of the interface. The feature `internals` opens them to this repository's
+/// tests, benchmarks and fuzzers.
+macro_rules! internal_modules {
+    ($($name:ident),*) => {$(
+        #[cfg(all(optimizer, feature = "internals"))]
+        #[doc(hidden)]
+        pub mod $name;
+        #[cfg(all(optimizer, not(feature = "internals")))]
+        mod $name;
+    )*};
+}
+
+internal_modules!(analysis, arena, dxil, eval, formats, ir, passes, semantics);
+
 #[cfg(feature = "batch")]
 pub mod batch;
 #[cfg(optimizer)]
 pub mod capi;
-#[cfg_attr(not(optimizer), allow(dead_code))]
 mod cpu;
 #[cfg(optimizer)]
-#[doc(hidden)]
-pub mod dxil;
-#[cfg(optimizer)]
 mod error;
-#[cfg(optimizer)]
-#[doc(hidden)]
-pub mod eval;
-#[cfg(optimizer)]
-#[doc(hidden)]
-pub mod formats;
-#[cfg(optimizer)]
-#[doc(hidden)]
-pub mod ir;
 #[cfg(feature = "reader")]
 pub mod pack;
 #[cfg(optimizer)]
-#[doc(hidden)]
-pub mod passes;
-#[cfg(optimizer)]
-#[doc(hidden)]
-pub mod semantics;
-#[cfg(optimizer)]
 mod shader;
-#[cfg(optimizer)]
+#[cfg(all(optimizer, feature = "internals"))]
 #[doc(hidden)]
 pub mod synth;
 

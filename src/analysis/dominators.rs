@@ -86,7 +86,8 @@ impl<'a> Dominators<'a> {
     }
 
     /// The blocks that `block` dominates directly.
-    pub fn children(&self, block: Block) -> impl Iterator<Item = Block> {
+    #[cfg(test)]
+    fn children(&self, block: Block) -> impl Iterator<Item = Block> {
         let Node { first, size, .. } = self.nodes[block];
         let child_at = move |position: u32| (position < first + size).then(|| self.preorder[position as usize]);
         std::iter::successors(child_at(first + 1), move |&child| {
@@ -107,8 +108,7 @@ struct Visit {
 }
 
 /// The immediate dominator of each of `count` nodes in any graph; `NONE` for the root and what it does not reach.
-/// With the edges reversed, these are post-dominators.
-pub fn immediate_dominators<'a, 'g>(
+fn immediate_dominators<'a, 'g>(
     arena: &'a Arena,
     count: usize,
     root: Block,

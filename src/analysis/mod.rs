@@ -15,11 +15,11 @@ mod uses;
 mod verify;
 
 pub use cfg::Cfg;
-pub use dominators::{Dominators, immediate_dominators};
+pub use dominators::Dominators;
 pub use effects::{Effects, Memory, is_plain_access, underlying_object};
 pub use fold::is_power_of_two;
 pub use induction::{Induction, Iteration, TripCount};
-pub use loops::{Escapes, Loop, LoopId, Loops};
+pub use loops::{Escapes, LoopId, Loops};
 pub use platform::Platform;
 pub use range::Range;
 pub use ranges::{Place, Ranges, Survey, offset_form, step_of};

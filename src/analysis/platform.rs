@@ -16,8 +16,6 @@ pub struct Platform {
     pub restricts_undef: bool,
     /// A value may be poison, so it cannot take the place of `undef`.
     pub has_poison: bool,
-    /// Overflow under `nsw` or `nuw` has no meaning, rather than wrapping.
-    pub has_undefined_overflow: bool,
     /// Division and conversions are correctly rounded, and floats are neither flushed nor quietened unless a function
     /// says so.
     pub has_exact_floats: bool,
@@ -46,7 +44,6 @@ impl Platform {
             needs_structured_flow: may_be_dxil,
             restricts_undef: may_be_dxil,
             has_poison: !may_be_dxil,
-            has_undefined_overflow: !may_be_dxil,
             has_exact_floats: !may_be_dxil,
             has_min_precision: module.has_min_precision(),
             has_aggregate_values: !may_be_dxil,

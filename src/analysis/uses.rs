@@ -17,11 +17,6 @@ pub struct Use {
 pub struct Uses<'a>(Groups<'a, Value, Use>);
 
 impl<'a> Uses<'a> {
-    /// The uses of all values.
-    pub fn of(body: &Body<'a>) -> Self {
-        Self::of_some(body, |_| true)
-    }
-
     /// The uses of the values that `is_wanted` accepts; the others seem to have none.
     pub fn of_some(body: &Body<'a>, is_wanted: impl Fn(Value) -> bool) -> Self {
         let mut uses = body.arena.list_for(64);

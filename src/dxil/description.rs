@@ -12,7 +12,7 @@ pub(super) const NEWEST_VALIDATOR: Version = (1, 10);
 
 /// A shader stage. The discriminants are DXIL's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[expect(missing_docs, reason = "the names say it")]
+#[allow(missing_docs, reason = "the names say it")]
 #[non_exhaustive]
 pub enum Stage {
     Pixel,
@@ -263,7 +263,7 @@ pub struct Element {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Semantic(pub u32);
 
-#[expect(missing_docs, reason = "the names say it")]
+#[allow(missing_docs, reason = "the names say it")]
 impl Semantic {
     pub const ARBITRARY: Self = Self(0);
     pub const RENDER_TARGET_ARRAY_INDEX: Self = Self(4);

@@ -21,13 +21,10 @@ pub fn newer_version(description: &Description<'_>) -> Option<&'static str> {
         .or((description.validator > NEWEST_VALIDATOR).then_some("a validator version newer than 1.10"))
 }
 
-/// Says why no byte of the file that holds `module` may move, if that is so.
-pub fn pinned(module: &Module<'_>, description: Option<&Description<'_>>) -> Option<&'static str> {
-    let has_placeholder = |values: &Values<'_>| {
+/// Whether `module` has a constant that an engine overwrites at a stored bit offset, so that no bit of it may move.
+pub fn has_placeholders(module: &Module<'_>) -> bool {
+    let has_one = |values: &Values<'_>| {
         values.rows_of(Op::Scalar).any(|row| values.detail(row).0 >> 8 == PLACEHOLDER && values.ty(row) == TypeId::I32)
     };
-    description.and_then(newer_version).or_else(|| {
-        let is_patched = module.bodies.iter().any(|body| has_placeholder(body)) || has_placeholder(&module.constants);
-        is_patched.then_some("placeholders that an engine patches by bit offset")
-    })
+    module.bodies.iter().any(|body| has_one(body)) || has_one(&module.constants)
 }

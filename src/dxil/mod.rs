@@ -21,7 +21,7 @@ mod usage;
 pub use description::{Description, Element, Entry, Semantic, Side, Stage, Version, set_flags};
 pub(crate) use description::{property, vertices_of};
 pub use flags::ShaderFlags;
-pub use hazards::{newer_model, newer_version, pinned};
+pub use hazards::{has_placeholders, newer_model, newer_version};
 pub use resources::{Properties, Resource, ResourceClass, Resources, Shape};
 pub use rules::validate;
 pub use summary::Summary;

@@ -5,7 +5,7 @@ use crate::ir::{Body, DxOp, GlobalId, MAX_NESTING, Module, Op, Table, Type, Type
 
 /// A class of resources. The discriminants are DXIL's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "Direct3D's own names")]
+#[allow(missing_docs, reason = "Direct3D's own names")]
 pub enum ResourceClass {
     Srv,
     Uav,
@@ -26,12 +26,11 @@ impl ResourceClass {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shape(pub u8);
 
-#[expect(missing_docs, reason = "Direct3D's own names")]
+#[allow(missing_docs, reason = "Direct3D's own names")]
 impl Shape {
     pub const TEXTURE_1D: Self = Self(1);
     pub const TEXTURE_2D: Self = Self(2);
     pub const TEXTURE_2D_MS: Self = Self(3);
-    pub const TEXTURE_3D: Self = Self(4);
     pub const TEXTURE_CUBE: Self = Self(5);
     pub const TEXTURE_1D_ARRAY: Self = Self(6);
     pub const TEXTURE_2D_ARRAY: Self = Self(7);
@@ -43,7 +42,6 @@ impl Shape {
     pub const CONSTANT_BUFFER: Self = Self(13);
     pub const SAMPLER: Self = Self(14);
     pub const TEXTURE_BUFFER: Self = Self(15);
-    pub const ACCELERATION_STRUCTURE: Self = Self(16);
 }
 
 impl Shape {
@@ -109,7 +107,14 @@ pub struct Resource {
     pub count: u32,
     /// Whether this is a rasterizer-ordered view.
     pub is_ordered: bool,
+    /// Whether this is a UAV with a counter.
+    pub has_counter: bool,
+    /// For a structured UAV, the bytes of an element.
+    pub stride: Option<u32>,
 }
+
+/// The tag of the stride among a resource's further properties.
+const STRIDE_TAG: u32 = 1;
 
 impl Resource {
     fn read(record: Record<'_, '_>, class: ResourceClass) -> Self {
@@ -127,6 +132,7 @@ impl Resource {
         };
         // From shader model 6.6 the global is a handle, and a cast of it gives the type that it had in HLSL.
         let uncast = |symbol| if constants.op(symbol) == Op::Bitcast { constants.operand(symbol, 0) } else { symbol };
+        let tags = record.record(10);
         Self {
             properties: Properties { class, shape, size },
             global: symbol.and_then(|symbol| constants.as_global(uncast(symbol))),
@@ -138,6 +144,8 @@ impl Resource {
             first: record.number(4),
             count: record.number(5),
             is_ordered: class == ResourceClass::Uav && record.number(9) != 0,
+            has_counter: class == ResourceClass::Uav && record.number(8) != 0,
+            stride: tags.position_of(STRIDE_TAG).filter(|_| class == ResourceClass::Uav).map(|at| tags.number(at)),
         }
     }
 

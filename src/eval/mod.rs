@@ -57,6 +57,7 @@ impl Effort {
     /// What `--verify` spends.
     pub const FULL: Self = Self { runs: 96, most_runs: 400, work: 150_000, extra_work: 4_000_000 };
     /// For many small programs, where another program is worth more than another run.
+    #[cfg(feature = "internals")]
     pub const QUICK: Self = Self { runs: 12, most_runs: 24, work: 10_000, extra_work: 20_000 };
 }
 
@@ -93,13 +94,13 @@ fn compare_all(before: &Module<'_>, after: &Module<'_>, seed: u64, effort: Effor
     if roots.is_empty() && !before.functions.is_empty() {
         return Comparison::NotJudged("none of its functions can be called from outside");
     }
-    let twins: HashMap<u64, Root<'_>> = after.roots().into_iter().map(|it| (after.keys[it.function], it)).collect();
+    let counterparts: HashMap<u64, Root<'_>> = after.roots().into_iter().map(|it| (after.keys[it.function], it)).collect();
     let blocks = before.module.bodies.iter().map(|body| body.block_count()).sum();
     let mut pair = Pair { before: &before, after: &after, landmarks: &landmarks, given, reached: vec![false; blocks] };
     let mut verdict = Comparison::Same;
     for root in roots {
-        let outcome = match twins.get(&before.keys[root.function]) {
-            Some(&twin) => pair.compare([root, twin], seed, effort),
+        let outcome = match counterparts.get(&before.keys[root.function]) {
+            Some(&counterpart) => pair.compare([root, counterpart], seed, effort),
             None => Comparison::Differs("it is gone".into()),
         };
         match outcome {

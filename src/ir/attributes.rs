@@ -11,7 +11,7 @@ pub const FUNCTION_SLOT: u32 = u32::MAX;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AttributeKind(pub u32);
 
-#[expect(missing_docs, reason = "LLVM's own names")]
+#[allow(missing_docs, reason = "LLVM's own names")]
 impl AttributeKind {
     pub const BY_VAL: Self = Self(3);
     pub const NO_DUPLICATE: Self = Self(12);

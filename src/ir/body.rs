@@ -36,7 +36,6 @@ pub struct Body<'a> {
     pub(super) blocks: Table<'a, Block, BlockData<'a>>,
     pub(super) target_pool: List<'a, Block>,
     notes: NoteTable<'a>,
-    pub(super) parked: super::old_edit::Parked<'a>,
     pub(super) flow_version: u32,
     pub(super) known: Known<'a>,
 }
@@ -55,7 +54,6 @@ impl<'a> Body<'a> {
             blocks: Table::new(arena),
             target_pool: arena.list(),
             notes: NoteTable::new(arena),
-            parked: (false, false, arena.list()),
             flow_version: 0,
             known: Known::Nothing,
         }

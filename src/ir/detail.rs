@@ -17,21 +17,18 @@ impl Detail {
         (self.0 as u32, (self.0 >> 32) as u32)
     }
 
-    /// The source element type of a `getelementptr`.
     #[inline]
-    pub fn ty(self) -> TypeId {
+    fn ty(self) -> TypeId {
         TypeId(self.0 as u32)
     }
 
-    /// The predicate of a comparison.
     #[inline]
-    pub fn predicate(self) -> Predicate {
+    fn predicate(self) -> Predicate {
         Predicate(self.0 as u8)
     }
 
-    /// How memory is accessed.
     #[inline]
-    pub fn access(self) -> Access {
+    fn access(self) -> Access {
         let [align, ordering, failure, scope, operation, ..] = self.0.to_le_bytes();
         Access {
             align: Align(align),
@@ -42,16 +39,14 @@ impl Detail {
         }
     }
 
-    /// What an `alloca` allocates.
     #[inline]
-    pub fn allocation(self) -> Allocation {
+    fn allocation(self) -> Allocation {
         let (ty, align) = self.halves();
         Allocation { ty: TypeId(ty), align: Align(align as u8) }
     }
 
-    /// How a function is called.
     #[inline]
-    pub fn call(self) -> CallInfo {
+    fn call(self) -> CallInfo {
         let (signature, rest) = self.halves();
         CallInfo {
             signature: TypeId(signature),
@@ -61,9 +56,8 @@ impl Detail {
         }
     }
 
-    /// Which DXIL operation is called.
     #[inline]
-    pub fn dx(self) -> DxCall {
+    fn dx(self) -> DxCall {
         let (low, declaration) = self.halves();
         DxCall {
             op: DxOp(low as u16),
@@ -285,7 +279,7 @@ pub struct Allocation {
 
 /// The `tail`, `musttail` or `notail` marker of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it")]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum TailCall {
     No,
     May,

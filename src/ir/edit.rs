@@ -14,15 +14,15 @@ use crate::arena::List;
 /// - an operand may still name a replaced value: see [`Values::resolve`](super::Values::resolve);
 /// - a block still lists its replaced and removed instructions, and does not list its new ones.
 pub struct Editor<'b, 'a> {
-    pub(super) body: &'b mut Body<'a>,
-    pub(super) has_replacements: bool,
-    pub(super) has_removals: bool,
+    body: &'b mut Body<'a>,
+    has_replacements: bool,
+    has_removals: bool,
     /// An instruction that stands in a block, and a new one that goes next to it.
-    pub(super) insertions: List<'a, (Value, (Side, Value))>,
+    insertions: List<'a, (Value, (Side, Value))>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Side {
+enum Side {
     Before,
     After,
 }

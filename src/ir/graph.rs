@@ -18,6 +18,7 @@ impl<'a, K: Id> PostOrder<'a, K> {
     }
 
     /// Whether the walk has reached `node`.
+    #[cfg(feature = "internals")]
     pub fn has_reached(&self, node: K) -> bool {
         self.seen.contains(node)
     }

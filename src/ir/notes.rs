@@ -5,7 +5,7 @@ use crate::arena::{Arena, List};
 
 /// Where in the source an instruction comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the fields of LLVM's DILocation")]
+#[allow(missing_docs, reason = "the fields of LLVM's DILocation")]
 pub struct Location {
     pub line: u32,
     pub column: u32,

@@ -17,7 +17,7 @@ define_id! {
 
 /// What a [`TypeId`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "LLVM's own names")]
+#[allow(missing_docs, reason = "LLVM's own names")]
 pub enum Type<'a> {
     Void,
     Label,
@@ -81,7 +81,7 @@ const FIXED: [Type<'static>; 11] = [
     Type::Double,
 ];
 
-#[expect(missing_docs, reason = "LLVM's own names")]
+#[allow(missing_docs, reason = "LLVM's own names")]
 impl TypeId {
     pub const VOID: Self = Self(0);
     pub const LABEL: Self = Self(1);
@@ -112,15 +112,15 @@ impl TypeId {
         (Self::F16..=Self::F64).contains(&self)
     }
 
-    /// The bits of a type that has a [twin](Self::twin).
+    /// The bits of a type that has a [counterpart](Self::bitcast_type).
     #[inline]
-    pub fn twin_width(self) -> Option<u32> {
+    pub fn bitcast_width(self) -> Option<u32> {
         [16, 32, 64, 16, 32, 64].get(self.0.wrapping_sub(Self::I16.0) as usize).copied()
     }
 
     /// The float as wide as this integer, or the integer as wide as this float.
     #[inline]
-    pub fn twin(self) -> Option<Self> {
+    pub fn bitcast_type(self) -> Option<Self> {
         match self {
             Self::I16 | Self::I32 | Self::I64 => Some(Self(self.0 + 3)),
             Self::F16 | Self::F32 | Self::F64 => Some(Self(self.0 - 3)),
@@ -131,7 +131,7 @@ impl TypeId {
 
 /// A type whose values fit in 64 bits, and that arithmetic works on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "LLVM's own names")]
+#[allow(missing_docs, reason = "LLVM's own names")]
 pub enum Scalar {
     /// An integer of 1 to 64 bits.
     Int(u8),

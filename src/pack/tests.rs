@@ -120,10 +120,10 @@ fn patches_add_change_and_remove_and_must_come_in_order() {
     let mut chain = vec![pack_bytes(&files, &[]).unwrap().bytes];
     // More changes to one shader than it may have ancestors.
     let shader = files.iter().position(|(name, _)| name == b"dxil/blur.dxil").unwrap();
-    for turn in 0..9 {
+    for (turn, added) in held_back[..9].iter().enumerate() {
         let removed = usize::from(turn == 1);
         files.truncate(files.len() - removed);
-        files.push(held_back[turn].clone());
+        files.push(added.clone());
         let at = files[shader].1.len() - 200 - 40 * turn;
         files[shader].1[at] ^= 4;
         let patch = pack_bytes(&files, &Vec::from_iter(chain.iter().map(Vec::as_slice))).unwrap();

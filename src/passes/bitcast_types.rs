@@ -23,9 +23,9 @@ impl<'a> BitcastTypes<'a> {
         }
         // A type comes after its parts, so a pointer to an array finds the array's counterpart.
         for ty in module.types.ids() {
-            let twin = match module.types[ty] {
+            let counterpart = match module.types[ty] {
                 Type::Array { element, len } => {
-                    element.twin().map(|element| module.types.intern(Type::Array { element, len }))
+                    element.bitcast_type().map(|element| module.types.intern(Type::Array { element, len }))
                 }
                 Type::Pointer { pointee: Some(pointee), space } => {
                     table.of(pointee).map(|it| module.types.pointer_to(it, space))
@@ -36,12 +36,12 @@ impl<'a> BitcastTypes<'a> {
                     b"dx.types.CBufRet.i32" | b"dx.types.CBufRet.f32" => Some(DxOp::CBUFFER_LOAD_LEGACY),
                     _ => None,
                 }
-                .and_then(|load| module.dx_result_type(load, first.twin()?)),
+                .and_then(|load| module.dx_result_type(load, first.bitcast_type()?)),
                 _ => None,
             };
-            if let Some(twin) = twin {
+            if let Some(counterpart) = counterpart {
                 table.0.grow(module.types.count(), TypeId::NONE);
-                (table.0[ty], table.0[twin]) = (twin, ty);
+                (table.0[ty], table.0[counterpart]) = (counterpart, ty);
             }
         }
         table
@@ -49,6 +49,6 @@ impl<'a> BitcastTypes<'a> {
 
     #[inline]
     pub fn of(&self, ty: TypeId) -> Option<TypeId> {
-        ty.twin().or_else(|| self.0.get(ty)?.some())
+        ty.bitcast_type().or_else(|| self.0.get(ty)?.some())
     }
 }

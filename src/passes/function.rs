@@ -6,7 +6,7 @@ use super::bitcast_types::BitcastTypes;
 use super::integers;
 use super::list::Pass;
 use crate::analysis::{Cfg, Dominators, Effects, Loops, Platform, Target};
-use crate::dxil::{Description, Properties};
+use crate::dxil::{Description, Properties, Resources};
 use crate::ir::{Body, Effect, GlobalId, Layout, Module, Operand, Table, Value};
 
 /// What the passes on all functions of a module share.
@@ -35,7 +35,8 @@ impl<'m, 'a> Context<'m, 'a> {
         for entry in description.iter().flat_map(|description| description.entries) {
             threads[entry.function] = entry.threads;
         }
-        let (has_vendor_extension, layout) = (integers::has_vendor_extension(module), OnceLock::new());
+        let resources = description.map_or_else(|| Resources::of(module), |description| description.resources);
+        let (has_vendor_extension, layout) = (integers::has_vendor_extension(&resources), OnceLock::new());
         let (platform, effects) = (Platform::of(module), Effects::of(module));
         Self { module, pass, platform, effects, description, bitcast_types, has_vendor_extension, layout, threads }
     }

@@ -4,7 +4,8 @@
 //! integers are just such floats. And drivers find their vendor's extensions by matching patterns of integers.
 
 use crate::analysis::has_plain_floats;
-use crate::ir::{Body, GlobalId, MdId, Module, Value};
+use crate::dxil::{Resource, ResourceClass, Resources};
+use crate::ir::{Body, GlobalId, Module, Value};
 use crate::semantics;
 
 /// The size of an element of NVAPI's marker UAV, and those of Intel's.
@@ -15,19 +16,13 @@ const AGS_SPACE: u32 = 0x7fff_0ade;
 
 /// Whether the shader calls a vendor's extension: it passes operands to a UAV that the driver takes for a marker. The
 /// accesses of that UAV, and of others around them, stand for other operations, wave operations among them.
-pub fn has_vendor_extension(module: &Module<'_>) -> bool {
-    let metadata = &module.metadata;
-    let is_marker = |&uav: &MdId| {
-        let &[_, _, _, space, _, _, _, _, has_counter, _, tags, ..] = metadata.items(uav) else { return false };
-        let number = |id| module.metadata_bits(id).unwrap_or(0) as u32;
-        let stride =
-            metadata.items(tags).chunks_exact(2).find(|pair| number(pair[0]) == 1).map_or(0, |pair| number(pair[1]));
-        stride == NVAPI_STRIDE && number(has_counter) != 0
-            || INTEL_STRIDES.contains(&stride)
-            || number(space) == AGS_SPACE
+pub fn has_vendor_extension(resources: &Resources<'_>) -> bool {
+    let is_marker = |uav: &Resource| match uav.stride {
+        Some(NVAPI_STRIDE) if uav.has_counter => true,
+        Some(stride) if INTEL_STRIDES.contains(&stride) => true,
+        _ => uav.space == AGS_SPACE,
     };
-    let uavs = metadata.named("dx.resources").first().and_then(|&lists| metadata.items(lists).get(1));
-    uavs.is_some_and(|&uavs| metadata.items(uavs).iter().any(is_marker))
+    resources.of_class(ResourceClass::Uav).iter().any(is_marker)
 }
 
 /// Whether no integer of `function` may be held as a float.
@@ -40,6 +35,6 @@ pub fn must_keep_integers(module: &Module<'_>, has_vendor_extension: bool, funct
 pub fn is_unsafe_as_float(body: &Body<'_>, value: Value) -> bool {
     let ty = body.ty(value);
     body.bits(value).is_some_and(|bits| {
-        !ty.is_float() && ty.twin().and_then(|float| float.scalar()).is_some_and(|it| !semantics::is_portable(it, bits))
+        !ty.is_float() && ty.bitcast_type().and_then(|float| float.scalar()).is_some_and(|it| !semantics::is_portable(it, bits))
     })
 }

@@ -23,4 +23,4 @@ mod tables;
 mod unroll;
 
 pub use list::Pass;
-pub use pipeline::{Settings, StepTime, Watcher, run, run_edited, run_watched};
+pub use pipeline::{Settings, StepTime, run, run_edited, run_watched};

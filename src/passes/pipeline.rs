@@ -30,6 +30,7 @@ pub struct StepTime {
     /// The pass that it worked for. This is never a group.
     pub pass: Pass,
     /// The step's name.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "the benchmarks time single steps"))]
     pub step: &'static str,
     /// How long it took.
     pub time: Duration,

@@ -198,7 +198,7 @@ impl Renamer<'_, '_> {
     }
 }
 
-/// `value` as `ty`, which is its own type or that type's twin, if that takes no new instruction.
+/// `value` as `ty`, which is its own type or that type's counterpart, if that takes no new instruction.
 #[inline]
 pub fn without_cast(body: &mut Body<'_>, value: Value, ty: TypeId) -> Option<Value> {
     match body.op(value) {

@@ -40,7 +40,7 @@ fn move_tables<'a>(module: &mut Module<'a>, body: &mut Body<'a>) -> bool {
     for slot in slots {
         let allocation = body.row(slot).allocation();
         let Type::Array { element, len } = module.types[allocation.ty] else { continue };
-        let Some(table) = element.twin().and_then(|_| Filling::of(&body, &uses, slot, len)) else { continue };
+        let Some(table) = element.bitcast_type().and_then(|_| Filling::of(&body, &uses, slot, len)) else { continue };
         let members =
             body.arena.collect(table.elements.iter().map(|bits| module.constants.scalar(element, bits.unwrap_or(0))));
         let content = module.constants.constant(Row::new(Op::Aggregate, allocation.ty), &members);

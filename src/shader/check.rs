@@ -7,6 +7,7 @@ use super::job::{Job, Upkept};
 use super::plan::{Plan, Signing};
 use super::{Optimizer, Outcome, Reason, Signature, Step};
 use crate::arena::Arena;
+use crate::dxil::rules::{self, Rule};
 use crate::dxil::{self, Description, Summary, Survey};
 use crate::formats::dxbc;
 use crate::ir::Module;
@@ -79,12 +80,21 @@ impl<'a> Job<'_, 'a> {
         if fault.kind() == ErrorKind::Unsupported {
             return Err(fault);
         }
-        match check_module(&mut self.input.read(self.arena)?, signs.then_some(&self.input), false) {
+        let mut input = self.input.read(self.arena)?;
+        match check_module(&mut input, signs.then_some(&self.input), false) {
             Ok(()) => Err(self.blame(wrong_output(&fault))),
+            // Releases of DXC make `i33` and the like of a loop's sum, and sign it. Only the newest validator objects.
+            Err(_) if plan.signing == Signing::Renew && has_odd_integers(&input) => {
+                Err(Error::unsupported("integers of a width that only older validators accept"))
+            }
             Err(own_fault) if signs => Err(not_signed(own_fault)),
             Err(_) => Ok(()),
         }
     }
+}
+
+fn has_odd_integers(module: &Module<'_>) -> bool {
+    analysis::verify(module).is_ok() && rules::faults(module).iter().any(|fault| fault.rule == Rule::IntegerWidth)
 }
 
 fn not_signed(error: Error) -> Error {

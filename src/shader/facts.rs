@@ -80,7 +80,7 @@ impl Facts {
         };
         facts.in_module = strip::found_in(input, &module, wanted | Strip::DEBUG);
         if module.is_dxil() {
-            facts.has_placeholders = dxil::pinned(&module, None).is_some();
+            facts.has_placeholders = dxil::has_placeholders(&module);
             facts.obstacle = Description::of(&module).and_then(|description| unknown_rules(&description));
         }
         Ok((facts, Some(module)))

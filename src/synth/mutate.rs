@@ -47,7 +47,7 @@ impl Mutation {
         let mut mutant = module.clone();
         let index = random.choice(0..module.bodies.len())?;
         let body = &mut mutant.bodies[index];
-        let (uses, parents) = (Uses::of(body), body.parent_blocks());
+        let (uses, parents) = (Uses::of_some(body, |_| true), body.parent_blocks());
         let mut places: Vec<(usize, Value)> = body.all_insts().enumerate().collect();
         random.shuffle(&mut places);
         let (position, _) = places.into_iter().find(|&(_, inst)| {

@@ -251,3 +251,17 @@ fn no_pass_puts_modern_ir_in_a_container() {
     let error = optimize(&container(text, &[]), &options).unwrap_err();
     assert_eq!(error.cause(), "the passes for SPIR-V cannot take a DXIL container");
 }
+
+#[test]
+fn odd_integers_that_an_older_validator_signed_are_passed_through() {
+    let code = "%unused = add i32 %id, 1\n%wide = zext i32 %id to i33
+        %square = mul i33 %wide, %wide\n%half = lshr i33 %square, 1\n%sum = trunc i33 %half to i32
+        store i32 %sum, i32 addrspace(3)* @total";
+    let mut shader = container(&compute("@total = addrspace(3) global i32 undef", code, 0), &[]);
+    shader[4..20].fill(0);
+    assert!(optimize(&shader, &Options { sign: true, ..Options::default() }).is_err());
+    sign(&mut shader);
+    let (outcome, bytes, _) = optimize(&shader, &Options::default()).unwrap();
+    assert!(matches!(&outcome, Outcome::PassedThrough(reason) if reason.contains("older validators")), "{outcome:?}");
+    assert_eq!(bytes, shader);
+}

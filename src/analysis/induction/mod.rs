@@ -32,7 +32,7 @@ const MAX_SLICE: usize = 96;
 
 /// One loop, with all that it takes to ask about it.
 #[derive(Clone, Copy)]
-#[expect(missing_docs, reason = "a function and its analyses")]
+#[allow(missing_docs, reason = "a function and its analyses")]
 pub struct Induction<'r, 'a> {
     pub target: &'r Target<'r, 'a>,
     pub body: &'r Body<'a>,

@@ -1,6 +1,6 @@
 //! The IR verifier. Passes assume all of this, and must leave it true:
 //!
-//! - A body is committed, has a block, and nothing jumps to its entry.
+//! - A body has a block, and nothing jumps to its entry.
 //! - A block is phis, then other instructions, then exactly one terminator. No instruction stands twice.
 //! - A phi has one edge for each edge into its block, and edges from one block bring one value.
 //! - An operand is an argument, a constant, or an instruction in a block; in reachable code it dominates its use.
@@ -108,7 +108,7 @@ fn check(module: &Module<'_>, body: &Body<'_>) -> Checked {
             typing::check_instruction(module, body, inst).map_err(|rule| (inst, rule))?;
         }
     }
-    // One that has lost its users may have lost its sense too, but finding those takes a sweep.
+    // One that has lost its users may have lost its sense too, but finding those takes a scan.
     check_constants(module, body, body.constants().iter().copied())
         .or_else(|_| check_constants(module, body, body.used_constants()))
 }

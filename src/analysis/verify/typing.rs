@@ -30,6 +30,10 @@ pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> C
                     if result == ty && rest.len() == arguments.len() && rest.iter().zip(arguments).all(|(&ty, it)| ty == of(it)))
             }
         }
+        // Arithmetic on scalars is half of a shader, and needs no look at the table of types.
+        (op, [left, right]) if op.is_binary() && ty.scalar().is_some() => {
+            op.is_integer_binary() != ty.is_float() && of(left) == ty && of(right) == ty
+        }
         (Op::Call, [arguments @ .., callee]) => {
             let signature = body.row(inst).call().signature;
             let Type::Function { result, parameters, is_variadic } = types[signature] else { return Err(MISMATCH) };

@@ -5,8 +5,8 @@
 mod contents;
 mod reflection;
 
-pub use contents::{Contents, Known};
-pub use reflection::{Form, Member, Number, NumberKind, Reflected, Structure, reflect};
+pub use contents::{Contents};
+pub use reflection::{Form, Number, NumberKind, Reflected, Structure, reflect};
 
 use super::resources::struct_words;
 use super::{ResourceClass, Resources};
@@ -98,7 +98,7 @@ impl Load {
             DxOp::CBUFFER_LOAD => (1, result, module.has_min_precision()),
             _ => return None,
         };
-        ty.twin_width()?;
+        ty.bitcast_width()?;
         let stored_ty = match ty {
             TypeId::F16 if takes_word => TypeId::F32,
             TypeId::I16 if takes_word => TypeId::I32,
@@ -110,7 +110,7 @@ impl Load {
 
     /// The bits that each scalar takes in the buffer.
     pub fn width(self) -> u32 {
-        self.stored_ty.twin_width().unwrap_or(32)
+        self.stored_ty.bitcast_width().unwrap_or(32)
     }
 
     /// The bit at which scalar `member` of the result starts, when the address is `address`.

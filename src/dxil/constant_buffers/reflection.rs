@@ -26,7 +26,7 @@ mod tag {
 
 /// How the bits of a scalar are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it")]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum NumberKind {
     Bool,
     Signed,
@@ -74,7 +74,7 @@ pub struct Form {
 
 /// What a [`Form`] is made of.
 #[derive(Debug)]
-#[expect(missing_docs, reason = "the names say it")]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum Structure {
     Scalar(Number),
     /// An array; or, if it `is_vector`, a vector. A matrix is a vector of its rows, however it is stored.
@@ -89,7 +89,7 @@ pub enum Structure {
 
 /// A field of a struct or a buffer.
 #[derive(Debug)]
-#[expect(missing_docs, reason = "the names say it")]
+#[allow(missing_docs, reason = "the names say it")]
 pub struct Member {
     pub name: String,
     pub offset: u64,

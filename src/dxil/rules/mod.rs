@@ -38,6 +38,7 @@ macro_rules! rules {
 
         impl Rule {
             /// Every rule.
+            #[cfg(feature = "internals")]
             pub const ALL: &[Self] = &[$(Self::$rule),*];
 
             /// What breaks the rule.

@@ -8,7 +8,7 @@ mod writer;
 pub use abbreviation::Tail;
 pub use cursor::{Cursor, PEEK_BITS, STRIDE, split_vbr6};
 pub use reader::{BLOCK_INFO, BlockInfo, Entries, Entry, Layout, Record, SubBlock, top_level_blocks};
-pub use writer::{Abbreviation, OpenBlock, Writer};
+pub use writer::{Abbreviation, Writer};
 
 /// How one field of an abbreviated record is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

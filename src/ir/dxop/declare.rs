@@ -101,7 +101,7 @@ impl<'a> Module<'a> {
         }
         for cast in casts {
             let ty = body.ty(cast);
-            if Some(body.ty(body.operand(cast, 0))) == ty.twin() {
+            if Some(body.ty(body.operand(cast, 0))) == ty.bitcast_type() {
                 let op = if ty == TypeId::F16 { DxOp::BITCAST_I16_TO_F16 } else { DxOp::BITCAST_F16_TO_I16 };
                 body.set_row(cast, Row::dx(op, ty));
             }

@@ -52,7 +52,7 @@ impl Effect {
 
 /// The attribute that an operation's declaration has besides `nounwind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "LLVM's own names")]
+#[allow(missing_docs, reason = "LLVM's own names")]
 pub enum Declared {
     Plain,
     ReadNone,
@@ -134,7 +134,7 @@ pub struct DxInfo {
 
 /// What an operand of a DXIL operation is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the words of the DXIL specification")]
+#[allow(missing_docs, reason = "the words of the DXIL specification")]
 pub enum Operand {
     Handle,
     Class,

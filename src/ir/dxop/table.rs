@@ -24,6 +24,7 @@ macro_rules! operations {
     ($($code:literal $name:ident $class:literal $signature:literal $overloads:literal
        $effect:ident $declared:ident $model:literal $stages:ident
        $(= $math:ident)? $(+ $exact:ident)? $([$($operand:ident)*])?;)*) => {
+        #[allow(dead_code, reason = "every operation has its name, used or not")]
         impl DxOp {
             $(#[doc = concat!("`dx.op.", $class, "` with opcode ", $code)] pub const $name: Self = Self($code);)*
 

@@ -3,7 +3,7 @@
 use super::calls;
 use super::shared::{access_memory, subroutines};
 use crate::arena::List;
-use crate::dxil::Description;
+use crate::dxil::{Description, Resources};
 use crate::error::{Error, Result};
 use crate::ir::{
     Allocation, Block, Body, DxOp, Editor, Flags, Global, GlobalId, GlobalKind, Module, Node, Op, Row, Table, Type,
@@ -56,7 +56,7 @@ fn is_register(module: &Module<'_>, global: &Global<'_>) -> bool {
             Type::Array { element, .. } => element,
             _ => global.ty,
         }
-        .twin()
+        .bitcast_type()
         .is_some()
         && module.constants.is_undefined(initializer)
 }
@@ -164,7 +164,7 @@ pub fn retype_shared(module: &mut Module<'_>) -> bool {
     let Some(mut can_change) = candidates(module) else { return false };
     // For each register, how many more casts it causes than it saves.
     let mut losses = Table::filled(module.arena, 0i64, module.globals.len());
-    let has_extension = has_vendor_extension(module);
+    let has_extension = has_vendor_extension(&Resources::of(module));
     for body in &module.bodies {
         let keeps_integers = must_keep_integers(module, has_extension, body.function);
         // A load that is used as both types needs a cast either way.
@@ -220,7 +220,7 @@ fn loss_of_storing(body: &Body<'_>, value: Value) -> i64 {
 fn add_retyped(module: &mut Module<'_>, old: GlobalId) -> Option<GlobalId> {
     let Global { name, align, ty, .. } = module.globals[old];
     let Type::Array { element, len } = module.types[ty] else { return None };
-    let array = module.types.intern(Type::Array { element: element.twin()?, len });
+    let array = module.types.intern(Type::Array { element: element.bitcast_type()?, len });
     let initializer = module.constants.undef(array);
     let new = module.add_variable(name, 0, initializer);
     (module.globals[new].align, module.globals[old].kind) = (align, GlobalKind::Removed);

@@ -27,7 +27,7 @@ type Register = (u64, u32);
 fn register_of(body: &Body<'_>, call: Value) -> Option<(Register, TypeId)> {
     let operands = body.operands(call);
     let ty = body.ty(select_unpredictable(operands.len() == 2, operands[operands.len() - 1], call));
-    Some(((body.bits(operands[0])?, ty.twin_width()?), ty))
+    Some(((body.bits(operands[0])?, ty.bitcast_width()?), ty))
 }
 
 fn calls<'b>(body: &'b Body<'_>, ops: RangeInclusive<DxOp>) -> impl Iterator<Item = Value> + 'b {

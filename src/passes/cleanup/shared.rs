@@ -3,6 +3,7 @@
 use super::{ACCESSES, Register, calls, register_of};
 use crate::analysis::Cfg;
 use crate::arena::Map;
+use crate::dxil::Resources;
 use crate::ir::{Access, Align, Body, Editor, GlobalId, IdSet, Module, Op, Operand, Row, TypeId, Value};
 use crate::passes::integers::{has_vendor_extension, is_unsafe_as_float, must_keep_integers};
 
@@ -13,7 +14,7 @@ struct Usage {
     ty: TypeId,
     is_written_by_subroutine: bool,
     is_shared: bool,
-    /// How many more casts `ty` saves than its twin would.
+    /// How many more casts `ty` saves than its counterpart would.
     votes: i64,
     /// Whether it holds an integer that a float must not carry.
     must_be_integer: bool,
@@ -35,7 +36,7 @@ pub fn move_to_globals(module: &mut Module<'_>) -> bool {
         return false;
     }
     let (mut usages, mut positions) = (arena.list::<Usage>(), arena.map());
-    let has_extension = has_vendor_extension(module);
+    let has_extension = has_vendor_extension(&Resources::of(module));
     for body in &module.bodies {
         let keeps_integers = must_keep_integers(module, has_extension, body.function);
         for (call, (register, ty)) in accesses(body) {
@@ -69,7 +70,7 @@ pub fn move_to_globals(module: &mut Module<'_>) -> bool {
     names.sort_unstable();
     for usage in usages.iter_mut().filter(|usage| usage.is_shared) {
         let flips = if usage.must_be_integer { usage.ty.is_float() } else { usage.votes < 0 };
-        usage.ty = usage.ty.twin().filter(|_| flips).unwrap_or(usage.ty);
+        usage.ty = usage.ty.bitcast_type().filter(|_| flips).unwrap_or(usage.ty);
         let name = format!("dx.v{}.r{}", usage.register.1, usage.register.0);
         let initializer = module.constants.undef(usage.ty);
         let is_taken = names.binary_search(&name.as_bytes()).is_ok();
@@ -93,7 +94,7 @@ fn accesses(body: &Body<'_>) -> impl Iterator<Item = (Value, (Register, TypeId))
     calls(body, ACCESSES).filter_map(|call| Some((call, register_of(body, call)?)))
 }
 
-/// Makes `inst` a store of `stored`, or else a load, at `address`, where a `held` is: the same type or its twin.
+/// Makes `inst` a store of `stored`, or else a load, at `address`, where a `held` is: the same type or its counterpart.
 pub(super) fn access_memory(
     body: &mut Editor<'_, '_>,
     inst: Value,

@@ -63,11 +63,11 @@ fn choose_types(function: &mut Function<'_, '_>) -> bool {
     for (inst, index) in flipped.iter().flat_map(|&inst| web::data_operands(body, inst).map(move |index| (inst, index)))
     {
         let operand = body.operand(inst, index);
-        changes.extend(body.ty(operand).twin().map(|wanted| (inst, index, web::source_of(body, operand), wanted)));
+        changes.extend(body.ty(operand).bitcast_type().map(|wanted| (inst, index, web::source_of(body, operand), wanted)));
     }
     for (inst, index) in web.uses.iter().map(|it| (it.user, it.index as usize)) {
         let operand = body.operand(inst, index);
-        let loses_its_type = is_web_cast(body, operand) || (is_flipped(operand) && body.ty(operand).twin().is_some());
+        let loses_its_type = is_web_cast(body, operand) || (is_flipped(operand) && body.ty(operand).bitcast_type().is_some());
         if loses_its_type
             && !is_web_cast(body, inst)
             && !(is_flipped(inst) && web::data_operands(body, inst).contains(&index))
@@ -98,18 +98,18 @@ fn choose_types(function: &mut Function<'_, '_>) -> bool {
 fn is_web_cast(body: &Body<'_>, value: Value) -> bool {
     body.op(value) == Op::Bitcast && {
         let source = body.operand(value, 0);
-        body.ty(source).twin() == Some(body.ty(value)) && body.op(source) != Op::Bitcast && !body.is_constant(source)
+        body.ty(source).bitcast_type() == Some(body.ty(value)) && body.op(source) != Op::Bitcast && !body.is_constant(source)
     }
 }
 
-/// Gives `value` the twin of its type, and of the type in its detail.
+/// Gives `value` the counterpart of its type, and of the type in its detail.
 fn flip(context: &Context<'_, '_>, body: &mut Body<'_>, value: Value) {
     let row = body.row(value);
-    let twin = |ty| context.bitcast_types.of(ty).unwrap_or(ty);
-    body.set_ty(value, twin(row.ty));
+    let counterpart = |ty| context.bitcast_types.of(ty).unwrap_or(ty);
+    body.set_ty(value, counterpart(row.ty));
     match body.op(value) {
-        Op::Alloca => body.set_detail(value, Allocation { ty: twin(row.allocation().ty), ..row.allocation() }),
-        Op::Gep => body.set_detail(value, twin(row.source_type())),
+        Op::Alloca => body.set_detail(value, Allocation { ty: counterpart(row.allocation().ty), ..row.allocation() }),
+        Op::Gep => body.set_detail(value, counterpart(row.source_type())),
         Op::Dx => body.set_detail(value, DxCall { declaration: GlobalId::NONE, ..row.dx_call() }),
         // Fast-math flags on a phi or select would promise something of an integer's bits.
         Op::Phi | Op::Select => body.set_flags(value, Default::default()),

@@ -145,7 +145,7 @@ impl<'a> Web<'a> {
         }
         let mut problem = Problem::new(body.arena, start.clone());
         links.sort_unstable();
-        for &(value, depth) in values.iter().filter(|it| body.ty(it.0).twin().is_some()) {
+        for &(value, depth) in values.iter().filter(|it| body.ty(it.0).bitcast_type().is_some()) {
             let users = links[links.partition_point(|link| link.0 < value)..].iter().take_while(|link| link.0 == value);
             let own = self.choices[value].some();
             let members = own.into_iter().chain(users.map(|link| link.1));
@@ -176,9 +176,9 @@ impl<'a> Web<'a> {
     /// Gives `inst` a choice of its own, or that of the load or array that it takes from.
     #[inline]
     fn find_choice(&mut self, context: &Context<'_, '_>, body: &Body<'_>, inst: Value) {
-        let (types, twins, ty) = (&context.module.types, &context.bitcast_types, body.ty(inst));
+        let (types, counterparts, ty) = (&context.module.types, &context.bitcast_types, body.ty(inst));
         match body.op(inst) {
-            Op::Phi | Op::Select if ty.twin().is_some() => self.add_choice(inst, ty),
+            Op::Phi | Op::Select if ty.bitcast_type().is_some() => self.add_choice(inst, ty),
             Op::ExtractValue => {
                 if let Some(choice) = self.choices[body.operand(inst, 0)].some().filter(|_| body.path(inst)[0] < 4) {
                     self.join(inst, choice);
@@ -192,29 +192,29 @@ impl<'a> Web<'a> {
             Op::Alloca => {
                 let allocated = body.row(inst).allocation().ty;
                 let held = types.member(allocated, 0).unwrap_or(allocated);
-                let has_twins =
-                    twins.of(allocated).is_some() && (twins.of(ty).is_some() || types.pointee(ty).is_none());
-                if has_twins && held.twin().is_some() && types.struct_name(allocated).is_none() {
+                let has_counterparts =
+                    counterparts.of(allocated).is_some() && (counterparts.of(ty).is_some() || types.pointee(ty).is_none());
+                if has_counterparts && held.bitcast_type().is_some() && types.struct_name(allocated).is_none() {
                     self.add_choice(inst, held);
                 }
             }
             // Groupshared memory of converted shaders is bytes, seen through a cast.
             Op::Bitcast => {
-                if let Some(held) = types.pointee(ty).filter(|held| held.twin().is_some() && twins.of(ty).is_some()) {
+                if let Some(held) = types.pointee(ty).filter(|held| held.bitcast_type().is_some() && counterparts.of(ty).is_some()) {
                     self.add_choice(inst, held);
                 }
             }
             op @ (Op::Gep | Op::Load | Op::Store) => {
                 let Some(choice) = self.choices[body.operand(inst, 0)].some() else { return };
                 let held = match op {
-                    Op::Gep if twins.of(ty).is_none() && types.pointee(ty).is_some() => return,
+                    Op::Gep if counterparts.of(ty).is_none() && types.pointee(ty).is_some() => return,
                     Op::Gep => body.row(inst).source_type(),
                     _ if !is_plain_access(body, inst) => return,
                     _ => body.ty(if op == Op::Load { inst } else { body.operand(inst, 1) }),
                 };
                 // With opaque pointers an access may have any type.
                 let element = if op == Op::Gep { types.member(held, 0).unwrap_or(held) } else { held };
-                if twins.of(held).is_some() && element.twin().is_some() && Domain::of(element) == self.current[choice] {
+                if counterparts.of(held).is_some() && element.bitcast_type().is_some() && Domain::of(element) == self.current[choice] {
                     self.join(inst, choice);
                 }
             }

@@ -79,7 +79,7 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
     accesses.sort_unstable();
     for pair in accesses.windows(2).filter(|pair| pair[0].slot == pair[1].slot) {
         let (one, next) = (pair[0], pair[1]);
-        let is_same_part = one.offset == next.offset && (one.ty == next.ty || one.ty.twin() == Some(next.ty));
+        let is_same_part = one.offset == next.offset && (one.ty == next.ty || one.ty.bitcast_type() == Some(next.ty));
         let is_apart = one.offset != next.offset && one.offset + layout.size(one.ty) <= next.offset;
         slots[one.slot].is_irregular |= !is_same_part && !is_apart;
     }

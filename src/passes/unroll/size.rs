@@ -110,7 +110,7 @@ fn array_access(induction: Induction<'_, '_>, iteration: &Iteration<'_, '_>, ins
     let body = induction.body;
     let address = if matches!(body.op(inst), Op::Load | Op::Store) { body.operand(inst, 0) } else { inst };
     let (&array, indices) = (body.op(address) == Op::Gep).then(|| body.operands(address).split_first())??;
-    let is_fixed = match (induction.target.module.types[body.detail(address).ty()], indices) {
+    let is_fixed = match (induction.target.module.types[body.row(address).source_type()], indices) {
         (Type::Array { len, .. }, &[zero, index]) => {
             body.bits(zero) == Some(0) && iteration.bits(index).is_some_and(|index| index < len)
         }

@@ -197,7 +197,7 @@ impl<'t, 'a> Tables<'t, 'a> {
             let mut names = (module.globals.len()..).map(|number| format!("baked.{number}"));
             let name = names.find(|name| module.find_global(name.as_bytes()).is_none()).unwrap_or_default();
             let id = module.add_variable(module.arena.copy(name.as_bytes()), 0, content);
-            let (global, bytes) = (&mut module.globals[id], element.twin_width().unwrap_or(32) / 8);
+            let (global, bytes) = (&mut module.globals[id], element.bitcast_width().unwrap_or(32) / 8);
             (global.align, global.unnamed_addr) = (Align::of(bytes.into()), UnnamedAddr::Global);
             if let GlobalKind::Variable { is_constant, .. } = &mut global.kind {
                 *is_constant = true;

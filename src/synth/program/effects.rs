@@ -50,11 +50,12 @@ impl Generator<'_> {
             }
             return (pointer, self.pick(&[array.element, array.element, array.element, TypeId::I16]));
         }
-        let Some(twin) = array.element.twin().filter(|_| array.element != TypeId::F16 && self.one_in(4)) else {
+        let Some(counterpart) = array.element.bitcast_type().filter(|_| array.element != TypeId::F16 && self.one_in(4))
+        else {
             return (pointer, array.element);
         };
-        let viewed = self.module.pointer_type(twin, space);
-        (self.op(Op::Bitcast, viewed, &[pointer]), twin)
+        let viewed = self.module.pointer_type(counterpart, space);
+        (self.op(Op::Bitcast, viewed, &[pointer]), counterpart)
     }
 
     pub(super) fn sample(&mut self, u: Value, v: Value) -> Value {

@@ -41,7 +41,7 @@ impl Generator<'_> {
     fn assignment(&mut self) {
         let index = self.random.usize(..self.variables.len() - Self::MAX_DEPTH);
         let own = self.variables[index].ty;
-        let ty = if self.one_in(4) { own.twin().unwrap_or(own) } else { own };
+        let ty = if self.one_in(4) { own.bitcast_type().unwrap_or(own) } else { own };
         let depth = self.random.u32(..3);
         let value = if self.one_in(8) { self.constant(ty) } else { self.expression(ty, depth) };
         self.assign(index, value);

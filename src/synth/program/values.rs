@@ -25,7 +25,7 @@ impl Generator<'_> {
         let is_wider = scalar(to).bits() > scalar(from).bits();
         let op = match (from.is_float(), to.is_float()) {
             _ if from == to => return value,
-            _ if from.twin() == Some(to) => Op::Bitcast,
+            _ if from.bitcast_type() == Some(to) => Op::Bitcast,
             _ if to == I1 => {
                 let zero = self.number(from, 0.0);
                 return self.compare(if from.is_float() { Predicate::F_UNE } else { Predicate::NE }, value, zero);
@@ -78,7 +78,7 @@ impl Generator<'_> {
         let recent = self.values.iter().rev().take(24).copied().filter(|&value| self.body.ty(value) == ty);
         let recent: Vec<Value> = recent.collect();
         let may_pun = self.recipe.form == Form::Registers || self.one_in(4);
-        let fits = |own: TypeId| own == ty || may_pun && own.twin() == Some(ty);
+        let fits = |own: TypeId| own == ty || may_pun && own.bitcast_type() == Some(ty);
         let is_set =
             |index: usize| !self.variables[index].is_counter || self.loops.iter().any(|it| it.counter == index);
         let variables: Vec<usize> =
@@ -111,7 +111,7 @@ impl Generator<'_> {
             _ if ty == I1 => self.condition(depth),
             4 | 5 => {
                 let from = if self.one_in(2) {
-                    ty.twin().unwrap_or(I1)
+                    ty.bitcast_type().unwrap_or(I1)
                 } else {
                     self.pick(&[&self.types()[..], &[I1]].concat())
                 };

@@ -146,7 +146,7 @@ impl ModuleWriter<'_, '_> {
                 if row.op == Op::Select { constant::SELECT } else { constant::AGGREGATE }
             }
             Op::Gep => {
-                fields.push(numbering.ty(row.detail.ty()));
+                fields.push(numbering.ty(row.source_type()));
                 let flags = encode_gep_flags(row.flags, self.module.dialect);
                 fields.extend((flags > 1).then_some(flags));
                 fields.extend(operands.iter().copied().flat_map(typed));
@@ -170,7 +170,7 @@ impl ModuleWriter<'_, '_> {
             }
             Op::ICmp | Op::FCmp => {
                 fields
-                    .extend(typed(operands[0]).into_iter().chain([number(operands[1]), row.detail.predicate().code()]));
+                    .extend(typed(operands[0]).into_iter().chain([number(operands[1]), row.predicate().code()]));
                 constant::COMPARE
             }
             op if op.is_cast() => {

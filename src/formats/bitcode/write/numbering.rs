@@ -59,7 +59,7 @@ impl<'a> LocalNumbering<'a> {
         let mut called = arena.list_for(32);
         let mut is_called = Table::filled(arena, false, local.opcodes.len());
         for call in body.rows_of(Op::Dx) {
-            let op = body.detail(call).dx().op;
+            let op = body.row(call).dx_call().op;
             if !std::mem::replace(&mut is_called[op], true) {
                 called.push(op);
             }
@@ -70,9 +70,10 @@ impl<'a> LocalNumbering<'a> {
             is_used[local.opcodes[op]] = true;
         }
         if !module.has_typed_pointers {
-            for op in [Op::Gep, Op::Alloca, Op::Call] {
-                local.types.extend(body.rows_of(op).map(|inst| body.detail(inst).ty()));
-            }
+            let rows = |op| body.rows_of(op).map(|inst| body.row(inst));
+            local.types.extend(rows(Op::Gep).map(|row| row.source_type()));
+            local.types.extend(rows(Op::Alloca).map(|row| row.allocation().ty));
+            local.types.extend(rows(Op::Call).map(|row| row.call().signature));
         }
         local.find_metadata(body, &mut is_used);
 
@@ -97,7 +98,7 @@ impl<'a> LocalNumbering<'a> {
                     (Op::Store, &[pointer, value]) => order.use_all(&[value, pointer]),
                     (op, operands) => {
                         if op == Op::Dx {
-                            order.use_all(&[self.opcodes[body.detail(inst).dx().op]]);
+                            order.use_all(&[self.opcodes[body.row(inst).dx_call().op]]);
                         }
                         order.use_all(operands);
                     }
@@ -150,7 +151,7 @@ fn leaf_key(table: &Values<'_>, constant: Value) -> Option<(TypeId, u8, u64)> {
 
 /// The types that the record of `constant` needs.
 fn types_of(table: &Values<'_>, constant: Value) -> impl Iterator<Item = TypeId> {
-    [table.ty(constant)].into_iter().chain((table.op(constant) == Op::Gep).then(|| table.detail(constant).ty()))
+    [table.ty(constant)].into_iter().chain((table.op(constant) == Op::Gep).then(|| table.row(constant).source_type()))
 }
 
 impl<'a> Numbering<'a> {

@@ -173,6 +173,42 @@ end:
   ret void
 }
 
+define void @keep_a_branch_past_a_return_in_a_switch(i32 %x) {
+entry:
+  br i1 true, label %choose, label %after
+choose:
+  switch i32 %x, label %after [ i32 0, label %zero i32 1, label %one ]
+zero:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %after
+one:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %end
+after:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %end
+end:
+  ret void
+}
+
+define void @a_branch_past_a_switch_that_only_breaks(i32 %x) {
+entry:
+  br i1 true, label %choose, label %after
+choose:
+  switch i32 %x, label %after [ i32 0, label %zero i32 1, label %one ]
+zero:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %after
+one:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %after
+after:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %end
+end:
+  ret void
+}
+
 define void @what_is_outside_a_continue_in_a_switch(i32 %x, i1 %again) {
 entry:
   br i1 false, label %dead, label %preheader
@@ -273,6 +309,25 @@ end:
 ; define void @a_return_in_a_switch_that_is_decided(i32 %x, i1 %c) {
 ; entry:
 ;   call void @dx.op.barrier(i32 80, i32 2)
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   ret void
+; }
+; define void @a_branch_past_a_switch_that_only_breaks(i32 %x) {
+; entry:
+;   switch i32 %x, label %after [
+;     i32 0, label %zero
+;     i32 1, label %one
+;   ]
+;
+; zero:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %after
+;
+; one:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %after
+;
+; after:
 ;   call void @dx.op.barrier(i32 80, i32 2)
 ;   ret void
 ; }

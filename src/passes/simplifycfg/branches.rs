@@ -85,11 +85,13 @@ fn prune(function: &mut Function<'_, '_>, verdicts: &[Verdict<'_>]) -> bool {
     // A set that is refused is tried in halves, so that one verdict does not hold up all the others.
     for _ in 0..MAX_TRIES {
         let Some(set) = waiting.pop() else { break };
-        let (loops_before, count) = (function.loops(), saved.len());
+        let (loops_before, pinned_before, count) = (function.loops(), Pinned::of(function), saved.len());
         saved.extend(set.iter().map(|verdict| narrow(function.body, verdict)));
         let is_allowed = allows_flow(function) && keeps_lanes(function, loops_before);
         let pinned = Pinned::of(function);
-        let free = arena.collect(set.iter().copied().filter(|verdict| !pinned.contains(verdict.block))).leak();
+        // A branch that jumps past such a switch is only pinned while it does, so the old shape counts too.
+        let stays = |block| pinned.contains(block) || (!pinned.is_empty() && pinned_before.contains(block));
+        let free = arena.collect(set.iter().copied().filter(|verdict| !stays(verdict.block))).leak();
         if is_allowed && free.len() == set.len() {
             is_accepted = true;
             continue;

@@ -70,12 +70,19 @@ impl<'a> Pinned<'a> {
                 *end = (*end).max(rank + 1);
             }
         }
+        if span_ends.iter().all(|&end| end == 0) {
+            return Self(None);
+        }
         let (mut pinned, mut end) = (body.block_table(false), 0);
         for (&block, own_end) in cfg.order().iter().zip(span_ends) {
             end = end.max(own_end);
             pinned[block] = cfg.rank(block) < end;
         }
         Self(Some(pinned))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
     }
 
     pub fn contains(&self, block: Block) -> bool {

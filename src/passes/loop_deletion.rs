@@ -65,19 +65,25 @@ fn find_dead_loops<'a>(function: &mut Function<'_, 'a>) -> List<'a, DeadLoop<'a>
         let is_only_steered = |id| body.phis(loops[id].header).iter().all(|&phi| steers[phi]);
         loops.ids().for_each(|id| is_idle[id] &= is_only_steered(id));
     }
-    let survey = LazyCell::new(|| Survey::of(target, body, cfg));
-    let mut ranges = LazyCell::new(|| Ranges::of(target, body, cfg, dominators, &survey));
     if !retain(loops, &mut is_idle, |id| {
         let mut insts = loops.own_blocks(id).flat_map(|block| body.insts(block));
         !insts.any(|&inst| steers[inst] && reads_shared_memory(context, body, inst))
-            && induction(id).must_end(&parents, &mut |value, block| ranges.at(value, Place::In(block)))
     }) {
         return dead;
     }
 
+    let survey = LazyCell::new(|| Survey::of(target, body, cfg));
+    let mut ranges = LazyCell::new(|| Ranges::of(target, body, cfg, dominators, &survey));
+    let mut proofs = Table::filled(body.arena, None, loops.ids().len());
+    // A proof may have to run thousands of iterations, so it is the last thing asked.
+    let mut must_end = |id: LoopId| {
+        let mut range_at = |value, block| ranges.at(value, Place::In(block));
+        *proofs[id].get_or_insert_with(|| induction(id).must_end(&parents, &mut range_at))
+    };
+
     let is_covered = Table::filled(body.arena, false, loops.ids().len());
     let (escapes, is_hoisted) = (loops.escapes(body, cfg, &parents), body.side_table(false));
-    let mut search = Search { context, body, loops, escapes, parents, is_covered, is_hoisted };
+    let mut search = Search { context, body, loops, escapes, parents: &parents, is_covered, is_hoisted };
     let mut budget = SEARCHES * body.block_count();
     // A loop that only a later dead one needs goes in the same run.
     for id in loops.last_to_first() {
@@ -89,6 +95,7 @@ fn find_dead_loops<'a>(function: &mut Function<'_, 'a>) -> List<'a, DeadLoop<'a>
             budget = left;
             if let Some(exit) = only_exit(induction(id))
                 && let Some(hoisted) = search.hoist_escapes(id)
+                && loops.members(id).iter().filter_map(|&block| loops.innermost(block)).all(&mut must_end)
             {
                 search.is_covered[id] = true;
                 hoisted.iter().for_each(|&value| search.is_hoisted[value] = true);
@@ -169,7 +176,7 @@ struct Search<'r, 'a> {
     context: &'r Context<'r, 'a>,
     body: &'r Body<'a>,
     loops: &'r Loops<'a>,
-    parents: Table<'a, Value, Block>,
+    parents: &'r Table<'a, Value, Block>,
     escapes: Escapes<'a>,
     /// The loops that go, and those inside them; and what is saved from them.
     is_covered: Table<'a, LoopId, bool>,

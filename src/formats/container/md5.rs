@@ -8,7 +8,6 @@ use std::cmp::Reverse;
 /// What MD5 takes at a time.
 pub(super) type Block = [u8; 64];
 
-const LANES: usize = 8;
 const INITIAL_STATE: [u32; 4] = [0x6745_2301, 0xefcd_ab89, 0x98ba_dcfe, 0x1032_5476];
 const ROTATIONS: [[u32; 4]; 4] = [[7, 12, 17, 22], [5, 9, 14, 20], [4, 11, 16, 23], [6, 10, 15, 21]];
 
@@ -85,15 +84,23 @@ impl<'a> Message<'a> {
 
 /// Runs all the messages side by side, so that [`Message::finish`] has next to nothing left to do. Reorders them.
 pub fn finish_all(messages: &mut [Message<'_>]) {
-    share_lanes(messages, compress_lanes);
+    #[cfg(target_arch = "x86_64")]
+    if std::arch::is_x86_feature_detected!("avx512f") {
+        // SAFETY: the processor has AVX-512, which is all that the function asks.
+        return share_lanes(messages, |state, runs| unsafe { compress_avx512(state, runs) });
+    } else if std::arch::is_x86_feature_detected!("avx2") {
+        // SAFETY: likewise, with AVX2.
+        return share_lanes(messages, |state, runs| unsafe { compress_avx2(state, runs) });
+    }
+    share_lanes(messages, compress::<8>);
 }
 
 type Lanes<const N: usize> = [[u32; N]; 4];
 
-fn share_lanes(messages: &mut [Message<'_>], compress: fn(&mut Lanes<LANES>, [&[Block]; LANES])) {
+fn share_lanes<const N: usize>(messages: &mut [Message<'_>], compress: fn(&mut Lanes<N>, [&[Block]; N])) {
     // With the longest first, the lanes run dry at about the same time.
     messages.sort_unstable_by_key(|message| Reverse(message.body.len()));
-    let mut lanes: [Option<&mut Message<'_>>; LANES] = Default::default();
+    let mut lanes: [Option<&mut Message<'_>>; N] = std::array::from_fn(|_| None);
     let mut waiting = messages.iter_mut();
     loop {
         for lane in &mut lanes {
@@ -120,18 +127,15 @@ fn share_lanes(messages: &mut [Message<'_>], compress: fn(&mut Lanes<LANES>, [&[
     }
 }
 
-fn compress_lanes(state: &mut Lanes<LANES>, runs: [&[Block]; LANES]) {
-    #[cfg(target_arch = "x86_64")]
-    if std::arch::is_x86_feature_detected!("avx2") {
-        // SAFETY: the processor has AVX2, which is all that the function asks.
-        return unsafe { compress_avx2(state, runs) };
-    }
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx512f")]
+fn compress_avx512(state: &mut Lanes<16>, runs: [&[Block]; 16]) {
     compress(state, runs);
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-fn compress_avx2(state: &mut Lanes<LANES>, runs: [&[Block]; LANES]) {
+fn compress_avx2(state: &mut Lanes<8>, runs: [&[Block]; 8]) {
     compress(state, runs);
 }
 
@@ -140,13 +144,8 @@ fn compress_avx2(state: &mut Lanes<LANES>, runs: [&[Block]; LANES]) {
 fn compress<const N: usize>(state: &mut Lanes<N>, runs: [&[Block]; N]) {
     // The compiler adds a constant that it can see last, which lengthens the chain that every step waits on.
     let sines = std::hint::black_box(&SINES);
-    let mut words = [[0; N]; 16];
     for block in 0..runs[0].len() {
-        for (lane, run) in runs.iter().enumerate() {
-            for (word, bytes) in words.iter_mut().zip(run[block].as_chunks().0) {
-                word[lane] = u32::from_le_bytes(*bytes);
-            }
-        }
+        let words = transposed(runs.map(|run| &run[block]));
         #[expect(clippy::needless_range_loop, reason = "this is the loop that becomes vector code")]
         for lane in 0..N {
             let before = [state[0][lane], state[1][lane], state[2][lane], state[3][lane]];
@@ -165,6 +164,24 @@ fn compress<const N: usize>(state: &mut Lanes<N>, runs: [&[Block]; N]) {
             }
         }
     }
+}
+
+/// Each word of the blocks, side by side. Interleaving the two halves of a matrix moves one bit of the row's number to
+/// the column's, and is one instruction for each vector.
+#[inline(always)]
+fn transposed<const N: usize>(blocks: [&Block; N]) -> [[u32; N]; 16] {
+    let mut words = [[0; N]; 16];
+    for (row, block) in words.as_flattened_mut().as_chunks_mut::<16>().0.iter_mut().zip(blocks) {
+        *row = std::array::from_fn(|word| u32::from_le_bytes(block.as_chunks().0[word]));
+    }
+    for _ in 0..N.ilog2() {
+        let before = words;
+        let (low, high) = before.as_flattened().split_at(8 * N);
+        for ((pair, &low), &high) in words.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(low).zip(high) {
+            *pair = [low, high];
+        }
+    }
+    words
 }
 
 #[inline(always)]
@@ -205,12 +222,12 @@ mod tests {
     fn vector_lanes_portable_lanes_and_one_lane_agree() {
         let mut random = fastrand::Rng::with_seed(1);
         let bytes: Vec<u8> = std::iter::repeat_with(|| random.u8(..)).take(2000).collect();
-        for count in [0, 1, 2, 7, 8, 9, 40] {
+        for count in [0, 1, 2, 7, 8, 9, 16, 17, 40] {
             let messages: Vec<_> =
                 (0..count).map(|key| Message::md5(&bytes[key..key + random.usize(..1900)], key)).collect();
-            for lanes in [compress_lanes, compress::<LANES>] {
+            for finish in [finish_all, |messages: &mut [Message<'_>]| share_lanes(messages, compress::<8>)] {
                 let mut together = messages.clone();
-                share_lanes(&mut together, lanes);
+                finish(&mut together);
                 assert!(together.iter().filter(|message| !message.run().is_empty()).count() <= 1);
                 for message in &mut together {
                     let mut alone = messages[message.key];

@@ -8,6 +8,8 @@ pub struct Cfg<'a> {
     predecessors: Groups<'a, Block, Block>,
     order: List<'a, Block>,
     ranks: Table<'a, Block, u32>,
+    /// The tree of the depth-first search that gave the order: each block as it was reached, and the one before it.
+    pub(super) search_tree: List<'a, (Block, Block)>,
 }
 
 impl<'a> Cfg<'a> {
@@ -23,12 +25,19 @@ impl<'a> Cfg<'a> {
 
         // Taking the last successor first keeps a well-ordered body in the order that it has.
         let mut walk = PostOrder::new(body.arena, body.block_count());
-        walk.visit(Block::ENTRY, |block, n| successors[block].iter().nth_back(n).copied());
+        let (mut search_tree, mut last) = (body.arena.list_for(body.block_count()), Block::ENTRY);
+        walk.visit(Block::ENTRY, |block, n| {
+            if n == 0 {
+                search_tree.push((block, last));
+            }
+            last = block;
+            successors[block].iter().nth_back(n).copied()
+        });
         let mut order = walk.order;
         order.reverse();
         let mut ranks = body.block_table(u32::MAX);
         order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank as u32);
-        Self { predecessors, order, ranks }
+        Self { predecessors, order, ranks, search_tree }
     }
 
     /// Whether `body` still has these edges.

@@ -1,7 +1,7 @@
 //! The dominator tree, by the semi-NCA algorithm.
 
 use super::Cfg;
-use crate::arena::{Arena, List};
+use crate::arena::List;
 use crate::ir::{Block, Body, Table};
 
 /// Which blocks every path to a block must pass. Unreachable blocks are not in the tree.
@@ -25,14 +25,7 @@ impl<'a> Dominators<'a> {
         let mut nodes = body.block_table(Node { parent: Block::NONE, depth: 0, first: u32::MAX, size: 0 });
         let mut preorder = body.arena.filled(Block::ENTRY, cfg.order().len());
         if preorder.len() > 1 {
-            let parents = immediate_dominators(
-                body.arena,
-                body.block_count(),
-                Block::ENTRY,
-                |block| body.successors(block),
-                |block| cfg.predecessors(block),
-            );
-            cfg.order().iter().for_each(|&block| nodes[block].parent = parents[block]);
+            immediate_dominators(body, cfg, |block, parent| nodes[block].parent = parent);
         }
         for &block in cfg.order().iter().rev() {
             nodes[block].size += 1;
@@ -107,32 +100,19 @@ struct Visit {
     lowest: u32,
 }
 
-/// The immediate dominator of each of `count` nodes in any graph; `NONE` for the root and what it does not reach.
-fn immediate_dominators<'a, 'g>(
-    arena: &'a Arena,
-    count: usize,
-    root: Block,
-    successors: impl Fn(Block) -> &'g [Block],
-    predecessors: impl Fn(Block) -> &'g [Block],
-) -> Table<'a, Block, Block> {
-    let mut dominators = Table::filled(arena, Block::NONE, count);
-    let mut numbers = Table::filled(arena, u32::MAX, count);
-    let mut visits = arena.list_for::<Visit>(count);
-    let mut waiting = arena.list_for(count);
-    waiting.push((root, 0));
-    while let Some((block, parent)) = waiting.pop() {
-        if numbers[block] == u32::MAX {
-            let number = visits.len() as u32;
-            numbers[block] = number;
-            visits.push(Visit { block, parent, ancestor: parent, semi: number, lowest: number });
-            waiting.extend(successors(block).iter().map(|&next| (next, number)));
-        }
+/// Tells `found` each reachable block but the entry, and its immediate dominator.
+fn immediate_dominators(body: &Body<'_>, cfg: &Cfg<'_>, mut found: impl FnMut(Block, Block)) {
+    let (mut numbers, mut visits) = (body.block_table(u32::MAX), body.arena.list_for(body.block_count()));
+    for (number, &(block, parent)) in (0..).zip(&cfg.search_tree) {
+        numbers[block] = number;
+        let parent = numbers[parent];
+        visits.push(Visit { block, parent, ancestor: parent, semi: number, lowest: number });
     }
 
-    let mut path = arena.list();
+    let mut path = body.arena.list();
     for number in (1..visits.len()).rev() {
         let mut semi = visits[number].parent;
-        for &from in predecessors(visits[number].block).iter().filter(|&&from| numbers[from] != u32::MAX) {
+        for &from in cfg.predecessors(visits[number].block).iter().filter(|&&from| numbers[from] != u32::MAX) {
             semi = semi.min(lowest_above(&mut visits, &mut path, numbers[from], number as u32));
         }
         (visits[number].semi, visits[number].lowest) = (semi, semi);
@@ -143,9 +123,8 @@ fn immediate_dominators<'a, 'g>(
             parent = visits[parent as usize].parent;
         }
         visits[number].parent = parent;
-        dominators[visits[number].block] = visits[parent as usize].block;
+        found(visits[number].block, visits[parent as usize].block);
     }
-    dominators
 }
 
 /// The lowest semidominator from `start` up through the nodes numbered above `current`, with path compression.
@@ -167,6 +146,7 @@ fn lowest_above(visits: &mut [Visit], path: &mut List<'_, u32>, start: u32, curr
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::arena::Arena;
     use crate::ir::{GlobalId, Op, Row, TypeId};
 
     fn random_graph<'a>(arena: &'a Arena, random: &mut fastrand::Rng) -> Body<'a> {

@@ -175,17 +175,23 @@ impl<'a> Loops<'a> {
         edges.filter(move |&(_, to)| !self.contains(id, to))
     }
 
-    /// What the loops hand out to reachable code. `parents` is [`Body::parent_blocks`].
-    pub fn escapes(&self, body: &Body<'a>, cfg: &Cfg<'_>, parents: &Table<'_, Value, Block>) -> Escapes<'a> {
+    /// What the loops that `is_wanted` accepts hand out to reachable code. `parents` is [`Body::parent_blocks`].
+    pub fn escapes(
+        &self,
+        body: &Body<'a>,
+        cfg: &Cfg<'_>,
+        parents: &Table<'_, Value, Block>,
+        is_wanted: impl Fn(LoopId) -> bool,
+    ) -> Escapes<'a> {
+        let mut is_inside = body.side_table(false);
+        for block in self.ids().filter(|&id| is_wanted(id)).flat_map(|id| self.own_blocks(id)) {
+            body.insts(block).iter().for_each(|&inst| is_inside[inst] = true);
+        }
         let mut found = body.arena.list();
-        for &block in cfg.order() {
-            for &user in body.insts(block) {
-                for &value in body.operands(user) {
-                    let id = parents[value].some().and_then(|home| self.innermost(home));
-                    if id.is_some_and(|id| !self.contains(id, block)) {
-                        found.push((parents[value], (value, user)));
-                    }
-                }
+        for (user, index) in body.uses_where(|value| is_inside[value]) {
+            let value = body.operand(user, index);
+            if cfg.is_reachable(parents[user]) && !self.contains(self.innermost[parents[value]], parents[user]) {
+                found.push((parents[value], (value, user)));
             }
         }
         Groups::new(body.arena, body.block_count(), found.iter().copied())

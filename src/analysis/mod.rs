@@ -25,7 +25,7 @@ pub use range::Range;
 pub use ranges::{Place, Ranges, Survey, offset_form, step_of};
 pub use target::{Target, has_plain_floats};
 pub use uses::{Use, Uses};
-pub use verify::{faulty_instruction, verify, verify_body, verify_with};
+pub use verify::{Verified, faulty_instruction, verify, verify_body, verify_with};
 
 /// What all of `items` are, if they are known and agree.
 fn common<T: Copy + PartialEq>(mut items: impl Iterator<Item = Option<T>>) -> Option<T> {

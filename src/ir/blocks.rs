@@ -42,6 +42,13 @@ impl<'a> Body<'a> {
         self.set_edges(terminator, operands, targets);
     }
 
+    /// Removes the last instruction of `block`. The phis that lose an edge by it are the caller's to mend.
+    pub fn remove_terminator(&mut self, block: Block) {
+        if let Some(terminator) = self.insts_mut(block).pop() {
+            self.set_op(terminator, Op::Removed);
+        }
+    }
+
     /// Gives a phi or terminator other operands and targets, and any number of them.
     pub fn set_edges(&mut self, inst: Value, operands: &[Value], targets: &[Block]) {
         self.flow_version += u32::from(self.op(inst).is_terminator());

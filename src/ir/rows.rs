@@ -20,11 +20,17 @@ impl<'c> Rows<'c> {
 
     /// Goes on to the next 64 rows that hold a match, if there are any.
     fn advance(&mut self) {
-        let Some(skipped) = memchr::memchr(self.wanted, self.rest) else {
-            self.rest = &[];
-            return;
-        };
-        let (mut window, rest) = ([!self.wanted; 64], &self.rest[skipped..]);
+        self.take_window();
+        if self.matches == 0 {
+            let skipped = memchr::memchr(self.wanted, self.rest).unwrap_or(self.rest.len());
+            (self.rest, self.next) = (&self.rest[skipped..], self.next + skipped as u32);
+            self.take_window();
+        }
+    }
+
+    #[inline(always)]
+    fn take_window(&mut self) {
+        let (mut window, rest) = ([!self.wanted; 64], self.rest);
         match rest.first_chunk() {
             Some(whole) => window = *whole,
             None => window[..rest.len()].copy_from_slice(rest),
@@ -33,7 +39,7 @@ impl<'c> Rows<'c> {
         // The product gathers the lowest bit of each of eight bytes in the top byte.
         let packed = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
         self.matches = flags.as_chunks().0.iter().rev().fold(0, |matches, eight| matches << 8 | packed(eight));
-        self.next += skipped as u32 + 64;
+        self.next += 64;
         self.rest = rest.get(64..).unwrap_or_default();
     }
 }

@@ -97,14 +97,25 @@ pub struct Values<'a> {
     columns: Columns<'a>,
     /// The kinds that a row has ever had. Most searches are for a kind that a function lacks.
     has_had: [bool; Op::ALL.len()],
+    /// Likewise the DXIL operations.
+    has_called: [bool; DxOp::COUNT],
     /// It never shrinks, and every span in the columns lies within it.
     pool: List<'a, Value>,
     /// For each place in the pool, the row that it was made for.
     owners: List<'a, Value>,
     /// Set whenever a row is added, or changes its kind, type or operands.
     pub(super) is_edited: bool,
+    /// The rows that have been given another kind, type or operands, in that order and with repeats.
+    edit_log: List<'a, Value>,
     paths: List<'a, u32>,
     pub(super) interner: Interner<'a>,
+}
+
+/// A point in the history of a [`Values`] table. The default is its start.
+#[derive(Clone, Copy, Default)]
+pub struct Revision {
+    rows: u32,
+    edits: usize,
 }
 
 /// The indices that need no room of their own in the pool of paths.
@@ -117,9 +128,11 @@ impl<'a> Values<'a> {
             arena,
             columns: Columns::new(arena),
             has_had: [false; Op::ALL.len()],
+            has_called: [false; DxOp::COUNT],
             pool: arena.list(),
             owners: arena.list(),
             is_edited: true,
+            edit_log: arena.list(),
             paths: arena.list(),
             interner: Interner::new(arena),
         }
@@ -156,6 +169,38 @@ impl<'a> Values<'a> {
         Rows::of(if self.has_had[op as usize] { bytemuck::cast_slice(self.ops()) } else { &[] }, op as u8)
     }
 
+    /// The calls of any of `ops`, in the order of their ids.
+    #[inline]
+    pub fn calls_of(&self, ops: &[DxOp]) -> impl Iterator<Item = Value> + Clone {
+        let may_have_any = ops.iter().any(|op| self.has_called[op.code() as usize]);
+        let calls = Rows::of(if may_have_any { bytemuck::cast_slice(self.ops()) } else { &[] }, Op::Dx as u8);
+        calls.filter(|&call| ops.contains(&self.row(call).dx_call().op))
+    }
+
+    /// The table's state now.
+    pub fn revision(&self) -> Revision {
+        Revision { rows: self.count() as u32, edits: self.edit_log.len() }
+    }
+
+    /// The rows that have been added or edited since `revision`, some more than once. Removal is no edit.
+    pub fn edited_since(&self, revision: Revision) -> impl Iterator<Item = Value> {
+        self.edit_log[revision.edits..].iter().copied().chain((revision.rows..self.count() as u32).map(Value))
+    }
+
+    #[inline]
+    fn note_edit(&mut self, value: Value) {
+        self.is_edited = true;
+        self.edit_log.push(value);
+    }
+
+    #[inline(always)]
+    fn note_kind(&mut self, row: Row) {
+        (self.has_had[row.op as usize], self.is_edited) = (true, true);
+        if row.op == Op::Dx {
+            self.has_called[row.dx_call().op.code() as usize] = true;
+        }
+    }
+
     /// A side table with `item` for every row.
     #[inline]
     pub fn side_table<T: Copy>(&self, item: T) -> Table<'a, Value, T> {
@@ -172,7 +217,7 @@ impl<'a> Values<'a> {
     pub fn add_mapped<S>(&mut self, row: Row, sources: &[S], operand_of: impl FnMut(&S) -> Value) -> Value {
         let span = Span { start: self.pool.len() as u32, len: sources.len() as u32 };
         self.pool.extend_mapped(sources, operand_of);
-        (self.has_had[row.op as usize], self.is_edited) = (true, true);
+        self.note_kind(row);
         let value = self.columns.push(row, span);
         self.owners.extend_mapped(sources, |_| value);
         value
@@ -193,7 +238,9 @@ impl<'a> Values<'a> {
     /// Changes all of `value` but its operands.
     #[inline]
     pub fn set_row(&mut self, value: Value, row: Row) {
-        self.set_op(value, row.op);
+        self.note_kind(row);
+        self.note_edit(value);
+        *self.columns.op_mut(value) = row.op;
         *self.columns.ty_mut(value) = row.ty;
         *self.columns.flags_mut(value) = row.flags;
         *self.columns.detail_mut(value) = row.detail;
@@ -220,7 +267,8 @@ impl<'a> Values<'a> {
     /// Changes the type of `value`.
     #[inline]
     pub fn set_ty(&mut self, value: Value, ty: TypeId) {
-        (*self.columns.ty_mut(value), self.is_edited) = (ty, true);
+        self.note_edit(value);
+        *self.columns.ty_mut(value) = ty;
     }
 
     /// The flags of `value`.
@@ -245,6 +293,7 @@ impl<'a> Values<'a> {
     #[inline]
     pub fn set_detail(&mut self, value: Value, detail: impl Into<Detail>) {
         *self.columns.detail_mut(value) = detail.into();
+        self.note_kind(self.row(value));
     }
 
     /// The operands of `value`.
@@ -296,7 +345,7 @@ impl<'a> Values<'a> {
     /// The operands of `value`, to change.
     #[inline]
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
-        self.is_edited = true;
+        self.note_edit(value);
         &mut self.pool[self.columns.span(value).range()]
     }
 
@@ -306,7 +355,8 @@ impl<'a> Values<'a> {
             self.truncate_operands(value, operands.len());
             self.operands_mut(value).copy_from_slice(operands);
         } else {
-            (*self.columns.span_mut(value), self.is_edited) = (Span::of(operands, &mut self.pool), true);
+            self.note_edit(value);
+            *self.columns.span_mut(value) = Span::of(operands, &mut self.pool);
             self.owners.resize(self.pool.len(), value);
         }
     }
@@ -402,7 +452,6 @@ impl<'a> Values<'a> {
     /// Brings the operands of `value` up to date with all replacements so far.
     #[inline]
     pub fn resolve_operands(&mut self, value: Value) {
-        self.is_edited = true;
         self.resolve_pool(self.columns.span(value).range());
     }
 
@@ -418,6 +467,7 @@ impl<'a> Values<'a> {
             let Some(offset) = self.pool[range.clone()].iter().position(is_replaced) else { return };
             range.start += offset;
             self.pool[range.start] = self.follow(self.pool[range.start]);
+            self.note_edit(self.owners[range.start]);
             range.start += 1;
         }
     }

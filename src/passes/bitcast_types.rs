@@ -16,7 +16,7 @@ impl<'a> BitcastTypes<'a> {
         let mut table = Self::none(module);
         let is_untyped = |body: &crate::ir::Body<'_>| {
             body.rows_of(Op::Bitcast).next().is_some()
-                || body.rows_of(Op::Dx).any(|call| body.dx_op(call) == Some(DxOp::TEMP_REG_LOAD))
+                || body.calls_of(&[DxOp::TEMP_REG_LOAD]).next().is_some()
         };
         if !module.bodies.iter().any(is_untyped) {
             return table;

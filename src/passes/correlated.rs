@@ -1,7 +1,9 @@
 //! `correlated-propagation`: replaces what branches and value ranges decide.
 
+use super::changes::Changes;
 use super::function::{Context, Function};
 use super::list::PassId;
+use super::simplify::changes_by_phi;
 use super::simplifycfg::{self, Verdict};
 use crate::analysis::{Cfg, Dominators, Place, Range, Ranges, Survey};
 use crate::arena::List;
@@ -21,17 +23,22 @@ enum Known {
     Same(Value),
 }
 
-pub fn run(function: &mut Function<'_, '_>) -> bool {
+pub fn run(function: &mut Function<'_, '_>) -> Changes {
     let body = &*function.body;
     if body.block_count() == 1 && [Op::ICmp, Op::FpToUi, Op::FpToSi].iter().all(|&op| body.rows_of(op).next().is_none())
     {
-        return false;
+        return Changes::empty();
     }
     let (edits, verdicts) = find(function);
-    if !edits.is_empty() {
-        apply(function.body, &edits);
-    }
-    simplifycfg::prune_edges(function, &verdicts) || !edits.is_empty()
+    apply(function.body, &edits);
+    let changes_by = |edit: &Edit| match *edit {
+        Edit::Operand(phi, _, Known::Number(_)) if function.body.op(phi) == Op::Phi => {
+            changes_by_phi(function.body, phi) | Changes::USES
+        }
+        _ => Changes::CODE,
+    };
+    let changes: Changes = edits.iter().map(changes_by).collect();
+    changes | Changes::CODE.when(simplifycfg::prune_edges(function, &verdicts))
 }
 
 fn find<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Edit>, List<'a, Verdict<'a>>) {

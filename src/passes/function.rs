@@ -7,7 +7,7 @@ use super::integers;
 use super::list::Pass;
 use crate::analysis::{Cfg, Dominators, Effects, Loops, Platform, Target};
 use crate::dxil::{Description, Properties, Resources};
-use crate::ir::{Body, Effect, GlobalId, Layout, Module, Operand, Table, Value};
+use crate::ir::{Body, Effect, GlobalId, Layout, Module, Operand, Revision, Table, Value};
 
 /// What the passes on all functions of a module share.
 pub struct Context<'m, 'a> {
@@ -79,7 +79,16 @@ pub struct Function<'m, 'a> {
     pub is_dead_code_gone: bool,
     /// The instructions that unrolling has added so far.
     pub unrolled: usize,
+    /// What `simplify` has left for its next run.
+    pub simplified: Option<Simplified<'a>>,
     flow: Option<Flow<'a>>,
+}
+
+/// A state of the code in which no rule of `simplify` applied, and what was known of its values.
+pub struct Simplified<'a> {
+    pub revision: Revision,
+    /// For each integer, the bits that are sure to be clear.
+    pub impossible_bits: Table<'a, Value, u64>,
 }
 
 /// The analyses of one [`Body::flow_version`].
@@ -98,7 +107,7 @@ impl<'m, 'a> Function<'m, 'a> {
             platform: context.platform,
             threads: context.threads[body.function],
         };
-        Self { body, context, target, is_dead_code_gone: false, unrolled: 0, flow: None }
+        Self { body, context, target, is_dead_code_gone: false, unrolled: 0, simplified: None, flow: None }
     }
 
     /// Whether no integer may be held as a float.

@@ -82,7 +82,7 @@ fn find_dead_loops<'a>(function: &mut Function<'_, 'a>) -> List<'a, DeadLoop<'a>
     };
 
     let is_covered = Table::filled(body.arena, false, loops.ids().len());
-    let (escapes, is_hoisted) = (loops.escapes(body, cfg, &parents), body.side_table(false));
+    let (escapes, is_hoisted) = (loops.escapes(body, cfg, &parents, |id| is_idle[id]), body.side_table(false));
     let mut search = Search { context, body, loops, escapes, parents: &parents, is_covered, is_hoisted };
     let mut budget = SEARCHES * body.block_count();
     // A loop that only a later dead one needs goes in the same run.

@@ -1,6 +1,7 @@
 //! The passes. `list` names them, `steps` says what each runs and when, and `pipeline` runs them.
 
 mod bitcast_types;
+mod changes;
 mod cleanup;
 mod correlated;
 mod dce;

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::bitcast_types::BitcastTypes;
+use super::changes::Changes;
 use super::function::{Context, Function};
 use super::legalize::Legalizer;
 use super::list::Pass;
@@ -101,7 +102,7 @@ impl<'a> Runner<'_, '_, 'a> {
             while let Some(step @ &Step { scope: Scope::Module(run), .. }) = schedule.next_on_module() {
                 let credited = step.credited(pass);
                 if timed(&mut self.timer, (credited, step.name), module, module_size, |it| run(it, pass))? {
-                    schedule.wake_after(step);
+                    schedule.wake_after(step, Changes::CODE);
                     if cfg!(debug_assertions) {
                         verify(module).map_err(broken_by(credited))?;
                     }
@@ -181,13 +182,13 @@ fn run_steps<'a>(
     for _ in 0..MAX_ROUNDS * schedule.steps().count() {
         let Some(step @ &Step { scope: Scope::Function(run), .. }) = schedule.next_on_function() else { break };
         function.is_dead_code_gone = schedule.is_dead_code_gone();
-        let changed = match timer {
+        let changes = match timer {
             Some(timer) => run_timed(*timer, step, run, &mut function),
             None => run(&mut function),
         };
-        if changed {
+        if !changes.is_empty() {
             has_changed = true;
-            schedule.wake_after(step);
+            schedule.wake_after(step, changes);
             if cfg!(debug_assertions) {
                 verify_body(module, function.body).map_err(broken_by(step.credited(context.pass)))?;
             }
@@ -203,7 +204,7 @@ fn broken_by(pass: Pass) -> impl Fn(Error) -> Error {
 
 /// Runs a function step, and tells the timer. The share of a pass that is fused into it is found by running that pass
 /// alone, on a copy.
-fn run_timed(timer: &mut dyn FnMut(StepTime), step: &Step, run: OnFunction, function: &mut Function<'_, '_>) -> bool {
+fn run_timed(timer: &mut dyn FnMut(StepTime), step: &Step, run: OnFunction, function: &mut Function<'_, '_>) -> Changes {
     let (group, size) = (function.context.pass, |function: &Function<'_, '_>| function.body.inst_count());
     let (pass, mut share) = (step.credited(group), (Duration::ZERO, 0));
     if let Some((id, run_alone)) = step.fused.filter(|&(id, _)| group.has(id) && !pass.has(id)) {

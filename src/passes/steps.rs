@@ -4,6 +4,7 @@
 //! in the order of the table, round and round. A step is skipped unless it has not run yet, or another has since made a
 //! kind of change that it needs. So the schedule is a work list with one bit for each step.
 
+use super::changes::Changes;
 use super::function::Function;
 use super::list::{Pass, PassId};
 use super::{
@@ -13,25 +14,13 @@ use super::{
 use crate::error::Result;
 use crate::ir::Module;
 
-bitflags::bitflags! {
-    /// What a step changes, and what can give it work.
-    #[derive(Clone, Copy)]
-    struct Changes: u8 {
-        /// Values have become simpler, or edges and blocks have changed.
-        const CODE = 1;
-        /// Values have lost users.
-        const USES = 2;
-        /// Values have changed between integer and float.
-        const TYPES = 4;
-    }
-}
-
 const CODE: Changes = Changes::CODE;
 const USES: Changes = Changes::USES;
 const TYPES: Changes = Changes::TYPES;
+const PHIS: Changes = Changes::PHIS;
 
-/// The code of a function step. It says whether it changed anything.
-pub type OnFunction = fn(&mut Function<'_, '_>) -> bool;
+/// The code of a function step. It says what it has changed.
+pub type OnFunction = fn(&mut Function<'_, '_>) -> Changes;
 
 /// What a step works on. Only a module step can add globals or types; function steps can run in parallel.
 #[derive(Clone, Copy)]
@@ -49,9 +38,8 @@ pub struct Step {
     /// The passes that run it only to tidy up after a change of their own.
     tidies: &'static [PassId],
     needs: &'static [Changes],
-    changes: Changes,
-    /// Whether its own change can give it more work.
-    repeats: bool,
+    /// The changes of its own that can give it more work.
+    repeats: Changes,
     /// Whether it waits until the other steps are done, because it seldom finds anything or needs their results.
     is_late: bool,
     /// Whether it needs the module to have the int and float counterparts of its types.
@@ -61,15 +49,14 @@ pub struct Step {
 }
 
 const fn step(name: &'static str, scope: Scope, passes: &'static [PassId]) -> Step {
-    let (tidies, needs, changes, fused) = (&[], &[], CODE, None);
+    let (tidies, needs, repeats, fused) = (&[], &[], Changes::empty(), None);
     Step {
         name,
         scope,
         passes,
         tidies,
         needs,
-        changes,
-        repeats: false,
+        repeats,
         is_late: false,
         needs_bitcast_types: false,
         fused,
@@ -83,11 +70,11 @@ pub static STEPS: &[Step] = {
     &[
         step("lower registers", Module(|module, _| cleanup::lower_registers(module)), &[DxilCleanup]),
         Step {
-            needs: &[CODE, USES, TYPES],
+            needs: &[CODE, USES, TYPES, PHIS],
             ..step("globals", Module(|module, _| Ok(cleanup::settle_globals(module))), &[DxilCleanup])
         },
         Step {
-            needs: &[CODE, USES, TYPES],
+            needs: &[CODE, USES, TYPES, PHIS],
             is_late: true,
             ..step("tables", Module(|module, _| Ok(tables::run(module))), &[Sroa])
         },
@@ -97,55 +84,53 @@ pub static STEPS: &[Step] = {
             &[SimplifyPointerBitcast],
         ),
         step("intrinsics", Module(|module, _| emit_intrinsics::run(module)), &[EmitIntrinsics]),
-        Step { changes: USES, ..step("unused loads", Function(dce::remove_unused_loads), &[Dce]) },
+        step("unused loads", Function(|it| USES.when(dce::remove_unused_loads(it))), &[Dce]),
         Step {
-            needs: &[CODE, USES],
-            changes: TYPES,
+            needs: &[CODE, USES, PHIS],
             needs_bitcast_types: true,
-            ..step("retype", Function(retype::run), &[DxilCleanup, InstCombine])
+            ..step("retype", Function(|it| TYPES.when(retype::run(it))), &[DxilCleanup, InstCombine])
         },
-        step("registers", Function(cleanup::promote_registers), &[DxilCleanup]),
-        Step { needs: &[CODE, USES], repeats: true, ..step("promote", Function(sroa::run), &[Sroa, Mem2Reg]) },
+        step("registers", Function(|it| CODE.when(cleanup::promote_registers(it))), &[DxilCleanup]),
+        Step { needs: &[CODE, USES], repeats: CODE, ..step("promote", Function(|it| CODE.when(sroa::run(it))), &[Sroa, Mem2Reg]) },
         Step {
             tidies: &[DxilLoopDeletion, LoopUnroll],
-            needs: &[CODE, USES, TYPES],
+            needs: &[CODE, USES, TYPES, PHIS],
             ..step("cfg", Function(simplifycfg::run), &[SimplifyCfg])
         },
         Step {
             tidies: &[Sroa, Mem2Reg, DxilLoopDeletion, LoopUnroll],
-            needs: &[CODE, TYPES],
-            repeats: true,
-            ..step("phis", Function(simplify::remove_redundant_phis), &[InstCombine, DxilCleanup])
+            needs: &[CODE, TYPES, PHIS],
+            repeats: CODE,
+            ..step("phis", Function(|it| CODE.when(simplify::remove_redundant_phis(it))), &[InstCombine, DxilCleanup])
         },
         Step {
             tidies: &[Sroa, Mem2Reg, DxilLoopDeletion, LoopUnroll],
             needs: &[CODE, TYPES],
-            fused: Some((Cse, simplify::merge_only)),
-            ..step("simplify", Function(simplify::run), &[InstCombine, DxilCleanup, Cse])
+            fused: Some((Cse, |it| CODE.when(simplify::merge_only(it)))),
+            ..step("simplify", Function(|it| CODE.when(simplify::run(it))), &[InstCombine, DxilCleanup, Cse])
         },
         Step {
             tidies: &[DxilLoopDeletion, LoopUnroll],
-            needs: &[CODE, TYPES],
-            changes: USES,
-            ..step(DCE, Function(dce::run), &[Dce, InstCombine, DxilCleanup])
+            needs: &[CODE, USES, TYPES],
+            ..step(DCE, Function(|it| USES.when(dce::run(it))), &[Dce, InstCombine, DxilCleanup])
         },
         Step {
-            needs: &[CODE, TYPES],
-            repeats: true,
+            needs: &[CODE, TYPES, PHIS],
+            repeats: CODE,
             is_late: true,
             ..step("correlated", Function(correlated::run), &[CorrelatedPropagation])
         },
         Step {
-            needs: &[CODE, USES],
-            repeats: true,
+            needs: &[CODE, USES, PHIS],
+            repeats: CODE,
             is_late: true,
-            ..step("dead loops", Function(loop_deletion::run), &[LoopDeletion, DxilLoopDeletion])
+            ..step("dead loops", Function(|it| CODE.when(loop_deletion::run(it))), &[LoopDeletion, DxilLoopDeletion])
         },
         Step {
-            needs: &[CODE, USES, TYPES],
-            repeats: true,
+            needs: &[CODE, USES, TYPES, PHIS],
+            repeats: CODE,
             is_late: true,
-            ..step("unroll", Function(unroll::run), &[LoopUnroll])
+            ..step("unroll", Function(|it| CODE.when(unroll::run(it))), &[LoopUnroll])
         },
     ]
 };
@@ -215,11 +200,13 @@ impl Schedule {
         Some(&STEPS[index as usize])
     }
 
-    /// Puts the steps back on the list that can have work now that `step` has changed something.
-    pub fn wake_after(&mut self, step: &Step) {
-        let is_fed = |other: &Step| other.needs.iter().any(|&kind| step.changes.contains(kind));
-        self.pending |=
-            self.enabled & steps_where(|other| is_fed(other) && (step.repeats || !std::ptr::eq(step, other)));
+    /// Puts the steps back on the list that can have work now that `step` has made these `changes`.
+    pub fn wake_after(&mut self, step: &Step, changes: Changes) {
+        let is_fed = |other: &Step| match std::ptr::eq(step, other) {
+            true => changes.intersects(step.repeats),
+            false => other.needs.iter().any(|&kind| changes.contains(kind)),
+        };
+        self.pending |= self.enabled & steps_where(is_fed);
     }
 
     pub fn has_function_steps(self) -> bool {

@@ -6,6 +6,7 @@ use super::input::Input;
 use super::job::{Job, Upkept};
 use super::plan::{Plan, Signing};
 use super::{Optimizer, Outcome, Reason, Signature, Step};
+use crate::analysis::Verified;
 use crate::arena::Arena;
 use crate::dxil::rules::{self, Rule};
 use crate::dxil::{self, Description, Summary, Survey};
@@ -45,19 +46,25 @@ fn check_file<'a>(arena: &'a Arena, input: Input<'a>) -> Result<Outcome> {
 
 /// Checks the IR and DXIL's rules. If the module's `file` is given, what that declares must follow from the code too.
 fn check_module<'a>(module: &mut Module<'a>, file: Option<&Input<'a>>, parallel: bool) -> Result<()> {
-    analysis::verify_with(module, parallel)?;
+    let verified = analysis::verify_with(module, parallel)?;
     if !module.is_dxil() {
         return Ok(());
     }
     let survey = Survey::with(module, parallel)?;
     let declared = file.zip(survey.description).map(|(file, description)| file.summary(&description));
-    validate(module, &survey, declared, parallel)
+    validate(module, &verified, &survey, declared, parallel)
 }
 
 /// With nothing `declared`, only the code is judged.
-fn validate<'a>(module: &Module<'a>, survey: &Survey<'a>, declared: Option<Summary<'a>>, parallel: bool) -> Result<()> {
+fn validate<'a>(
+    module: &Module<'a>,
+    verified: &[Verified<'a>],
+    survey: &Survey<'a>,
+    declared: Option<Summary<'a>>,
+    parallel: bool,
+) -> Result<()> {
     let declared = declared.unwrap_or_else(|| Summary { flags: survey.flags(module), ..Summary::default() });
-    dxil::validate(module, survey, &declared, parallel)
+    dxil::validate(module, verified, survey, &declared, parallel)
 }
 
 impl<'a> Job<'_, 'a> {
@@ -73,8 +80,9 @@ impl<'a> Job<'_, 'a> {
     /// not to be signed: fragments and a converter's raw output are not valid to begin with.
     pub fn check_new_code(&mut self, plan: &Plan, module: &Module<'a>, upkept: &Upkept<'a>) -> Result<()> {
         let signs = plan.signing != Signing::None;
+        let declared = signs.then_some(upkept.summary);
         let checked = analysis::verify_with(module, self.parallel)
-            .and_then(|()| validate(module, &upkept.survey, signs.then_some(upkept.summary), self.parallel));
+            .and_then(|verified| validate(module, &verified, &upkept.survey, declared, self.parallel));
         self.slot.clock.lap(Step::Check);
         let Err(fault) = checked else { return Ok(()) };
         if fault.kind() == ErrorKind::Unsupported {

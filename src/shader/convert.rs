@@ -32,8 +32,10 @@ impl Job<'_, '_> {
         self.slot.statistics.after = Counts::of(&module);
         self.slot.clock.lap_removing(Step::Upkeep, optimized.instructions, self.slot.statistics.after.instructions);
 
-        analysis::verify_with(&module, self.parallel).map_err(|fault| self.blame(wrong_output(&fault)))?;
-        if let Err(error) = dxil::validate(&module, &survey, &Summary { flags, ..Summary::default() }, self.parallel) {
+        let verified =
+            analysis::verify_with(&module, self.parallel).map_err(|fault| self.blame(wrong_output(&fault)))?;
+        let declared = Summary { flags, ..Summary::default() };
+        if let Err(error) = dxil::validate(&module, &verified, &survey, &declared, self.parallel) {
             // DXBC allows code that DXIL does not. Any other fault is the converter's.
             let fault = rules::faults(&module).first().map(|fault| fault.rule.text());
             let unsupported = |rule| Error::unsupported(format!("DXBC that would give {rule}"));

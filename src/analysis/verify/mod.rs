@@ -15,14 +15,22 @@ use super::{Cfg, Dominators};
 use crate::error::{Error, Result};
 use crate::ir::{Block, Body, GlobalKind, Module, Op, Table, Value, Values};
 
+/// The control flow of a function that has passed, for checks that build on the verifier's.
+#[allow(missing_docs, reason = "two analyses")]
+pub struct Verified<'a> {
+    pub cfg: Cfg<'a>,
+    pub dominators: Dominators<'a>,
+}
+
 /// Checks every function and constant of `module`. The error, of kind `Damaged`, names the function, the
 /// instruction and the rule.
 pub fn verify(module: &Module<'_>) -> Result<()> {
-    verify_with(module, false)
+    verify_with(module, false).map(drop)
 }
 
-/// [`verify`]. With `parallel`, the functions of a large module are shared out among threads.
-pub fn verify_with(module: &Module<'_>, parallel: bool) -> Result<()> {
+/// [`verify`], which gives what it has found of each body. With `parallel`, the functions of a large module are shared
+/// out among threads.
+pub fn verify_with<'a>(module: &Module<'a>, parallel: bool) -> Result<Vec<Verified<'a>>> {
     let constants = &module.constants;
     check_constants(module, constants, constants.constants().iter().copied())
         .map_err(|(culprit, rule)| Error::damaged(format!("a constant {}: {rule}", constants.op(culprit).name())))?;
@@ -35,13 +43,15 @@ pub fn verify_with(module: &Module<'_>, parallel: bool) -> Result<()> {
         }
     }
     if parallel && module.is_worth_threads() {
-        return module.bodies.par_iter().find_map_first(|body| verify_body(module, body).err()).map_or(Ok(()), Err);
+        // The first fault is the one to name, whichever thread finds one first.
+        let results: Vec<_> = module.bodies.par_iter().map(|body| verify_body(module, body)).collect();
+        return results.into_iter().collect();
     }
-    module.bodies.iter().try_for_each(|body| verify_body(module, body))
+    module.bodies.iter().map(|body| verify_body(module, body)).collect()
 }
 
 /// Checks one function.
-pub fn verify_body(module: &Module<'_>, body: &Body<'_>) -> Result<()> {
+pub fn verify_body<'a>(module: &Module<'_>, body: &Body<'a>) -> Result<Verified<'a>> {
     check(module, body).map_err(|(culprit, rule)| {
         let function = module.globals[body.function].name.escape_ascii();
         let place = match body.all_insts().position(|inst| inst == culprit) {
@@ -59,21 +69,22 @@ pub fn faulty_instruction(module: &Module<'_>, body: &Body<'_>) -> Option<usize>
 }
 
 /// What breaks a rule, and the rule.
-type Checked = std::result::Result<(), (Value, &'static str)>;
+type Checked<T = ()> = std::result::Result<T, (Value, &'static str)>;
 
 #[inline]
 fn require(holds: bool, culprit: Value, rule: &'static str) -> Checked {
     if holds { Ok(()) } else { Err((culprit, rule)) }
 }
 
-fn check(module: &Module<'_>, body: &Body<'_>) -> Checked {
+fn check<'a>(module: &Module<'_>, body: &Body<'a>) -> Checked<Verified<'a>> {
     require(body.block_count() > 0, Value::NONE, "a function has no block")?;
     let mut is_placed = body.side_table(false);
     body.blocks().try_for_each(|block| check_shape(body, block, &mut is_placed))?;
 
     let cfg = Cfg::of(body);
     require(cfg.predecessors(Block::ENTRY).is_empty(), Value::NONE, "a block jumps to the entry")?;
-    let (scopes, starts) = scopes(body, &Dominators::of(body, &cfg));
+    let dominators = Dominators::of(body, &cfg);
+    let (scopes, starts) = scopes(body, &dominators);
     let mut edges = body.arena.list();
     for block in body.blocks() {
         let start = starts[block];
@@ -110,7 +121,8 @@ fn check(module: &Module<'_>, body: &Body<'_>) -> Checked {
     }
     // One that has lost its users may have lost its sense too, but finding those takes a scan.
     check_constants(module, body, body.constants().iter().copied())
-        .or_else(|_| check_constants(module, body, body.used_constants()))
+        .or_else(|_| check_constants(module, body, body.used_constants()))?;
+    Ok(Verified { cfg, dominators })
 }
 
 /// Instructions see only their own operands, and a constant may be used by another.

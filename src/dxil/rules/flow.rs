@@ -7,7 +7,7 @@ use crate::dxil::Stage;
 use crate::ir::{Block, DxOp, Effect, IdSet, Op, Value};
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn check_flow(&mut self, found: &Found) {
+    pub(super) fn check_flow(&mut self, found: &Found, cfg: &Cfg<'a>, dominators: &Dominators<'a>) {
         let body = self.body;
         if body.rows_of(Op::Unreachable).next().is_some() {
             body.blocks().for_each(|block| self.check_block_end(body.insts(block)));
@@ -17,21 +17,14 @@ impl<'a> Checker<'_, 'a> {
             self.check_dispatch(found.dispatch_mesh);
         }
         // Every cycle has an edge that goes back in the order of the blocks.
-        let may_loop = body.blocks().any(|block| body.successors(block).iter().any(|&target| target <= block));
-        let is_mesh = entry_stage == Some(Stage::Mesh);
-        if !(may_loop || is_mesh || found.completes_records) {
-            return;
+        if body.blocks().any(|block| body.successors(block).iter().any(|&target| target <= block)) {
+            self.check_loops(cfg, dominators);
         }
-        let cfg = Cfg::of(body);
-        let dominators = Dominators::of(body, &cfg);
-        if may_loop {
-            self.check_loops(&cfg, &dominators);
-        }
-        if is_mesh {
-            self.check_mesh_counts(found.mesh_counts, &cfg, &dominators);
+        if entry_stage == Some(Stage::Mesh) {
+            self.check_mesh_counts(found.mesh_counts, cfg, dominators);
         }
         if found.completes_records {
-            self.check_completed_records(&cfg, &dominators);
+            self.check_completed_records(cfg, dominators);
         }
     }
 

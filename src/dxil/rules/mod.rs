@@ -6,7 +6,7 @@
 //! - For the rules about any operand or result, one scan of the columns marks the few unusual values, and one scan of
 //!   the operand pool finds their uses.
 //! - A table says which checks each DXIL operation needs.
-//! - Dominators and loops are computed only for a function that has a rule to ask them about.
+//! - The dominators are the verifier's, and loops are computed only for a function that may have one.
 
 mod flow;
 mod handles;
@@ -24,6 +24,7 @@ use self::limits::Interface;
 use self::types::TypeRules;
 use super::unused::{declares_cast, is_internal, unused_globals, unused_resources};
 use super::{Description, ShaderFlags, Stage, Summary, Survey, Version};
+use crate::analysis::{Cfg, Dominators, Verified};
 use crate::arena::List;
 use crate::ir::{Body, GlobalId, Module, Op, Value};
 use crate::{Error, Result};
@@ -130,23 +131,32 @@ impl Fault {
 pub fn faults<'a>(module: &Module<'a>) -> List<'a, Fault> {
     let context = Context::new(module, Description::of(module));
     let mut faults = module.arena.collect(context.check_declarations(false));
-    module.bodies.iter().for_each(|body| context.check_function(body, &mut faults));
+    for body in &module.bodies {
+        let cfg = Cfg::of(body);
+        context.check_function(body, &cfg, &Dominators::of(body, &cfg), &mut faults);
+    }
     faults
 }
 
 /// Checks a finished DXIL module, as the validator does before it signs: its code, that all that it declares is used,
-/// and that what is `declared` about it follows from the code. `survey` is that of `module`, whose IR is sound. With
+/// and that what is `declared` about it follows from the code. `verified` and `survey` are those of `module`. With
 /// `parallel`, the functions of a large module are shared out among threads.
-pub fn validate<'a>(module: &Module<'a>, survey: &Survey<'a>, declared: &Summary<'a>, parallel: bool) -> Result<()> {
+pub fn validate<'a>(
+    module: &Module<'a>,
+    verified: &[Verified<'a>],
+    survey: &Survey<'a>,
+    declared: &Summary<'a>,
+    parallel: bool,
+) -> Result<()> {
     let context = Context::new(module, survey.description);
-    let first_fault_in = |body| {
+    let first_fault_in = |(body, Verified { cfg, dominators }): (_, &_)| {
         let mut faults = module.arena.list();
-        context.check_function(body, &mut faults);
+        context.check_function(body, cfg, dominators, &mut faults);
         faults.first().copied()
     };
     let in_functions = || match parallel && module.is_worth_threads() {
-        true => module.bodies.par_iter().find_map_first(first_fault_in),
-        false => module.bodies.iter().find_map(first_fault_in),
+        true => module.bodies.par_iter().zip(verified).find_map_first(first_fault_in),
+        false => module.bodies.iter().zip(verified).find_map(first_fault_in),
     };
     let is_in_container = declared.features.is_some();
     let fault = context.check_declarations(is_in_container).or_else(in_functions).or_else(|| unused(module, survey));
@@ -214,14 +224,14 @@ impl<'m, 'a> Context<'m, 'a> {
     }
 
     /// Adds the rules that `body` breaks to `faults`, unless they are there.
-    fn check_function(&self, body: &Body<'a>, faults: &mut List<'a, Fault>) {
+    fn check_function(&self, body: &Body<'a>, cfg: &Cfg<'a>, dominators: &Dominators<'a>, faults: &mut List<'a, Fault>) {
         let interface = self.limits.interfaces[body.function];
         let stage = interface.map_or(self.profile, |interface| interface.entry.stage);
         let mut checker = Checker { context: self, body, interface, stage, faults };
         checker.check_instructions();
         checker.check_attachments();
         let operations = checker.check_operations();
-        checker.check_flow(&operations);
+        checker.check_flow(&operations, cfg, dominators);
     }
 
     fn has_min_precision(&self) -> bool {

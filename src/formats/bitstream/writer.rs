@@ -108,8 +108,9 @@ impl<'a> Writer<'a> {
         self.run().vbr(value, width).end();
     }
 
+    /// Starts a run of fields within a record.
     #[inline(always)]
-    fn run(&mut self) -> Run<'_, 'a> {
+    pub fn run(&mut self) -> Run<'_, 'a> {
         Run { writer: self, bits: 0, len: 0, most: 0 }
     }
 

@@ -1,6 +1,5 @@
 //! Indexable registers: internal arrays that only one thread sees.
 
-use super::calls;
 use super::shared::{access_memory, subroutines};
 use crate::arena::List;
 use crate::dxil::{Description, Resources};
@@ -16,7 +15,7 @@ pub fn lower_min_precision(module: &mut Module<'_>) -> Result<bool> {
     let mut has_changed = false;
     for body in &mut module.bodies {
         let mut body = body.edit();
-        for call in body.arena.collect(calls(&body, DxOp::MIN_PREC_X_REG_LOAD..=DxOp::MIN_PREC_X_REG_STORE)) {
+        for call in body.arena.collect(body.calls_of(&[DxOp::MIN_PREC_X_REG_LOAD, DxOp::MIN_PREC_X_REG_STORE])) {
             let ([base, index, component], stored) = (body.first_operands(call), body.operands(call).get(3).copied());
             let ty = body.ty(stored.unwrap_or(call));
             let (Some(component), Some(TypeId::F32), TypeId::F16 | TypeId::I16) =

@@ -10,14 +10,13 @@ mod arrays;
 mod shared;
 
 use std::hint::select_unpredictable;
-use std::ops::RangeInclusive;
 
 use super::function::Function;
 use super::placement::Variable;
 use super::ssa;
 use crate::analysis::Platform;
 use crate::error::{Error, Result};
-use crate::ir::{Body, DxOp, Module, Op, Table, TypeId, Value};
+use crate::ir::{Body, DxOp, Module, Table, TypeId, Value};
 
 /// A register: its number, and its width, since the 16-bit and 32-bit halves of a number are apart.
 type Register = (u64, u32);
@@ -30,18 +29,14 @@ fn register_of(body: &Body<'_>, call: Value) -> Option<(Register, TypeId)> {
     Some(((body.bits(operands[0])?, ty.bitcast_width()?), ty))
 }
 
-fn calls<'b>(body: &'b Body<'_>, ops: RangeInclusive<DxOp>) -> impl Iterator<Item = Value> + 'b {
-    body.rows_of(Op::Dx).filter(move |&call| ops.contains(&body.row(call).dx_call().op))
-}
-
-const ACCESSES: RangeInclusive<DxOp> = DxOp::TEMP_REG_LOAD..=DxOp::TEMP_REG_STORE;
+const ACCESSES: &[DxOp] = &[DxOp::TEMP_REG_LOAD, DxOp::TEMP_REG_STORE];
 
 /// Lowers minimum-precision indexable registers, and makes globals of the registers that subroutines share.
 pub fn lower_registers(module: &mut Module<'_>) -> Result<bool> {
     if !Platform::of(module).has_private_globals {
         return Ok(false);
     }
-    let is_regular = |body: &Body<'_>| calls(body, ACCESSES).all(|call| register_of(body, call).is_some());
+    let is_regular = |body: &Body<'_>| body.calls_of(ACCESSES).all(|call| register_of(body, call).is_some());
     let has_shared = module.bodies.len() > 1
         && match module.bodies.iter().all(is_regular) {
             true => shared::move_to_globals(module),
@@ -58,7 +53,7 @@ pub fn settle_globals(module: &mut Module<'_>) -> bool {
 /// Turns the registers that are left, all private to one call of `function`, into SSA values.
 pub fn promote_registers(function: &mut Function<'_, '_>) -> bool {
     let body = &*function.body;
-    let mut accesses = calls(body, ACCESSES).peekable();
+    let mut accesses = body.calls_of(ACCESSES).peekable();
     if accesses.peek().is_none() {
         return false;
     }

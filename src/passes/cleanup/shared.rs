@@ -1,6 +1,6 @@
 //! Registers whose values pass between functions, or between two calls of one, become internal globals.
 
-use super::{ACCESSES, Register, calls, register_of};
+use super::{ACCESSES, Register, register_of};
 use crate::analysis::Cfg;
 use crate::arena::Map;
 use crate::dxil::Resources;
@@ -91,7 +91,7 @@ pub fn move_to_globals(module: &mut Module<'_>) -> bool {
 }
 
 fn accesses(body: &Body<'_>) -> impl Iterator<Item = (Value, (Register, TypeId))> {
-    calls(body, ACCESSES).filter_map(|call| Some((call, register_of(body, call)?)))
+    body.calls_of(ACCESSES).filter_map(|call| Some((call, register_of(body, call)?)))
 }
 
 /// Makes `inst` a store of `stored`, or else a load, at `address`, where a `held` is: the same type or its counterpart.

@@ -23,8 +23,8 @@ struct Handle {
 }
 
 fn handles<'b>(resources: &'b Resources<'_>, body: &'b Body<'_>) -> impl Iterator<Item = Handle> + 'b {
-    body.rows_of(Op::Dx).filter_map(|call| {
-        let op = body.dx_op(call).filter(|&op| op == DxOp::CREATE_HANDLE || op == DxOp::CREATE_HANDLE_FROM_BINDING)?;
+    body.calls_of(&[DxOp::CREATE_HANDLE, DxOp::CREATE_HANDLE_FROM_BINDING]).filter_map(|call| {
+        let op = body.dx_op(call)?;
         let range = (body.dx_operand(call, Operand::Class), body.dx_operand(call, Operand::Range)?);
         let first = match body.op(range.1) {
             Op::Zero => 0,

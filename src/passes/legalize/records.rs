@@ -5,14 +5,14 @@
 //! `outputComplete` then gets an annotation of its own, as it has in DXC's unoptimized code.
 
 use crate::analysis::{Cfg, Dominators, Uses};
-use crate::ir::{Body, DxOp, Op, Operand};
+use crate::ir::{Body, DxOp, Operand};
 
 /// A handle with more uses than this is taken to have one that is refused.
 const MAX_USES: usize = 64;
 
 pub fn separate_completions(body: &mut Body<'_>) {
     let is_annotation = |value| body.dx_op(value) == Some(DxOp::ANNOTATE_NODE_RECORD_HANDLE);
-    let completions = body.rows_of(Op::Dx).filter(|&call| body.dx_op(call) == Some(DxOp::OUTPUT_COMPLETE));
+    let completions = body.calls_of(&[DxOp::OUTPUT_COMPLETE]);
     let mut completions =
         body.arena.collect(completions.filter_map(|call| Some((call, body.dx_operand(call, Operand::Handle)?))));
     if completions.is_empty() {

@@ -44,7 +44,7 @@ fn choose_types(function: &mut Function<'_, '_>) -> bool {
     let casts = body.arena.collect(body.rows_of(Op::Bitcast).filter(|&cast| is_web_cast(body, cast)));
     let is_of_constant = |&cast: &Value| !body.is_constant(cast) && is_unsafe_as_float(body, body.operand(cast, 0));
     let constant_casts = body.arena.collect(body.rows_of(Op::Bitcast).filter(is_of_constant));
-    if casts.is_empty() && constant_casts.is_empty() {
+    if constant_casts.is_empty() && (casts.is_empty() || web::are_unavoidable(function.context, body, &casts)) {
         return false;
     }
     let Some((web, problem)) = Web::of(function, &casts, &constant_casts) else { return false };

@@ -52,6 +52,32 @@ pub fn data_operands(body: &Body<'_>, inst: Value) -> Range<usize> {
     }
 }
 
+/// Whether each of `casts` is the only one of its value, and instructions that have no choice need that value as both
+/// types. That is so in most optimized code, and shows without finding the webs.
+pub fn are_unavoidable(context: &Context<'_, '_>, body: &Body<'_>, casts: &[Value]) -> bool {
+    let may_have_choice = |inst| match body.op(inst) {
+        Op::Phi | Op::Select | Op::Load => true,
+        op => {
+            let load = if op == Op::ExtractValue { body.operand(inst, 0) } else { inst };
+            body.op(load) == Op::Dx && untyped_access(context, body, load).is_some()
+        }
+    };
+    // The casts and their sources whose type nothing is known to need yet.
+    let (mut is_open, mut is_cast) = (body.side_table(false), body.side_table(false));
+    for &cast in casts {
+        let source = body.operand(cast, 0);
+        if std::mem::replace(&mut is_cast[source], true) {
+            return false;
+        }
+        (is_open[cast], is_open[source]) = (true, may_have_choice(source));
+    }
+    let is_fixed = |&(user, index): &_| body.op(user) != Op::Bitcast && !data_operands(body, user).contains(&index);
+    for (user, index) in body.arena.collect(body.uses_where(|operand| is_open[operand]).filter(is_fixed)) {
+        is_open[body.operand(user, index)] = false;
+    }
+    casts.iter().all(|&cast| !is_open[cast] && !is_open[body.operand(cast, 0)])
+}
+
 impl<'a> Web<'a> {
     /// Nothing, if it is plain that no cast can go. `constant_casts` make floats of integers that no float may hold.
     pub fn of(
@@ -98,9 +124,9 @@ impl<'a> Web<'a> {
         for op in [Op::Phi, Op::Select, Op::Alloca, Op::Bitcast, Op::Gep, Op::Load, Op::Store] {
             insts_of(op).for_each(|inst| self.find_choice(context, body, inst));
         }
-        let is_store =
-            |&call: &Value| matches!(body.row(call).dx_call().op, DxOp::BUFFER_STORE | DxOp::RAW_BUFFER_STORE);
-        body.rows_of(Op::Dx).filter(is_store).for_each(|store| self.find_choice(context, body, store));
+        for store in body.calls_of(&[DxOp::BUFFER_STORE, DxOp::RAW_BUFFER_STORE]) {
+            self.find_choice(context, body, store);
+        }
         let links = self.links(body);
 
         // The type of a buffer load is in question only if something that it gives is cast or handed on.

@@ -18,14 +18,14 @@ mod select;
 mod triage;
 mod vector;
 
-pub use phis::remove_redundant_phis;
+pub use phis::{changes_by_phi, remove_redundant_phis};
 
 use self::cse::Available;
 use self::triage::{Classification, Traits, Triage};
-use super::function::{Context, Function};
+use super::function::{Context, Function, Simplified};
 use super::list::PassId;
 use crate::analysis::{Dominators, Target, has_plain_floats};
-use crate::ir::{Block, Editor, Op, Row, Table, TypeId, Value};
+use crate::ir::{Block, Editor, Op, Revision, Row, Table, TypeId, Value};
 
 /// How often one instruction may be rewritten in a row, and how deep new instructions may lead to more.
 const MAX_REWRITES: usize = 8;
@@ -64,9 +64,9 @@ pub fn merge_only(function: &mut Function<'_, '_>) -> bool {
 
 /// With `merges`, equal instructions become one.
 fn simplify(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool {
-    let mut has_changed = false;
+    let (since, mut has_changed) = (function.simplified.as_ref().map(|it| it.revision), false);
     for _ in 0..MAX_WALKS {
-        let (changed, must_repeat) = walk(function, rules, merges);
+        let (changed, must_repeat) = walk(function, rules, merges, since);
         has_changed |= changed;
         if !must_repeat {
             break;
@@ -75,14 +75,17 @@ fn simplify(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> bool
     has_changed
 }
 
-/// Visits each instruction once, and says whether anything changed and whether another walk may find more.
-fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> (bool, bool) {
+/// Visits each instruction once, and says whether anything changed and whether another walk may find more. The rules
+/// see only what has been edited `since`.
+fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool, since: Option<Revision>) -> (bool, bool) {
     let (cfg, dominators) = (function.cfg(), function.dominators());
     let (context, target, body) = (function.context, function.target, &mut *function.body);
+    let mut impossible_bits = function.simplified.take().map_or(Table::new(body.arena), |it| it.impossible_bits);
+    impossible_bits.grow(body.count(), 0);
     let mut simplifier = Simplifier {
         available: merges.then(|| Available::new(body, dominators)),
-        triage: Triage::new(body),
-        impossible_bits: body.side_table(0),
+        triage: Triage::new(body, since),
+        impossible_bits,
         last_constant_load: (Value::NONE, Value::NONE),
         has_plain_floats: has_plain_floats(context.module, body.function),
         body: body.edit(),
@@ -95,6 +98,7 @@ fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> (bool, b
         depth: 0,
         parents: None,
         has_changed: false,
+        is_cut_short: false,
     };
     let mut insts = simplifier.body.arena.list();
     for &block in dominators.preorder() {
@@ -106,8 +110,10 @@ fn walk(function: &mut Function<'_, '_>, rules: Rules, merges: bool) -> (bool, b
         insts.extend_from_slice(simplifier.body.insts(block));
         insts.iter().for_each(|&inst| simplifier.visit(inst));
     }
-    let Simplifier { mut body, has_changed, .. } = simplifier;
+    let Simplifier { mut body, has_changed, impossible_bits, is_cut_short, .. } = simplifier;
     let must_repeat = has_changed && rules != Rules::None && phis::has_newly_constant_input(&mut body);
+    let revision = if is_cut_short { Revision::default() } else { body.revision() };
+    function.simplified = Some(Simplified { revision, impossible_bits });
     (body.finish() || has_changed, must_repeat)
 }
 
@@ -140,6 +146,8 @@ struct Simplifier<'r, 'a> {
     /// The block of each instruction that was there when a rule first needed to know.
     parents: Option<Table<'a, Value, Block>>,
     has_changed: bool,
+    /// Whether a bound has kept the rules from some instruction.
+    is_cut_short: bool,
 }
 
 impl Simplifier<'_, '_> {
@@ -177,9 +185,10 @@ impl Simplifier<'_, '_> {
     #[inline(never)]
     fn apply_rules(&mut self, inst: Value) -> Outcome {
         let (outer, mut outcome) = (std::mem::replace(&mut self.anchor, inst), Outcome::Same);
-        for _ in 0..MAX_REWRITES {
+        for count in 1..=MAX_REWRITES {
             let Some(simpler) = self.combine(inst) else { break };
             self.has_changed = true;
+            self.is_cut_short |= count == MAX_REWRITES;
             if simpler != inst {
                 self.replace(inst, simpler);
             }
@@ -199,7 +208,10 @@ impl Simplifier<'_, '_> {
     /// Notes what rules will want to know of `inst` as an operand.
     fn learn(&mut self, inst: Value) {
         let mut traits = self.triage.gives(&self.body, inst);
-        if self.body.ty(inst).is_float() {
+        if self.body.op(inst) == Op::Phi {
+            // Only one rule looks through a phi.
+            traits.set(Traits::EDITED, phis::may_carry_truth(&self.body, inst));
+        } else if self.body.ty(inst).is_float() {
             traits.set(Traits::SPECIAL, self.negation_of(inst).is_some() || self.choice_of(inst).is_some());
         } else {
             self.impossible_bits[inst] = !self.derive_bits(inst);
@@ -221,7 +233,7 @@ impl Simplifier<'_, '_> {
         let value = self.context.usable(&mut self.body, value);
         self.body.replace(inst, value);
         self.catch_up();
-        self.triage.set(inst, Traits::REPLACED);
+        self.triage.set(inst, Traits::REPLACED | Traits::EDITED);
     }
 
     fn combine(&mut self, inst: Value) -> Option<Value> {
@@ -301,6 +313,8 @@ impl Simplifier<'_, '_> {
             self.depth += 1;
             self.visit_new(inst);
             self.depth -= 1;
+        } else {
+            self.is_cut_short = true;
         }
         self.body.resolve(inst)
     }

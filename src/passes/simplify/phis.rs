@@ -3,6 +3,7 @@
 use super::Simplifier;
 use super::cse::merge_into;
 use crate::ir::{Block, Body, Op, Table, Value};
+use crate::passes::changes::Changes;
 use crate::passes::function::Function;
 
 /// Loops that nest deeper than about this keep their cycles of phis.
@@ -33,6 +34,17 @@ impl Simplifier<'_, '_> {
     }
 }
 
+/// Whether a test of `phi` may be a phi of tests: each input is an integer constant, or may be a choice between two.
+pub(super) fn may_carry_truth(body: &Body<'_>, phi: Value) -> bool {
+    let may_be_choice = |&input: &Value| matches!(body.op(input), Op::Scalar | Op::Select | Op::ZExt | Op::SExt);
+    !body.ty(phi).is_float() && body.operands(phi).iter().all(may_be_choice)
+}
+
+/// What it means for other steps that `phi` has been given other inputs.
+pub fn changes_by_phi(body: &Body<'_>, phi: Value) -> Changes {
+    Changes::PHIS | Changes::CODE.when(may_carry_truth(body, phi))
+}
+
 /// Whether a phi's input was replaced after the phi had been visited, by a constant or beside an `undef`. Only a
 /// back edge can bring such an input, and the phi may be simpler now.
 pub(super) fn has_newly_constant_input(body: &mut Body<'_>) -> bool {
@@ -56,8 +68,8 @@ pub fn remove_redundant_phis(function: &mut Function<'_, '_>) -> bool {
     }
     let (cfg, context, mut editor) = (function.cfg(), function.context, function.body.edit());
     let body = &mut editor;
-    let phis =
-        body.arena.collect(cfg.order().iter().flat_map(|&block| body.phis(block).iter().map(move |&phi| (block, phi))));
+    let mut phis = body.arena.list();
+    cfg.order().iter().for_each(|&block| phis.extend_mapped(body.phis(block), |&phi| (block, phi)));
     if cfg.is_all_reachable()
         && let Some(sources) = single_sources(body, &phis)
     {
@@ -66,8 +78,16 @@ pub fn remove_redundant_phis(function: &mut Function<'_, '_>) -> bool {
             body.replace(phi, source);
         }
     }
-    let mut sorted = body.arena.list();
+    // Equal phis have equal hashes. Sorting is left to the few blocks in which two hashes meet.
+    let (mut sorted, mut last_block) = (body.arena.list(), [Block::NONE; 1 << 10]);
     for same_block in phis.chunk_by(|one, next| one.0 == next.0).filter(|phis| phis.len() > 1) {
+        let mut meets_another = |&(block, phi): &(Block, Value)| {
+            let hash = body.operands(phi).iter().fold(0, |hash, input| (hash ^ input.0).wrapping_mul(0x9e37_79b9));
+            std::mem::replace(&mut last_block[hash as usize >> 22], block) == block
+        };
+        if !same_block.iter().any(&mut meets_another) {
+            continue;
+        }
         sorted.clear();
         sorted.extend(same_block.iter().map(|&(_, phi)| phi).filter(|&phi| body.op(phi) == Op::Phi));
         sorted
@@ -86,20 +106,19 @@ pub fn remove_redundant_phis(function: &mut Function<'_, '_>) -> bool {
 /// For each phi, the one value that can reach it, or else itself. This is optimistic data-flow analysis: it
 /// assumes that a back edge brings nothing new, and iterates to a fixed point.
 fn single_sources<'a>(body: &Body<'a>, phis: &[(Block, Value)]) -> Option<Table<'a, Value, Value>> {
-    let mut sources = body.side_table(Value::NONE);
+    let (mut sources, mut open) = (body.side_table(Value::NONE), body.arena.collect(phis.iter().map(|it| it.1)));
     for _ in 0..MAX_ROUNDS {
         let mut is_settled = true;
-        for &(_, phi) in phis {
+        open.retain(|&phi| {
             let inputs =
                 body.operands(phi).iter().map(|&input| if body.op(input) == Op::Phi { sources[input] } else { input });
             let mut known = inputs.filter(|&source| source != Value::NONE && source != phi);
             let source =
                 known.next().map_or(Value::NONE, |first| if known.all(|other| other == first) { first } else { phi });
+            is_settled &= std::mem::replace(&mut sources[phi], source) == source;
             // A phi that has seen two values stays, or the rounds might not end.
-            if sources[phi] != phi {
-                is_settled &= std::mem::replace(&mut sources[phi], source) == source;
-            }
-        }
+            source != phi
+        });
         if is_settled {
             return Some(sources);
         }

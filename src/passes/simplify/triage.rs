@@ -1,10 +1,13 @@
 //! A filter before the rules: one table look-up and one pass over the operands tell whether any rule can apply to an
 //! instruction. To most, none can. Debug builds run the rules on what it skips, and fail if one applies.
+//!
+//! After the first run on a function, it also skips each instruction that is as it was then, with all that it is computed
+//! from.
 
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
-use crate::ir::{Body, Detail, DxOp, Effect, Math, Op, Scalar, Table, Value};
+use crate::ir::{Body, Detail, DxOp, Effect, Math, Op, Revision, Scalar, Table, Value};
 use crate::semantics;
 
 bitflags::bitflags! {
@@ -22,6 +25,8 @@ bitflags::bitflags! {
         const BOUNDED = 1 << 4;
         /// An aggregate whose members may be known.
         const TRANSPARENT = 1 << 5;
+        /// It, or something that it is computed from, is new to the rules.
+        const EDITED = 1 << 6;
     }
 }
 
@@ -32,6 +37,8 @@ struct OpInfo {
     triggers: Traits,
     /// The traits of its result.
     gives: Traits,
+    /// What lets the rules see it again: an edit, or anything at all if a rule asks where it stands.
+    wakes: Traits,
     is_pure: bool,
     /// The bits of the detail that are the same in all that give the same. Predicates may be swapped.
     detail_mask: u8,
@@ -39,7 +46,7 @@ struct OpInfo {
 
 impl OpInfo {
     fn new(triggers: Traits, gives: Traits, is_pure: bool) -> Self {
-        Self { triggers: triggers | Traits::REPLACED, gives, is_pure, detail_mask: u8::MAX }
+        Self { triggers: triggers | Traits::REPLACED, gives, wakes: Traits::EDITED, is_pure, detail_mask: u8::MAX }
     }
 
     fn of(op: Op) -> Self {
@@ -53,7 +60,8 @@ impl OpInfo {
         };
         let gives = if matches!(op, Op::InsertValue | Op::Call) { Traits::TRANSPARENT } else { Traits::empty() };
         let detail_mask = if matches!(op, Op::ICmp | Op::FCmp) { 0 } else { u8::MAX };
-        Self { detail_mask, ..Self::new(triggers, gives, op.is_expression()) }
+        let wakes = if op == Op::Phi { Traits::ANY } else { Traits::EDITED };
+        Self { detail_mask, wakes, ..Self::new(triggers, gives, op.is_expression()) }
     }
 
     fn of_dx(op: DxOp) -> Self {
@@ -123,9 +131,14 @@ pub struct Triage<'a> {
 }
 
 impl<'a> Triage<'a> {
-    pub fn new(body: &Body<'a>) -> Self {
+    /// No rule applied to `body` as it was at `simplified`.
+    pub fn new(body: &Body<'a>, simplified: Option<Revision>) -> Self {
         let mut triage = Self { table: &OP_TABLE, hashes: Table::new(body.arena), constant_count: 0 };
         triage.hashes.reserve(body.count() + 64);
+        if let Some(revision) = simplified {
+            triage.hashes.grow(body.count(), ValueHash::new(Value(0), Traits::empty()));
+            body.edited_since(revision).for_each(|row| triage.set(row, Traits::EDITED));
+        }
         triage.catch_up(body);
         body.arguments().for_each(|argument| triage.set(argument, Traits::empty()));
         triage
@@ -133,7 +146,7 @@ impl<'a> Triage<'a> {
 
     /// Takes in the rows that have been added.
     pub fn catch_up(&mut self, body: &Body<'_>) {
-        self.hashes.grow(body.count(), ValueHash::new(Value(0), Traits::empty()));
+        self.hashes.grow(body.count(), ValueHash::new(Value(0), Traits::EDITED));
         for &constant in &body.constants()[self.constant_count..] {
             let (ty, bits) = (body.ty(constant), body.detail(constant).0);
             let is_special = |float: Scalar| [0, semantics::from_f64(float, 1.0)].contains(&(bits & !float.sign_bit()));
@@ -154,23 +167,28 @@ impl<'a> Triage<'a> {
         self.table[index % self.table.len()]
     }
 
-    /// The traits that the result of `inst` has by its kind.
+    /// The traits that the result of `inst`, which the rules have just seen, has by its kind.
     pub fn gives(&self, body: &Body<'_>, inst: Value) -> Traits {
-        self.info(body.op(inst), body.detail(inst)).gives
+        self.info(body.op(inst), body.detail(inst)).gives | Traits::EDITED
     }
 
     #[inline(always)]
     pub fn classify(&self, body: &Body<'_>, inst: Value) -> Classification {
         let (op, detail) = (body.op(inst), body.detail(inst));
-        let OpInfo { triggers, gives, is_pure, detail_mask } = self.info(op, detail);
-        let (mut any, mut sum) = (0, u32::from(detail.0 as u8 & detail_mask) << 8 | op as u32);
+        let OpInfo { triggers, gives, wakes, is_pure, detail_mask } = self.info(op, detail);
+        let own = self.hashes[inst].0 & u32::from(Traits::EDITED.bits());
+        let (mut any, mut sum) = (own, u32::from(detail.0 as u8 & detail_mask) << 8 | op as u32);
         for &operand in body.operands(inst) {
             let ValueHash(hash) = self.hashes[operand];
             (any, sum) = (any | hash, sum.wrapping_add(hash));
         }
         let found = Traits::from_bits_retain(any as u8) ^ Traits::ALL_CONSTANT ^ Traits::ANY;
         let hash = (u64::from(sum).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
-        Classification { triggers: found & triggers, gives, is_pure, hash }
+        // What the rules skip is not looked at closely, so it may be special.
+        let skipped = (Traits::empty(), gives | Traits::SPECIAL);
+        let (triggers, gives) =
+            select_unpredictable(found.intersects(wakes), (found & triggers, gives | Traits::EDITED), skipped);
+        Classification { triggers, gives, is_pure, hash }
     }
 
     #[inline(always)]

@@ -4,8 +4,10 @@ use super::structure::{Pinned, is_header, marks_construct};
 use super::{jump_target, keep_blocks};
 use crate::analysis::Cfg;
 use crate::arena::List;
-use crate::ir::{Block, Body, Table, Value};
+use crate::ir::{Block, Body, Op, Table, Value};
+use crate::passes::changes::Changes;
 use crate::passes::function::Function;
+use crate::passes::simplify::changes_by_phi;
 
 /// A block with more phis than this stays.
 const MAX_PHIS: usize = 64;
@@ -44,46 +46,48 @@ impl<'a> Edges<'a> {
     }
 }
 
-pub fn bypass(function: &mut Function<'_, '_>) -> bool {
+pub fn bypass(function: &mut Function<'_, '_>) -> Changes {
     let (cfg, body) = (function.cfg(), &*function.body);
-    let mut is_empty = body.block_table(false);
-    for block in body.blocks().skip(1) {
-        let phi_count = body.insts(block).len() - 1;
-        is_empty[block] = phi_count <= MAX_PHIS
-            && body.phis(block).len() == phi_count
-            && jump_target(body, block).is_some()
+    let has_only_phis = |&block: &Block| match *body.insts(block) {
+        [ref phis @ .., last, _] => body.op(last) == Op::Phi && phis.len() < MAX_PHIS,
+        _ => true,
+    };
+    let mut empty = body.arena.collect(body.blocks().skip(1).filter(has_only_phis));
+    empty.retain(|&block| {
+        jump_target(body, block).is_some()
             && body.attachments(body.terminator(block)).is_empty()
-            && !is_header(cfg, block);
+            && !is_header(cfg, block)
+    });
+    empty.retain(|&block| !marks_construct(function, block));
+    if empty.is_empty() {
+        return Changes::empty();
     }
-    for block in function.body.blocks() {
-        is_empty[block] = is_empty[block] && !marks_construct(function, block);
+    let (pinned, body) = (Pinned::of(function), &mut *function.body);
+    let (mut is_empty, mut is_target) = (body.block_table(false), body.block_table(false));
+    for &block in empty.iter().filter(|&&block| !pinned.contains(block)) {
+        (is_empty[block], is_target[body.successors(block)[0]]) = (true, true);
     }
-    if !is_empty.items().contains(&true) {
-        return false;
-    }
-    let pinned = Pinned::of(function);
-    function.body.blocks().for_each(|block| is_empty[block] &= !pinned.contains(block));
-    let body = &mut *function.body;
     let mut bypasser =
         Bypasser { cfg, is_empty, shortcuts: body.block_table(Block::NONE), rows: body.block_table((Block::NONE, 0)) };
     // Later blocks first, so that a chain of empty blocks is taken in at once.
-    for &block in cfg.order().iter().rev() {
+    let mut changes = Changes::empty();
+    for &block in cfg.order().iter().rev().filter(|&&block| is_target[block]) {
         let sources = cfg.predecessors(block);
         let is_join = sources.first() != sources.last();
-        if is_join && bypasser.shortcuts[block] == Block::NONE && sources.iter().any(|&from| bypasser.is_empty[from]) {
-            bypasser.gather_into(body, block);
+        if is_join && bypasser.shortcuts[block] == Block::NONE && bypasser.gather_into(body, block) {
+            changes |= Changes::PHIS | body.phis(block).iter().map(|&phi| changes_by_phi(body, phi)).collect();
         }
     }
-    let shortcuts = bypasser.shortcuts;
-    if shortcuts.items().iter().all(|&to| to == Block::NONE) {
-        return false;
+    if changes.is_empty() {
+        return changes;
     }
+    let shortcuts = bypasser.shortcuts;
     for block in body.blocks() {
         let terminator = body.terminator(block);
         body.targets_mut(terminator).iter_mut().for_each(|to| *to = shortcuts[*to].some().unwrap_or(*to));
     }
     keep_blocks(body, |block| shortcuts[block] == Block::NONE);
-    true
+    changes
 }
 
 struct Bypasser<'r, 'a> {
@@ -97,8 +101,8 @@ struct Bypasser<'r, 'a> {
 
 impl<'a> Bypasser<'_, 'a> {
     /// Bypasses the empty blocks that lead to `join`. Since other blocks lead there too, an empty block dominates
-    /// nothing, and only the phis of `join` can use its phis.
-    fn gather_into(&mut self, body: &mut Body<'a>, join: Block) {
+    /// nothing, and only the phis of `join` can use its phis. Says whether any could be bypassed.
+    fn gather_into(&mut self, body: &mut Body<'a>, join: Block) -> bool {
         let is_loop = is_header(self.cfg, join);
         let mut edges = Edges::of(body, self.cfg, join);
         edges.sources.iter().enumerate().for_each(|(row, &(from, _))| self.rows[from] = (join, row));
@@ -112,7 +116,7 @@ impl<'a> Bypasser<'_, 'a> {
             row += 1;
         }
         if !has_changed {
-            return;
+            return false;
         }
         // The graph no longer describes this block's edges.
         self.is_empty[join] = false;
@@ -122,6 +126,7 @@ impl<'a> Bypasser<'_, 'a> {
             let inputs = body.arena.collect(rows().map(|row| edges.row(row)[column]));
             body.set_edges(body.insts(join)[column], &inputs, &sources);
         }
+        true
     }
 
     /// Adds the edges into the empty source at `row` to `edges`, unless a block would then bring a phi two values, or

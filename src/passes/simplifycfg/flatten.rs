@@ -3,7 +3,7 @@
 use super::structure::Pinned;
 use super::{jump_target, keep_blocks};
 use crate::analysis::Cfg;
-use crate::ir::{Block, Body, Editor, Flags, Op, Row, Value};
+use crate::ir::{Block, Body, Flags, Op, Row, Value};
 use crate::passes::function::{Context, Function};
 
 /// The most instructions of one arm that may come to run where they did not, and the most selects of one if.
@@ -20,11 +20,13 @@ struct Diamond {
 }
 
 pub fn run(function: &mut Function<'_, '_>) -> bool {
-    let pinned = Pinned::of(function);
-    let (cfg, context, body) = (function.cfg(), function.context, &mut function.body.edit());
+    let (cfg, context) = (function.cfg(), function.context);
+    let is_tiny = |&head: &Block| find(context, function.body, cfg, head, |_| false).is_some();
+    let Some(last) = cfg.order().iter().rposition(is_tiny) else { return false };
+    let (pinned, body) = (Pinned::of(function), &mut *function.body);
     // The graph no longer describes a block that has been touched; an arm that is gone has no instructions.
     let mut is_touched = body.block_table(false);
-    for &head in cfg.order().iter().rev().filter(|&&head| !pinned.contains(head)) {
+    for &head in cfg.order()[..=last].iter().rev().filter(|&&head| !pinned.contains(head)) {
         if let Some(diamond) = find(context, body, cfg, head, |block| is_touched[block]) {
             flatten(context, body, head, &diamond);
             [head, diamond.join, diamond.sides[0], diamond.sides[1]]
@@ -81,11 +83,11 @@ fn inputs_of(body: &Body<'_>, phi: Value, sides: [Block; 2]) -> [Value; 2] {
     sides.map(|side| body.incoming(phi).find(|&(from, _)| from == side).map_or(Value::NONE, |(_, input)| input))
 }
 
-fn flatten(context: &Context<'_, '_>, body: &mut Editor<'_, '_>, head: Block, &Diamond { sides, join }: &Diamond) {
+fn flatten(context: &Context<'_, '_>, body: &mut Body<'_>, head: Block, &Diamond { sides, join }: &Diamond) {
     let Some(branch) = body.insts_mut(head).pop() else { return };
     for arm in sides.into_iter().filter(|&side| side != head) {
-        let mut insts = body.take_insts(arm);
-        insts.pop().into_iter().for_each(|jump| body.remove(jump));
+        body.remove_terminator(arm);
+        let insts = body.take_insts(arm);
         body.insts_mut(head).extend_from_slice(&insts);
     }
     let condition = body.operand(branch, 0);

@@ -11,27 +11,38 @@ mod structure;
 pub use branches::{Verdict, drop_stale_inputs, prune_edges};
 pub use structure::Pinned;
 
+use super::changes::Changes;
 use super::function::Function;
 use crate::ir::{Block, Body, Op, Table};
 
 /// Flattening one if can make the one around it tiny. Real shaders need few rounds of that.
 const MAX_ROUNDS: usize = 12;
 
-pub fn run(function: &mut Function<'_, '_>) -> bool {
+const PARTS: [fn(&mut Function<'_, '_>) -> Changes; 4] = [
+    |it| Changes::CODE.when(branches::fold(it)),
+    |it| Changes::CODE.when(merge_chains(it)),
+    empty::bypass,
+    |it| Changes::CODE.when(flatten::run(it)),
+];
+
+pub fn run(function: &mut Function<'_, '_>) -> Changes {
     let body = &*function.body;
     // A block whose address is taken cannot move or go.
     if body.block_count() == 1 || body.rows_of(Op::BlockAddress).chain(body.rows_of(Op::IndirectBr)).next().is_some() {
-        return false;
+        return Changes::empty();
     }
-    let round = |function: &mut Function<'_, '_>| {
-        let has_folded = branches::fold(function);
-        if !function.cfg().is_all_reachable() {
-            // The blocks that never run had to stay.
-            return has_folded;
+    let mut changes = Changes::empty();
+    // The work is done once each part has seen the code as it is now.
+    let mut idle_parts = 0;
+    for (index, part) in PARTS.iter().enumerate().cycle().take(MAX_ROUNDS * PARTS.len()) {
+        // Only the first part can deal with blocks that never run, and it may have had to leave them.
+        let made = if index == 0 || function.cfg().is_all_reachable() { part(function) } else { Changes::empty() };
+        (changes, idle_parts) = (changes | made, if made.is_empty() { idle_parts + 1 } else { 0 });
+        if idle_parts == PARTS.len() {
+            break;
         }
-        has_folded | merge_chains(function) | empty::bypass(function) | flatten::run(function)
-    };
-    (0..MAX_ROUNDS).take_while(|_| round(function)).count() > 0
+    }
+    changes
 }
 
 /// Where `block` goes, if it ends in a plain jump.
@@ -56,15 +67,13 @@ fn merge_chains(function: &mut Function<'_, '_>) -> bool {
         while merged_into[block] == Block::NONE
             && let Some(next) = follower(body, block)
         {
-            let (jump, phi_count) = (body.terminator(block), body.phis(next).len());
-            let moved = body.take_insts(next);
+            let (phi_count, moved) = (body.phis(next).len(), body.take_insts(next));
             for &phi in &moved[..phi_count] {
                 let input = body.operand(phi, 0);
                 let input = context.usable(body, input);
                 body.replace(phi, input);
             }
-            body.remove(jump);
-            body.insts_mut(block).pop();
+            body.remove_terminator(block);
             body.insts_mut(block).extend_from_slice(&moved[phi_count..]);
             merged_into[next] = block;
         }

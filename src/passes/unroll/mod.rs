@@ -70,7 +70,7 @@ fn choose<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Verdict<'a>>, List<'
     let (context, target, body) = (function.context, &function.target, &*function.body);
     let budget = usize::from(context.pass.options.unroll_budget);
     let parents = LazyCell::new(|| body.parent_blocks());
-    let escapes = LazyCell::new(|| loops.escapes(body, cfg, &parents));
+    let escapes = LazyCell::new(|| loops.escapes(body, cfg, &parents, |_| true));
     let indexing_loops = LazyCell::new(|| arrays::indexing_loops(target.effects, body, loops, &parents));
     let is_skipped = LazyCell::new(|| safety::skipped_blocks(body, cfg, loops));
     let (mut once, mut plans, mut growth) = (body.arena.list(), body.arena.list(), 0);

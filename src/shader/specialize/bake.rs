@@ -61,7 +61,7 @@ impl Read {
 pub(super) fn reads<'a>(module: &Module<'_>, resources: &Resources<'_>, body: &Body<'a>) -> List<'a, Read> {
     let read = |value, call, member| Some(Read { value, load: Load::of(module, resources, body, call)?, member });
     let of_rows = body.rows_of(Op::ExtractValue).filter_map(|it| read(it, body.operand(it, 0), body.path(it)[0]));
-    let single = body.rows_of(Op::Dx).filter(|&call| body.dx_op(call) == Some(DxOp::CBUFFER_LOAD));
+    let single = body.calls_of(&[DxOp::CBUFFER_LOAD]);
     body.arena.collect(of_rows.chain(single.filter_map(|call| read(call, call, 0))))
 }
 

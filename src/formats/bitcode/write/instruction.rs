@@ -44,8 +44,28 @@ impl FunctionWriter<'_, '_> {
                 let fields = [self.distance(source), numbering.ty(row.ty), cast_code(row.op)];
                 self.out.stream.abbreviated(abbreviations::CAST, fields);
             }
+            _ if row.op == Op::Phi => self.write_phi(inst),
+            _ if row.op == Op::Br => {
+                let (targets, next, numbers) = (body.targets(inst), self.next, &self.numbers);
+                let run = self.out.stream.record_run(inst::BR, targets.len() + operands.len());
+                let run = run.fields(targets, |block| block.0.into());
+                run.fields(operands, |condition| next.wrapping_sub(numbers[condition]).into()).end();
+            }
             _ => self.write_less_common(inst),
         }
+    }
+
+    #[inline(always)]
+    fn write_phi(&mut self, phi: Value) {
+        let (body, numbering) = (self.body, self.out.numbering);
+        let flags = Some(encode_flags(Op::Phi, body.flags(phi))).filter(|&flags| flags != 0);
+        let count = 1 + 2 * body.operands(phi).len() + flags.as_slice().len();
+        self.out.stream.record_run(inst::PHI, count).field(numbering.ty(body.ty(phi))).end();
+        for (block, input) in body.incoming(phi) {
+            let distance = encode_signed(i64::from(self.next) - i64::from(self.numbers[input]));
+            self.out.stream.run().field(distance).field(block.0.into()).end();
+        }
+        flags.into_iter().for_each(|flags| self.out.stream.field(flags));
     }
 
     #[inline(never)]
@@ -73,15 +93,6 @@ impl FunctionWriter<'_, '_> {
                 self.push_typed(condition);
                 self.push_flags(row);
                 inst::SELECT
-            }
-            (Op::Phi, _) => {
-                self.fields.push(numbering.ty(row.ty));
-                for (block, input) in body.incoming(inst) {
-                    self.fields.push(encode_signed(i64::from(self.next) - i64::from(self.numbers[input])));
-                    self.fields.push(block.0.into());
-                }
-                self.push_flags(row);
-                inst::PHI
             }
             (Op::Gep, _) => {
                 operands.iter().for_each(|&operand| self.push_typed(operand));
@@ -171,11 +182,6 @@ impl FunctionWriter<'_, '_> {
             (Op::Ret, value) => {
                 value.iter().for_each(|&value| self.push_typed(value));
                 inst::RET
-            }
-            (Op::Br, condition) => {
-                self.fields.extend(targets);
-                condition.iter().for_each(|&condition| self.push(condition));
-                inst::BR
             }
             (op @ (Op::Switch | Op::IndirectBr), &[selector, ref cases @ ..]) => {
                 self.fields.push(self.out.numbering.ty(body.ty(selector)));

@@ -76,6 +76,21 @@ impl<'a, T> List<'a, T> {
         unsafe { self.0.set_len(len) };
     }
 
+    /// Keeps the items that `keep` accepts. A branch on each would be mispredicted, so all are copied and only those counted.
+    #[inline(always)]
+    pub fn retain_unpredictable(&mut self, keep: impl Fn(T) -> bool)
+    where
+        T: Copy,
+    {
+        let (items, mut kept) = (&mut self.0[..], 0);
+        for index in 0..items.len() {
+            let item = items[index];
+            items[kept] = item;
+            kept += usize::from(keep(item));
+        }
+        self.0.truncate(kept);
+    }
+
     /// Cuts the list to `len` items, or fills it up with `item`.
     #[inline(never)]
     pub fn resize(&mut self, len: usize, item: T)

@@ -128,14 +128,7 @@ impl<'a> Body<'a> {
     pub(super) fn drop_gone(&mut self) {
         let ops = self.values.ops();
         for BlockData { insts, .. } in self.blocks.items_mut() {
-            let (slots, mut kept) = (&mut insts[..], 0);
-            // A branch on each instruction would be mispredicted, so all are copied and only the live ones counted.
-            for index in 0..slots.len() {
-                let inst = slots[index];
-                slots[kept] = inst;
-                kept += usize::from(!ops[inst.0 as usize].is_gone());
-            }
-            insts.truncate(kept);
+            insts.retain_unpredictable(|inst| !ops[inst.0 as usize].is_gone());
         }
     }
 

@@ -19,7 +19,7 @@ pub fn run(function: &mut Function<'_, '_>) -> bool {
         for &inst in body.insts(block).iter().rev() {
             if is_live[inst] || effects.of_inst(body, inst) > last_removable {
                 is_live[inst] = true;
-                body.operands(inst).iter().for_each(|&operand| is_live[operand] = true);
+                body.touch_operands(inst, |operand| is_live[operand] = true);
             } else {
                 unseen.push(inst);
             }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use shaderkiln::arena::Arena;
 use shaderkiln::eval::{Comparison, Effort, compare};
 use shaderkiln::formats::container::{self, Container, Program, tag};
-use shaderkiln::formats::{bitcode, text};
+use shaderkiln::formats::{bitcode, dxbc, text};
 use shaderkiln::ir::Module;
 use shaderkiln::synth::{Mutation, Recipe, Shape, Trial};
 
@@ -37,6 +37,13 @@ enum Command {
         /// Write the property tests' programs instead: every stage, form and feature.
         #[arg(long)]
         random: bool,
+    },
+    /// Writes DXBC shaders in register form, as the converter gives them before its clean-up, as bitcode.
+    Registers {
+        /// The folder to write to.
+        out: PathBuf,
+        /// DXBC containers.
+        files: Vec<PathBuf>,
     },
     /// Writes a module of each awkward shape, and an engine shader of a like size, as bitcode.
     Shapes {
@@ -93,6 +100,7 @@ fn main() -> Result<ExitCode> {
             seeds.try_for_each(|seed| write_shader(&out.join(format!("synth_{seed:06}.bc")), recipe(seed)))?;
             true
         }
+        Command::Registers { out, files } => write_registers(&out, &files).map(|()| true)?,
         Command::Shapes { out, count, kernels } => write_shapes(&out, count, kernels).map(|()| true)?,
         Command::Limits { out } => limits::write_all(&out).map(|()| true)?,
         Command::Hunt { count, seed } => hunt(seed, count),
@@ -104,6 +112,18 @@ fn main() -> Result<ExitCode> {
         Command::Mutants { files, at_least, each } => mutants(&files, each)? >= at_least,
     };
     Ok(if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn write_registers(out: &Path, files: &[PathBuf]) -> Result<()> {
+    fs::create_dir_all(out)?;
+    for (number, file) in files.iter().enumerate() {
+        let (bytes, arena) = (fs::read(file)?, Arena::default());
+        match dxbc::convert(&Container::parse(&bytes)?, &arena, false) {
+            Ok(mut converted) => write(&out.join(format!("{number:06}.bc")), &mut converted.module)?,
+            Err(error) => eprintln!("{}: {error}", file.display()),
+        }
+    }
+    Ok(())
 }
 
 fn write_shapes(out: &Path, count: usize, are_kernels: bool) -> Result<()> {

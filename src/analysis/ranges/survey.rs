@@ -42,14 +42,18 @@ impl<'a> Survey<'a> {
         let (mut blocks, mut uses) = (body.side_table(Block::NONE), body.side_table(0u8));
         let (mut insts, mut tested_for_null) = (body.arena.list_for(8 * body.block_count()), body.arena.list());
         let mut has_assumptions = false;
+        let mut relevant = body.arena.list();
         for &block in cfg.order() {
-            for &inst in body.insts(block) {
-                use Op::*;
+            let may_matter = |inst| {
                 let op = body.op(inst);
-                if !MAY_MATTER[op as usize] || op == Dx && body.ty(inst) != TypeId::I32 {
-                    continue;
-                }
-                let operands = body.operands(inst);
+                MAY_MATTER[op as usize] & ((op != Op::Dx) | (body.ty(inst) == TypeId::I32))
+            };
+            relevant.clear();
+            relevant.extend_from_slice(body.insts(block));
+            relevant.retain_unpredictable(may_matter);
+            for &inst in &relevant {
+                use Op::*;
+                let (op, operands) = (body.op(inst), body.operands(inst));
                 // Whether it is listed, and the operands that a fact may be wanted of.
                 let (is_listed, counted) = match op {
                     Dx if target.effects.math(body, inst).is_none() => continue,

@@ -9,11 +9,13 @@
 
 mod typing;
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
 use super::{Cfg, Dominators};
 use crate::error::{Error, Result};
-use crate::ir::{Block, Body, GlobalKind, Module, Op, Table, Value, Values};
+use crate::ir::{Block, Body, GlobalKind, Module, Op, Table, TypeId, Value, Values};
 
 /// The control flow of a function that has passed, for checks that build on the verifier's.
 #[allow(missing_docs, reason = "two analyses")]
@@ -93,6 +95,13 @@ fn check<'a>(module: &Module<'_>, body: &Body<'a>) -> Checked<Verified<'a>> {
                 let (first, len) = scopes[operand];
                 position.wrapping_sub(first) < len
             };
+            // One look at each operand does for both its scope and its type, unless something is unusual.
+            let type_in_scope = |operand| {
+                select_unpredictable(is_in_scope(operand, start + offset as u32), body.ty(operand), TypeId::NONE)
+            };
+            if typing::is_common_and_fits(module, body, inst, type_in_scope) {
+                continue;
+            }
             let check_use = |operand: Value, user_block: Block, offset: usize| match is_in_scope(
                 operand,
                 starts[user_block].wrapping_add(offset as u32),
@@ -159,10 +168,9 @@ fn check_shape(body: &Body<'_>, block: Block, is_placed: &mut Table<'_, Value, b
     for (position, &inst) in insts.iter().enumerate() {
         let op = body.op(inst);
         require(body.is_instruction(inst), inst, "a block holds what is no instruction")?;
-        require(!is_placed[inst], inst, "an instruction stands twice")?;
-        require(op != Op::Phi || position < phi_count, inst, "a phi follows another instruction")?;
+        require(!std::mem::replace(&mut is_placed[inst], true), inst, "an instruction stands twice")?;
+        require((op != Op::Phi) | (position < phi_count), inst, "a phi follows another instruction")?;
         require(op.is_terminator() == (position + 1 == insts.len()), inst, "a block must end at its only terminator")?;
-        is_placed[inst] = true;
     }
     let is_inside = body.successors(block).iter().all(|target| (target.0 as usize) < body.block_count());
     require(is_inside, body.terminator(block), "a jump leads out of the function")

@@ -12,6 +12,26 @@ fn require(holds: bool) -> Checked {
     if holds { Ok(()) } else { Err(MISMATCH) }
 }
 
+/// Whether `inst` is of the kinds that make most of a shader, and has the right types if `of` gives its operands'.
+#[inline(always)]
+pub fn is_common_and_fits(module: &Module<'_>, body: &Body<'_>, inst: Value, of: impl Fn(Value) -> TypeId) -> bool {
+    let (op, ty) = (body.op(inst), body.ty(inst));
+    match *body.operands(inst) {
+        [left, right] if op.is_binary() => {
+            ty.scalar().is_some() & (op.is_integer_binary() != ty.is_float()) & (of(left) == ty) & (of(right) == ty)
+        }
+        ref arguments if op == Op::Dx => {
+            let declared = module.globals.get(body.row(inst).dx_call().declaration).map(|it| module.types[it.ty]);
+            let Some(Type::Function { result, parameters: [_, rest @ ..], .. }) = declared else { return false };
+            result == ty && rest.len() == arguments.len() && rest.iter().zip(arguments).all(|(&ty, &it)| ty == of(it))
+        }
+        [whole] if op == Op::ExtractValue => {
+            of(whole).some().and_then(|whole| module.types.member_at(whole, body.path(inst))) == Some(ty)
+        }
+        _ => false,
+    }
+}
+
 #[inline]
 pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> Checked {
     let (types, ty) = (&module.types, body.ty(inst));
@@ -20,20 +40,11 @@ pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> C
         |pointer, ty| types.space(of(pointer)).is_some() && types.pointee(of(pointer)).is_none_or(|it| it == ty);
     let target_count = || body.targets(inst).len();
     require(match (body.op(inst), body.operands(inst)) {
-        (Op::Dx, arguments) => {
-            let call = body.row(inst).dx_call();
-            let actual = std::iter::once(ty).chain(arguments.iter().map(of));
-            if call.declaration == GlobalId::NONE {
-                call.op.info().letters().count() == 1 + arguments.len() && call.op.info().fits(types, actual)
-            } else {
-                matches!(types[module.globals[call.declaration].ty], Type::Function { result, parameters: [_, rest @ ..], .. }
-                    if result == ty && rest.len() == arguments.len() && rest.iter().zip(arguments).all(|(&ty, it)| ty == of(it)))
-            }
+        (Op::Dx, arguments) if body.row(inst).dx_call().declaration == GlobalId::NONE => {
+            let (info, actual) = (body.row(inst).dx_call().op.info(), arguments.iter().map(of));
+            info.letters().count() == 1 + arguments.len() && info.fits(types, std::iter::once(ty).chain(actual))
         }
-        // Arithmetic on scalars is half of a shader, and needs no look at the table of types.
-        (op, [left, right]) if op.is_binary() && ty.scalar().is_some() => {
-            op.is_integer_binary() != ty.is_float() && of(left) == ty && of(right) == ty
-        }
+        (Op::Dx, _) => is_common_and_fits(module, body, inst, |operand| body.ty(operand)),
         (Op::Call, [arguments @ .., callee]) => {
             let signature = body.row(inst).call().signature;
             let Type::Function { result, parameters, is_variadic } = types[signature] else { return Err(MISMATCH) };

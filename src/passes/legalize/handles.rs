@@ -74,12 +74,13 @@ pub fn make_relative<'a>(resources: &Resources<'_>, body: &mut Body<'a>) -> &'a 
             };
         }
     }
-    let mut is_used = body.side_table(false);
-    for (user, index) in body.uses_where(|operand| body.op(operand) == Op::Add) {
-        is_used[body.operand(user, index)] = true;
+    let mut is_unused = body.side_table(false);
+    adds.iter().for_each(|&add| is_unused[add] = true);
+    for (user, index) in body.arena.collect(body.uses_where(|operand| is_unused[operand])) {
+        is_unused[body.operand(user, index)] = false;
     }
     let mut editor = body.edit();
-    adds.into_iter().filter(|&add| !is_used[add]).for_each(|add| editor.remove(add));
+    adds.into_iter().filter(|&add| is_unused[add]).for_each(|add| editor.remove(add));
     ranges.leak()
 }
 

@@ -17,6 +17,7 @@
 //! drops every cast of the web, changes the types, and casts each value at most once for all users that need the other
 //! type. [`super::integers`] says where an integer must stay one.
 
+mod bound;
 mod cut;
 mod partition;
 mod solver;
@@ -44,7 +45,7 @@ fn choose_types(function: &mut Function<'_, '_>) -> bool {
     let casts = body.arena.collect(body.rows_of(Op::Bitcast).filter(|&cast| is_web_cast(body, cast)));
     let is_of_constant = |&cast: &Value| !body.is_constant(cast) && is_unsafe_as_float(body, body.operand(cast, 0));
     let constant_casts = body.arena.collect(body.rows_of(Op::Bitcast).filter(is_of_constant));
-    if constant_casts.is_empty() && (casts.is_empty() || web::are_unavoidable(function.context, body, &casts)) {
+    if constant_casts.is_empty() && (casts.is_empty() || bound::fewest_casts(function.context, body, &casts) >= casts.len()) {
         return false;
     }
     let Some((web, problem)) = Web::of(function, &casts, &constant_casts) else { return false };

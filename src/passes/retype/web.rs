@@ -52,32 +52,6 @@ pub fn data_operands(body: &Body<'_>, inst: Value) -> Range<usize> {
     }
 }
 
-/// Whether each of `casts` is the only one of its value, and instructions that have no choice need that value as both
-/// types. That is so in most optimized code, and shows without finding the webs.
-pub fn are_unavoidable(context: &Context<'_, '_>, body: &Body<'_>, casts: &[Value]) -> bool {
-    let may_have_choice = |inst| match body.op(inst) {
-        Op::Phi | Op::Select | Op::Load => true,
-        op => {
-            let load = if op == Op::ExtractValue { body.operand(inst, 0) } else { inst };
-            body.op(load) == Op::Dx && untyped_access(context, body, load).is_some()
-        }
-    };
-    // The casts and their sources whose type nothing is known to need yet.
-    let (mut is_open, mut is_cast) = (body.side_table(false), body.side_table(false));
-    for &cast in casts {
-        let source = body.operand(cast, 0);
-        if std::mem::replace(&mut is_cast[source], true) {
-            return false;
-        }
-        (is_open[cast], is_open[source]) = (true, may_have_choice(source));
-    }
-    let is_fixed = |&(user, index): &_| body.op(user) != Op::Bitcast && !data_operands(body, user).contains(&index);
-    for (user, index) in body.arena.collect(body.uses_where(|operand| is_open[operand]).filter(is_fixed)) {
-        is_open[body.operand(user, index)] = false;
-    }
-    casts.iter().all(|&cast| !is_open[cast] && !is_open[body.operand(cast, 0)])
-}
-
 impl<'a> Web<'a> {
     /// Nothing, if it is plain that no cast can go. `constant_casts` make floats of integers that no float may hold.
     pub fn of(
@@ -303,7 +277,7 @@ fn depths_of<'a>(function: &mut Function<'_, 'a>, is_involved: &Table<'_, Value,
 
 /// The type that a buffer load or store moves, if the other of `i32` and `float` would move the same bits.
 #[inline]
-fn untyped_access(context: &Context<'_, '_>, body: &Body<'_>, call: Value) -> Option<TypeId> {
+pub fn untyped_access(context: &Context<'_, '_>, body: &Body<'_>, call: Value) -> Option<TypeId> {
     let is_untyped = || {
         let shape = context.resource(body, call).map(|resource| resource.shape);
         matches!(shape, Some(Shape::RAW_BUFFER | Shape::STRUCTURED_BUFFER))

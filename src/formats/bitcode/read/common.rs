@@ -1,5 +1,5 @@
-//! A short cut for the four kinds of record that make nine tenths of a shader: binary operations, loads,
-//! `extractvalue` and DXIL's operations.
+//! A short cut for the kinds of record that make most of a shader: binary operations, casts, loads, `extractvalue`
+//! and DXIL's operations.
 //!
 //! It takes their fields straight from a word of the stream. It only takes the usual forms, whose operands are
 //! defined already. Whatever else comes, damage included, is left to the general reader.
@@ -9,7 +9,7 @@ use super::forms::{Form, Forms, MAX_ID_WIDTH};
 use super::function::FunctionReader;
 use super::instruction::binary_row;
 use crate::cpu::Processor;
-use crate::formats::bitcode::codes::{call, inst};
+use crate::formats::bitcode::codes::{CASTS, call, inst};
 use crate::formats::bitstream::{Cursor, Entries, PEEK_BITS, STRIDE, low_bits, split_vbr6, vbr6};
 use crate::formats::limits;
 use crate::ir::{Access, Align, Op, Row, TypeId, Value};
@@ -50,6 +50,7 @@ impl FunctionReader<'_, '_> {
                 }
                 Form::Unabbreviated if rest & 0xfff == EXTRACT_HEAD => self.take_extraction(processor, rest >> 12),
                 Form::Load(type_width) => self.take_load(processor, rest, type_width.into()),
+                Form::Cast(type_width) => self.take_cast(processor, rest, type_width.into()),
                 _ => None,
             };
             let Some(len) = taken else { break };
@@ -95,6 +96,16 @@ impl FunctionReader<'_, '_> {
         let ty = self.file.types.get(ty as usize).filter(|&&ty| ty != TypeId::VOID && access < 8)?;
         self.add_numbered(Row::new(Op::Load, *ty).with(Access::plain(Align(access as u8))), [pointer]);
         Some(len + type_width + 5)
+    }
+
+    #[inline(always)]
+    fn take_cast(&mut self, processor: Processor, word: u64, type_width: u32) -> Option<u32> {
+        let ([source], len) = split_vbr6(processor, word);
+        let source = (len <= ROOM - 24).then(|| self.defined(source))??;
+        let (ty, code) = (word >> len & low_bits(type_width), word >> (len + type_width) & 15);
+        let ty = self.file.types.get(ty as usize).filter(|&&ty| ty != TypeId::VOID)?;
+        self.add_numbered(Row::new(*CASTS.get(code as usize)?, *ty), [source]);
+        Some(len + type_width + 4)
     }
 
     #[inline(always)]

@@ -16,6 +16,8 @@ pub(super) enum Form {
     Binary(u8),
     /// With the width of its type.
     Load(u8),
+    /// Likewise.
+    Cast(u8),
 }
 
 /// The form of each kind of entry in one block.
@@ -31,6 +33,7 @@ impl Forms {
                 (inst::BINARY, [Vbr(6), Vbr(6), Fixed(4)]) => Form::Binary(0),
                 (inst::BINARY, &[Vbr(6), Vbr(6), Fixed(4), Fixed(flags @ ..=8)]) => Form::Binary(flags),
                 (inst::LOAD, &[Vbr(6), Fixed(ty @ ..=20), Vbr(4), Fixed(1)]) => Form::Load(ty),
+                (inst::CAST, &[Vbr(6), Fixed(ty @ ..=20), Fixed(4)]) => Form::Cast(ty),
                 _ => Form::Other,
             };
         }

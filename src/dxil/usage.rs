@@ -55,7 +55,7 @@ impl<'m, 'a> Surveyor<'m, 'a> {
             used.filter_map(|address| body.as_global(address)).for_each(|global| self.list(global, body, &mut globals));
         }
         if flags.intersects(ShaderFlags::DOUBLES | ShaderFlags::INT64) {
-            flags |= body.all_insts().map(|inst| wide_flags(body, inst)).collect();
+            flags |= wide_flags(body);
         }
         if flags.contains(ShaderFlags::SAMPLE_CMP_GRADIENT_OR_BIAS) {
             // The validator lets each sample with a clamp overwrite this flag, so the last one decides.
@@ -71,7 +71,9 @@ impl<'m, 'a> Surveyor<'m, 'a> {
     fn flags_of_types(&self, body: &Body<'a>, all: &[TypeId]) -> ShaderFlags {
         const OVERLOOKED: [Op; 3] = [Op::ExtractElement, Op::InsertElement, Op::Call];
         let wanted: ShaderFlags = all.iter().map(|&ty| self.type_flags[ty]).collect();
-        if wanted.is_empty() || OVERLOOKED.iter().all(|&op| body.rows_of(op).next().is_none()) {
+        let has_flags = |&value: &Value| !self.type_flags[body.ty(value)].is_empty();
+        let hides_flags = |inst| has_flags(&inst) || body.operands(inst).iter().any(has_flags);
+        if wanted.is_empty() || !OVERLOOKED.iter().any(|&op| body.rows_of(op).any(hides_flags)) {
             return wanted;
         }
         let mut found = ShaderFlags::empty();
@@ -105,16 +107,14 @@ fn mark_within_constants(body: &Body<'_>, marks: &mut Table<'_, Value, bool>) {
     }
 }
 
-/// The flags of an instruction that follow from its working on 64 bits.
-fn wide_flags(body: &Body<'_>, inst: Value) -> ShaderFlags {
-    let involves = |ty| body.ty(inst) == ty || body.operands(inst).iter().any(|&operand| body.ty(operand) == ty);
-    match body.op(inst) {
-        Op::FDiv | Op::UiToFp | Op::SiToFp | Op::FpToUi | Op::FpToSi => {
-            ShaderFlags::DOUBLE_EXTENSIONS.when(involves(TypeId::F64))
-        }
-        Op::AtomicRmw | Op::CmpXchg => ShaderFlags::ATOMIC64_ON_GROUPSHARED.when(involves(TypeId::I64)),
-        _ => ShaderFlags::empty(),
-    }
+/// The flags that follow from instructions that work on 64 bits.
+fn wide_flags(body: &Body<'_>) -> ShaderFlags {
+    let has = |ops: &[Op], ty| {
+        let involves = |inst| body.ty(inst) == ty || body.operands(inst).iter().any(|&operand| body.ty(operand) == ty);
+        ops.iter().any(|&op| body.rows_of(op).any(|row| !body.is_constant(row) && involves(row)))
+    };
+    ShaderFlags::DOUBLE_EXTENSIONS.when(has(&[Op::FDiv, Op::UiToFp, Op::SiToFp, Op::FpToUi, Op::FpToSi], TypeId::F64))
+        | ShaderFlags::ATOMIC64_ON_GROUPSHARED.when(has(&[Op::AtomicRmw, Op::CmpXchg], TypeId::I64))
 }
 
 /// Whether `op` is a sample whose last argument is a clamp on the level of detail.

@@ -2,7 +2,7 @@
 
 use super::Simplifier;
 use super::cse::merge_into;
-use crate::ir::{Block, Body, Op, Table, Value};
+use crate::ir::{Block, Body, Op, Table, TypeId, Value};
 use crate::passes::changes::Changes;
 use crate::passes::function::Function;
 
@@ -37,7 +37,7 @@ impl Simplifier<'_, '_> {
 /// Whether a test of `phi` may be a phi of tests: each input is an integer constant, or may be a choice between two.
 pub(super) fn may_carry_truth(body: &Body<'_>, phi: Value) -> bool {
     let may_be_choice = |&input: &Value| matches!(body.op(input), Op::Scalar | Op::Select | Op::ZExt | Op::SExt);
-    !body.ty(phi).is_float() && body.operands(phi).iter().all(may_be_choice)
+    !body.ty(phi).is_float() && body.ty(phi) != TypeId::I1 && body.operands(phi).iter().all(may_be_choice)
 }
 
 /// What it means for other steps that `phi` has been given other inputs.

@@ -44,6 +44,8 @@ const FOREIGN: [&str; 16] = [
 pub fn read<'a>(text: &'a [u8], arena: &'a Arena) -> Result<Module<'a>> {
     let mut old = Parser::new(arena, text, Guess::Dxil);
     let outcome = old.module();
+    // No other reading would be within the limits, and each takes as much memory again.
+    old.check_counts()?;
     if let Some(guess) = old.next_guess {
         let (new, outcome) = read_modern(text, arena, guess);
         return outcome.map(|()| new.module);
@@ -65,7 +67,7 @@ fn read_modern<'a>(text: &'a [u8], arena: &'a Arena, guess: Guess) -> (Parser<'a
     let mut parser = Parser::new(arena, text, guess);
     let outcome = parser.module();
     // LLVM 17 and later read `T*` as `ptr`, whatever `T` is.
-    if guess == Guess::TypedPointers && (outcome.is_err() || !parser.has_seen_star) {
+    if guess == Guess::TypedPointers && (outcome.is_err() || !parser.has_seen_star) && parser.check_counts().is_ok() {
         return read_modern(text, arena, Guess::OpaquePointers);
     }
     (parser, outcome)

@@ -9,6 +9,7 @@ import argparse
 import json
 import shutil
 import statistics
+import struct
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,7 +17,9 @@ from pathlib import Path
 
 from measuring import Command, measure, ram_disk
 
-KERNEL = Path(__file__).parent.parent / "corpora/opencl/histogram.cl"
+CORPORA = Path(__file__).parent.parent / "corpora"
+KERNEL = CORPORA / "opencl/histogram.cl"
+PERMUTATIONS = 100
 SIZES = ("small", "large")
 ENOUGH_SECONDS = 2
 
@@ -47,6 +50,11 @@ FEATURES = [
     Feature("`spirv-emit-intrinsics`", "OpenCL", "--passes spirv-emit-intrinsics"),
     Feature("`--verify`", "DXIL", "--passes none --verify"),
     Feature("`--verify`, modern", "OpenCL", "--verify"),
+    Feature("ShaderMake blob, default pipeline", "DXIL in a blob"),
+    Feature("C headers, default pipeline", "DXIL in headers"),
+    Feature("`pack`", "DXIL", job="pack", is_in_c=False),
+    Feature("`unpack`", "DXIL", job="unpack"),
+    Feature("`specialize`", "permutations", job="specialize"),
     Feature("JSON report", "DXIL", "--report {}/report.json", is_in_c=False),
     Feature("HTML report", "DXIL", "--report {}/report.html", is_in_c=False),
     Feature("Cold cache", "DXIL", "--cache {}", is_in_c=False),
@@ -78,15 +86,34 @@ def compile_kernels(folder: Path, count: int, copies: int) -> None:
     fill(folder, [module] * copies)
 
 
-def make_inputs(root: Path, build: Path, dxbc: Path, library: Path) -> None:
+def wrap(folder: Path) -> None:
+    """Puts the shaders of `folder` into one ShaderMake blob, and each into a C header."""
+    blobs, headers = (folder.with_name(f"{folder.name} in {kind}") for kind in ("a blob", "headers"))
+    blobs.mkdir()
+    headers.mkdir()
+    shaders = {path.stem.encode(): path.read_bytes() for path in folder.iterdir()}
+    entries = (struct.pack("<II", len(key), len(shader)) + key + shader for key, shader in shaders.items())
+    (blobs / "all.bin").write_bytes(b"NVSP" + b"".join(entries))
+    for key, shader in shaders.items():
+        rows = (", ".join(f"{byte:#04x}" for byte in shader[at : at + 12]) for at in range(0, len(shader), 12))
+        array = ",\n  ".join(rows)
+        (headers / f"{key.decode()}.h").write_text(f"const unsigned char g_main[] = {{\n  {array}\n}};\n")
+
+
+def by_size(tree: Path) -> list[Path]:
+    return sorted((path for path in tree.rglob("*") if path.is_file()), key=lambda path: path.stat().st_size)
+
+
+def make_inputs(root: Path, build: Path, dxbc: list[Path], dxil: list[Path]) -> None:
     """A folder root/SIZE/KIND for each size and kind."""
     small, large, shaderkiln = root / "small", root / "large", build / "shaderkiln"
-    by_size = sorted((path for path in dxbc.rglob("*") if path.is_file()), key=lambda path: path.stat().st_size)
-    fill(small / "DXBC", by_size[: len(by_size) * 2 // 3])
-    fill(large / "DXBC", by_size[-8:])
-    convert = ["--convert-dxbc", "--passes", "dxil-cleanup", "--sign"]
-    run(shaderkiln, "opt", small / "DXBC", "-o", small / "DXIL", *convert)
-    fill(large / "DXIL", [library])
+    for kind, files in [("DXBC", dxbc), ("DXIL", dxil)]:
+        fill(small / kind, files[: len(files) * 2 // 3])
+        fill(large / kind, files[-len(files) // 10 :])
+    for folder, shader in [(small, CORPORA / "uber/fog.dxil"), (large, dxil[-1])]:
+        wrap(folder / "DXIL")
+        run(shaderkiln, "pack", folder / "DXIL", "-o", folder / "DXIL.kiln")
+        fill(folder / "permutations", [shader] * PERMUTATIONS)
     for folder, count, size, kernels, copies in [(small, 300, 100, 1, 100), (large, 2, 50_000, 200, 1)]:
         run(build / "examples/synth", "shaders", folder / "generated", f"--count={count}", f"--size={size}")
         compile_kernels(folder / "OpenCL", kernels, copies)
@@ -94,16 +121,36 @@ def make_inputs(root: Path, build: Path, dxbc: Path, library: Path) -> None:
             run(shaderkiln, "opt", folder / kind, "-o", folder / f"{kind} text", "--passes", "none", "--emit", "ll")
 
 
-def contenders(feature: Feature, folder: Path, scratch: Path, build: Path, cooker: Path) -> list[list[Command]]:
+def specializers(folder: Path, out: Path, build: Path, examples: Path) -> list[Command]:
+    """Each permutation gives the shader's first field another value."""
+    shader, sets = next(folder.iterdir()), folder.with_suffix(".json")
+    place = run(build / "shaderkiln", "specialize", shader, "--list").splitlines()[1].split()[-1]
+    sets.write_text(json.dumps({str(number): {place: number} for number in range(PERMUTATIONS)}))
+    values = [f"{place}={number}" for number in range(PERMUTATIONS)]
+    return [
+        [build / "shaderkiln", "specialize", shader, "-o", out, "--sets", sets, "-j", "1"],
+        [build / "examples/cooker", "specialize", shader, out, *values],
+        [examples / "loader", shader, *[word for value in values for word in ("--", f"{out}/{value}", value)][1:]],
+    ]
+
+
+def contenders(feature: Feature, folder: Path, scratch: Path, build: Path, examples: Path) -> list[list[Command]]:
     """For the command, Rust and C, the processes that do the job."""
     out, flags = scratch / "out", [word.format(scratch / "kept") for word in feature.flags.split()]
-    command: list[Command] = [[build / "shaderkiln", feature.job, folder, "-j", "1"]]
+    if feature.job == "specialize":
+        return [[process] for process in specializers(folder, out, build, examples)]
+    source = folder.with_suffix(".kiln") if feature.job == "unpack" else folder
+    target = out / "all.kiln" if feature.job == "pack" else out
+    command: list[Command] = [[build / "shaderkiln", feature.job, source, "-j", "1"]]
+    in_c: Command = [examples / "cooker", source, out, "-j", "1", *flags]
     if feature.job == "opt":
         command = [[*command[0], "-o", out, "--no-dedup", *flags]]
     elif feature.job == "dis":
         command = [[build / "shaderkiln", "dis", file] for file in folder.iterdir()]
-    rust: Command = [build / "examples/cooker", feature.job, folder, out, *flags]
-    return [command, [rust], [[cooker, folder, out, "-j", "1", *flags]] if feature.is_in_c else []]
+    elif feature.job in ("pack", "unpack"):
+        command, in_c = [[*command[0], "-o", target]], [examples / "game/unpack", source, out]
+    rust: Command = [build / "examples/cooker", feature.job, source, target, *flags]
+    return [command, [rust], [in_c] if feature.is_in_c else []]
 
 
 def medians(feature: Feature, all_processes: list[list[Command]], scratch: Path, runs: int) -> list[float]:
@@ -112,6 +159,7 @@ def medians(feature: Feature, all_processes: list[list[Command]], scratch: Path,
     def once(processes: list[Command]) -> float:
         for name in ["out"] if feature.is_warm else ["out", "kept"]:
             shutil.rmtree(scratch / name, ignore_errors=True)
+        (scratch / "out").mkdir()
         return sum(measure(process).cpu for process in processes)
 
     rounds: list[list[float]] = []
@@ -123,16 +171,16 @@ def medians(feature: Feature, all_processes: list[list[Command]], scratch: Path,
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="target/release, with the examples `synth` and `cooker`")
-    parser.add_argument("cooker", type=Path, help="the C++ program that tools/cook/cmake builds")
+    parser.add_argument("examples", type=Path, help="a build of tools/cook/cmake, with its target `unpack`")
     parser.add_argument("dxbc", type=Path, help="a tree of DXBC shaders")
-    parser.add_argument("library", type=Path, help="one large DXIL container")
+    parser.add_argument("dxil", type=Path, help="a tree of DXIL shaders, the largest of which reads a constant buffer")
     parser.add_argument("--only", default="", help="time only the features whose title holds this")
     parser.add_argument("--runs", type=int, default=9)
     arguments = parser.parse_args()
-    build, cooker = arguments.build.resolve(), arguments.cooker.resolve()
+    build, examples = arguments.build.resolve(), arguments.examples.resolve()
     with ram_disk() as name:
         scratch = Path(name)
-        make_inputs(scratch, build, arguments.dxbc, arguments.library)
+        make_inputs(scratch, build, by_size(arguments.dxbc), by_size(arguments.dxil))
         folders = {(feature.inputs, size): scratch / size / feature.inputs for feature in FEATURES for size in SIZES}
         stats = {key: json.loads(run(build / "shaderkiln", "stats", "--json", path)) for key, path in folders.items()}
         print("| Feature | Input | Small: command | Rust | C | Large: command | Rust | C |")
@@ -140,13 +188,13 @@ def main() -> None:
         for feature in (feature for feature in FEATURES if arguments.only in feature.title):
             cells = [feature.title, feature.inputs]
             for key in ((feature.inputs, size) for size in SIZES):
-                all_processes = contenders(feature, folders[key], scratch, build, cooker)
+                all_processes = contenders(feature, folders[key], scratch, build, examples)
                 times = medians(feature, all_processes, scratch, arguments.runs)
                 cells += [f"{time * 1e9 / stats[key]['instructions']:,.0f}" if time else "lacks it" for time in times]
             print(f"| {' | '.join(cells)} |", flush=True)
         print("\n| Input | Small: files | Instructions each | Large: files | Instructions each |")
         print("|---" * 5 + "|")
-        for kind in dict.fromkeys(feature.inputs for feature in FEATURES if "text" not in feature.inputs):
+        for kind in dict.fromkeys(feature.inputs for feature in FEATURES if " " not in feature.inputs):
             counts = [(stats[kind, size]["shaders"]["files"], stats[kind, size]["instructions"]) for size in SIZES]
             print(f"| {kind} | {' | '.join(f'{files} | {total // files:,}' for files, total in counts)} |")
 

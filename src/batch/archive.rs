@@ -107,7 +107,7 @@ pub(super) fn survey_archives<'s, W: Worker>(
         group.push(Found { name: path.clone(), path, entry, named: true, variant: 0 });
         worker.process(optimizer, &group)
     };
-    let (pool, mut chains) = (thread_pool(schedule)?, Vec::<ArchiveFiles>::new());
+    let (pool, mut chains) = (schedule.pool()?, Vec::<ArchiveFiles>::new());
     for file in ArchiveFiles::read(&archives)?.0 {
         match chains
             .last_mut()
@@ -200,7 +200,7 @@ pub fn pack(
         watcher.advance(files);
         !schedule.stop.load(Ordering::Relaxed)
     };
-    let packed = match thread_pool(schedule)?.install(|| write::pack(&items, &base.bytes(), &progress)) {
+    let packed = match schedule.pool()?.install(|| write::pack(&items, &base.bytes(), &progress)) {
         Ok(packed) => packed,
         Err(write::Error::Stopped) => return Ok(None),
         Err(write::Error::Input(input, source)) => return Err(Error::Io { path: items[input].path.clone(), source }),
@@ -209,13 +209,6 @@ pub fn pack(
     };
     publish_one(output, &mut |out| out.write_all(&packed.bytes)).map_err(Error::at(output))?;
     Ok(Some(packed))
-}
-
-fn thread_pool(schedule: &Schedule) -> Result<rayon::ThreadPool, Error> {
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(schedule.all_threads())
-        .build()
-        .map_err(|error| Error::Threads(error.to_string()))
 }
 
 /// Refuses an output that would replace what is read, or that the next run would pack.
@@ -314,7 +307,8 @@ pub fn unpack(
         Ok(Unpacked { files: 1, bytes: bytes.len() as u64 })
     };
     let add = |a: Unpacked, b: Unpacked| Ok(Unpacked { files: a.files + b.files, bytes: a.bytes + b.bytes });
-    thread_pool(schedule)?
+    schedule
+        .pool()?
         .install(|| wanted.par_iter().map_init(|| archive.decoder(), write).try_reduce(Unpacked::default, add))
 }
 

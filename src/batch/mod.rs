@@ -46,7 +46,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use archive::{ArchiveFiles, Unpacked, Watcher, pack, unpack};
-pub use bench::{Benchmark, Speed, bench};
+pub use bench::{Benchmark, Job, Speed, bench, bench_job};
 pub use cache::CacheFolder;
 pub use census::{Census, Share};
 pub use cook::Cook;

@@ -67,6 +67,11 @@ impl Schedule {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
     }
 
+    /// A pool of all the threads.
+    pub(super) fn pool(&self) -> Result<rayon::ThreadPool, Error> {
+        pool_of(self.all_threads())
+    }
+
     /// Takes all that `walk` finds through workers, in groups of at most `group_files`. `sink` gets the results,
     /// on this thread.
     pub(super) fn run<W: Worker>(
@@ -101,13 +106,16 @@ impl Schedule {
             groups().flatten().for_each(sink);
             return Ok(());
         }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let (sender, receiver) = crossbeam_channel::bounded(2 * threads);
         // A thread that finds no more files goes back to the pool, and helps with the functions of a large module.
-        pool.map_err(|error| Error::Threads(error.to_string()))?.in_place_scope(|scope| {
+        pool_of(threads)?.in_place_scope(|scope| {
             scope.spawn_broadcast(move |_, _| drop(groups().try_for_each(|results| sender.send(results))));
             receiver.into_iter().flatten().for_each(sink);
         });
         Ok(())
     }
+}
+
+fn pool_of(threads: usize) -> Result<rayon::ThreadPool, Error> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| Error::Threads(error.to_string()))
 }

@@ -73,6 +73,12 @@ pub enum Command {
         /// Take the median of this many runs
         #[arg(long, value_name = "N", default_value = "5")]
         repeat: NonZero<usize>,
+        /// Time packing and unpacking instead
+        #[arg(long, conflicts_with_all = ["set", "Shader"])]
+        pack: bool,
+        /// Time a permutation with this value instead. May be repeated
+        #[arg(long, value_name = "NAME=VALUE", value_parser = specialize::assignment)]
+        set: Vec<(String, String)>,
         #[command(flatten)]
         shader: Shader,
         #[command(flatten)]

@@ -83,10 +83,15 @@ fn run(command: Command) -> Result<Exit, Error> {
                 Ok(if json { as_json(&census) } else { tables::census(&census) })
             });
         }
-        Command::Bench { json, repeat, shader, inputs } => {
+        Command::Bench { json, repeat, pack, set, shader, inputs } => {
+            let job = match (pack, set.is_empty()) {
+                (true, _) => batch::Job::Pack,
+                (_, true) => batch::Job::Optimize,
+                (_, false) => batch::Job::Specialize(set),
+            };
             let options = shader.options();
             return survey(&inputs.sources()?.0, false, "bench", Some(&options), |sources, observe| {
-                let benchmark = batch::bench(sources, &options, repeat, observe)?;
+                let benchmark = batch::bench_job(&job, sources, &options, repeat, observe)?;
                 Ok(if json { as_json(&benchmark) } else { tables::benchmark(&benchmark) })
             });
         }

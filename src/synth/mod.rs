@@ -9,7 +9,7 @@ mod tests;
 mod trial;
 
 pub use mutate::Mutation;
-pub use program::{Features, Form, Recipe, Target};
+pub use program::{Features, Form, Recipe, Target, finish};
 pub use reduce::reduce;
 pub use shapes::Shape;
 pub use trial::Trial;

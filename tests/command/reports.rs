@@ -72,6 +72,24 @@ fn bench_times_each_step() {
 }
 
 #[test]
+fn bench_times_archives_and_permutations() {
+    let site = Site::new();
+    site.put("in/fog.dxil", include_bytes!("../../corpora/uber/fog.dxil"));
+    site.put("in/notes.txt", "no shader");
+    for (flags, wanted) in
+        [("--pack", ["pack", "load tables", "unpack"]), ("--set Steps=4", ["prepare", "dce", "sign"])]
+    {
+        let bench: Value =
+            serde_json::from_str(&site.run(&format!("bench in {flags} --repeat 1 --json"), 0).stdout).unwrap();
+        let steps =
+            Vec::from_iter(bench["steps"].as_array().unwrap().iter().map(|step| step["name"].as_str().unwrap()));
+        assert!(bench["shaders"] == 1 && wanted.iter().all(|step| steps.contains(step)), "{bench}");
+    }
+    site.run("bench in --set Stepz=4", 1).complains("Steps");
+    site.run("bench in --pack --sign", 2).complains("cannot be used with");
+}
+
+#[test]
 fn the_manual_and_the_completions_know_the_options() {
     let site = Site::new();
     site.run("passes", 0).says("dxil-cleanup").says("The default pipeline");

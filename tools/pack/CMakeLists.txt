@@ -31,6 +31,8 @@ endif()
 
 add_executable(game game.c)
 target_link_libraries(game PRIVATE shaderkiln::reader)
+add_executable(unpack unpack.c)
+target_link_libraries(unpack PRIVATE shaderkiln::reader)
 
 find_library(zstd zstd)
 find_path(zstd_headers zdict.h)

@@ -1,4 +1,4 @@
-// What the two programs here need besides the reader.
+// What the programs here need besides the reader.
 #include <stdio.h>
 #include <stdlib.h>
 #ifdef _WIN32

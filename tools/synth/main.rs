@@ -14,7 +14,7 @@ use shaderkiln::eval::{Comparison, Effort, compare};
 use shaderkiln::formats::container::{self, Container, Program, tag};
 use shaderkiln::formats::{bitcode, dxbc, text};
 use shaderkiln::ir::Module;
-use shaderkiln::synth::{Mutation, Recipe, Shape, Trial};
+use shaderkiln::synth::{self, Mutation, Recipe, Shape, Trial};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -119,7 +119,10 @@ fn write_registers(out: &Path, files: &[PathBuf]) -> Result<()> {
     for (number, file) in files.iter().enumerate() {
         let (bytes, arena) = (fs::read(file)?, Arena::default());
         match dxbc::convert(&Container::parse(&bytes)?, &arena, false) {
-            Ok(mut converted) => write(&out.join(format!("{number:06}.bc")), &mut converted.module)?,
+            Ok(dxbc::Converted { mut module, .. }) => {
+                synth::finish(&mut module)?;
+                write(&out.join(format!("{number:06}.bc")), &mut module)?;
+            }
             Err(error) => eprintln!("{}: {error}", file.display()),
         }
     }

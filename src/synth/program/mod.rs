@@ -132,13 +132,18 @@ impl Recipe {
     /// The program as a compiler would leave it: with nothing unused, and with its flags.
     pub fn finished<'a>(&self, arena: &'a Arena) -> crate::Result<Module<'a>> {
         let mut module = self.module(arena);
-        if module.is_dxil() {
-            let survey = crate::dxil::remove_unused(&mut module, false)?;
-            let flags = survey.flags(&module) | survey.unchecked_flags();
-            crate::dxil::set_flags(&mut module, flags);
-        }
-        Ok(module)
+        finish(&mut module).map(|()| module)
     }
+}
+
+/// Gives DXIL the declarations and flags that follow from its code.
+pub fn finish(module: &mut Module<'_>) -> crate::Result<()> {
+    if module.is_dxil() {
+        let survey = crate::dxil::remove_unused(module, false)?;
+        let flags = survey.flags(module) | survey.unchecked_flags();
+        crate::dxil::set_flags(module, flags);
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy)]

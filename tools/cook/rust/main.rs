@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
 use shaderkiln::batch::{CacheFolder, Cook, Destination, Report, ReportFormat, Schedule, Sources};
+use shaderkiln::pack::{Archive, write};
 use shaderkiln::{Emit, Optimizer, Options, Outcome, Passes, Strip};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -17,16 +18,21 @@ enum Job {
     Check,
     Stats,
     Dis,
+    Pack,
+    Unpack,
+    Specialize,
 }
 
 /// The options mean what they do to the command.
 #[derive(Parser)]
 struct Args {
     job: Job,
-    /// A folder that holds only files.
+    /// A folder that holds only files; or the archive to unpack, or the shader to specialize.
     input: PathBuf,
-    /// The folder that `opt` writes to.
+    /// The folder or the archive to write.
     output: PathBuf,
+    /// For `specialize`, each permutation's one value, as NAME=VALUE.
+    values: Vec<String>,
     #[arg(long, default_value = "default")]
     passes: Passes,
     #[arg(long, default_value = "same")]
@@ -56,7 +62,13 @@ fn main() -> Result<()> {
         convert_dxbc: args.convert_dxbc,
         ..Options::default()
     };
-    if args.cache.is_some() || args.report.is_some() { with_batch(args, options) } else { in_memory(&args, &options) }
+    match args.job {
+        Job::Pack => pack(&args),
+        Job::Unpack => unpack(&args),
+        Job::Specialize => specialize(&args, &options),
+        _ if args.cache.is_some() || args.report.is_some() => with_batch(args, options),
+        _ => in_memory(&args, &options),
+    }
 }
 
 /// With the files in our own hands, which needs no feature of the crate.
@@ -81,7 +93,46 @@ fn in_memory(args: &Args, options: &Options) -> Result<()> {
             Job::Stats => {
                 each.try_for_each(|(name, it)| optimizer.inspect(it).map(|it| println!("{name:?}: {it:?}")))?
             }
-            Job::Dis => print!("{}", each.map(|(_, it)| Ok(optimizer.disassemble(it)?)).collect::<Result<String>>()?),
+            _ => print!("{}", each.map(|(_, it)| Ok(optimizer.disassemble(it)?)).collect::<Result<String>>()?),
+        }
+    }
+    Ok(())
+}
+
+fn pack(args: &Args) -> Result<()> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(&args.input)? {
+        let entry = entry?;
+        files.push((entry.file_name().into_encoded_bytes(), fs::read(entry.path())?));
+    }
+    rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
+    Ok(fs::write(&args.output, write::pack_bytes(&files, &[])?.bytes)?)
+}
+
+fn unpack(args: &Args) -> Result<()> {
+    let bytes = fs::read(&args.input)?;
+    let archive = Archive::open(&bytes)?;
+    let mut decoder = archive.decoder();
+    fs::create_dir_all(&args.output)?;
+    for entry in archive.entries() {
+        fs::write(args.output.join(entry.position().to_string()), decoder.to_vec(entry)?)?;
+    }
+    Ok(())
+}
+
+fn specialize(args: &Args, options: &Options) -> Result<()> {
+    let mut optimizer = Optimizer::new();
+    optimizer.set_parallel(false);
+    let shader = optimizer.prepare(&fs::read(&args.input)?, options)?;
+    fs::create_dir_all(&args.output)?;
+    for values in args.values.chunks(Optimizer::GROUP) {
+        let mut permutations = vec![shader.permutation(); values.len()];
+        for (permutation, value) in permutations.iter_mut().zip(values) {
+            let (name, value) = value.split_once('=').ok_or("a value must be NAME=VALUE")?;
+            permutation.set(name, value)?;
+        }
+        for (value, baked) in values.iter().zip(optimizer.specialize_many(&permutations)) {
+            fs::write(args.output.join(value), baked?.bytes)?;
         }
     }
     Ok(())

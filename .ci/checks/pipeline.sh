@@ -31,8 +31,8 @@ no_worse() {
 
 check raw dxil-cleanup 56900 235
 no_worse 3 "$corpus/reference" raw-dxil-cleanup || fail "a shader has more casts than the reference leaves"
-check raw default 46650 200
-check cache/od default 531400 1720
+check raw default 46500 200
+check cache/od default 527500 1720
 check cache/mesa default 211800 930
 check cache/o3 default 1257300 4080
 no_worse 2 "$corpus/cache/o3" cache-o3-default || fail "a shader grew"

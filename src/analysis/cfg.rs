@@ -8,6 +8,7 @@ pub struct Cfg<'a> {
     predecessors: Groups<'a, Block, Block>,
     order: List<'a, Block>,
     ranks: Table<'a, Block, u32>,
+    is_header: Table<'a, Block, bool>,
     /// The tree of the depth-first search that gave the order: each block as it was reached, and the one before it.
     pub(super) search_tree: List<'a, (Block, Block)>,
 }
@@ -37,7 +38,9 @@ impl<'a> Cfg<'a> {
         order.reverse();
         let mut ranks = body.block_table(u32::MAX);
         order.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank as u32);
-        Self { predecessors, order, ranks, search_tree }
+        let mut is_header = body.block_table(false);
+        edges.iter().for_each(|&(to, from)| is_header[to] |= ranks[to] <= ranks[from]);
+        Self { predecessors, order, ranks, is_header, search_tree }
     }
 
     /// Whether `body` still has these edges.
@@ -78,6 +81,12 @@ impl<'a> Cfg<'a> {
     #[inline]
     pub fn is_all_reachable(&self) -> bool {
         self.order.len() == self.ranks.len()
+    }
+
+    /// Whether a back edge leads to `block`, or any edge from a block that never runs.
+    #[inline]
+    pub fn is_header(&self, block: Block) -> bool {
+        self.is_header[block]
     }
 
     /// Whether the edge between two reachable blocks closes a cycle.

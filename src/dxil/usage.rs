@@ -71,20 +71,21 @@ impl<'m, 'a> Surveyor<'m, 'a> {
     fn flags_of_types(&self, body: &Body<'a>, all: &[TypeId]) -> ShaderFlags {
         const OVERLOOKED: [Op; 3] = [Op::ExtractElement, Op::InsertElement, Op::Call];
         let wanted: ShaderFlags = all.iter().map(|&ty| self.type_flags[ty]).collect();
-        let has_flags = |&value: &Value| !self.type_flags[body.ty(value)].is_empty();
-        let hides_flags = |inst| has_flags(&inst) || body.operands(inst).iter().any(has_flags);
-        if wanted.is_empty() || !OVERLOOKED.iter().any(|&op| body.rows_of(op).any(hides_flags)) {
-            return wanted;
+        let flags_of = |inst| {
+            let values = std::iter::once(&inst).chain(body.operands(inst));
+            values.map(|&value| self.type_flags[body.ty(value)]).collect::<ShaderFlags>()
+        };
+        let is_overlooked = |inst: &Value| OVERLOOKED.contains(&body.op(*inst)) && !self.calls_operation(body, *inst);
+        let overlooked = OVERLOOKED.iter().flat_map(|&op| body.rows_of(op)).filter(is_overlooked);
+        // These stay only if some other instruction has them too, which nearly always shows early.
+        let mut doubtful = if wanted.is_empty() { wanted } else { wanted & overlooked.map(flags_of).collect() };
+        for inst in body.all_insts().filter(|inst| !is_overlooked(inst)) {
+            if doubtful.is_empty() {
+                break;
+            }
+            doubtful -= flags_of(inst);
         }
-        let mut found = ShaderFlags::empty();
-        let counts = |&inst: &Value| !OVERLOOKED.contains(&body.op(inst)) || self.calls_operation(body, inst);
-        // Nearly always the flags are all found early.
-        body.all_insts().filter(counts).any(|inst| {
-            found |= self.type_flags[body.ty(inst)];
-            body.touch_operands(inst, |operand| found |= self.type_flags[body.ty(operand)]);
-            found == wanted
-        });
-        found
+        wanted - doubtful
     }
 
     fn calls_operation(&self, body: &Body<'_>, call: Value) -> bool {

@@ -46,7 +46,7 @@ pub(crate) use parallel::map_bodies;
 pub(crate) use table::define_id;
 pub use table::{Groups, Id, IdSet, Table};
 pub use types::{Scalar, Type, TypeId, Types};
-pub use values::{Revision, Row, SHORT_LIST, Value, Values};
+pub use values::{Revision, Row, Value, Values};
 
 /// A name as LLVM has it: any bytes. Empty means unnamed.
 pub type Name<'a> = &'a [u8];

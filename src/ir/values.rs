@@ -118,9 +118,6 @@ pub struct Revision {
     edits: usize,
 }
 
-/// See [`Values::copy_operands`].
-pub const SHORT_LIST: usize = 16;
-
 /// The indices that need no room of their own in the pool of paths.
 const SHORT_PATHS: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
@@ -317,23 +314,6 @@ impl<'a> Values<'a> {
             (span.range().contains(&position) && self.is_instruction(user))
                 .then(|| (user, position - span.start as usize))
         })
-    }
-
-    /// At least the number of all operands.
-    pub fn operand_bound(&self) -> usize {
-        self.pool.len()
-    }
-
-    /// Copies the operands of `value` to the start of `out`, and gives their number. Up to [`SHORT_LIST`] take no branch
-    /// on that number: `out` has room for as many more, which may be overwritten.
-    #[inline(always)]
-    pub fn copy_operands(&self, value: Value, out: &mut [Value]) -> usize {
-        let range = self.columns.span(value).range();
-        match self.pool[range.start..].first_chunk::<SHORT_LIST>() {
-            Some(window) if range.len() <= SHORT_LIST => out[..SHORT_LIST].copy_from_slice(window),
-            _ => out[..range.len()].copy_from_slice(self.operands(value)),
-        }
-        range.len()
     }
 
     /// Calls `visit` at least once for each operand of `value`. Their number defeats branch prediction, and this

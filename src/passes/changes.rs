@@ -8,7 +8,7 @@ bitflags::bitflags! {
         const CODE = 1;
         /// Values have lost users.
         const USES = 2;
-        /// Values have changed between integer and float.
+        /// Values have changed between integer and float, or variables have become values that can be either.
         const TYPES = 4;
         /// Phis have other inputs, or empty blocks have gone. That makes no other instruction simpler.
         const PHIS = 8;

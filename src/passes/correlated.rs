@@ -3,7 +3,7 @@
 use super::changes::Changes;
 use super::function::{Context, Function};
 use super::list::PassId;
-use super::simplify::changes_by_phi;
+use super::simplify::changes_by_phis;
 use super::simplifycfg::{self, Verdict};
 use crate::analysis::{Cfg, Dominators, Place, Range, Ranges, Survey};
 use crate::arena::List;
@@ -31,13 +31,16 @@ pub fn run(function: &mut Function<'_, '_>) -> Changes {
     }
     let (edits, verdicts) = find(function);
     apply(function.body, &edits);
-    let changes_by = |edit: &Edit| match *edit {
-        Edit::Operand(phi, _, Known::Number(_)) if function.body.op(phi) == Op::Phi => {
-            changes_by_phi(function.body, phi) | Changes::USES
-        }
-        _ => Changes::CODE,
+    let body = &*function.body;
+    let phi_of = |edit: &Edit| match *edit {
+        Edit::Operand(inst, _, Known::Number(_)) if body.op(inst) == Op::Phi => Some(inst),
+        _ => None,
     };
-    let changes: Changes = edits.iter().map(changes_by).collect();
+    let changes = match edits.iter().all(|edit| phi_of(edit).is_some()) {
+        _ if edits.is_empty() => Changes::empty(),
+        true => changes_by_phis(body, edits.iter().filter_map(phi_of)) | Changes::USES,
+        false => Changes::CODE,
+    };
     changes | Changes::CODE.when(simplifycfg::prune_edges(function, &verdicts))
 }
 

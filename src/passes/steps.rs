@@ -42,6 +42,8 @@ pub struct Step {
     repeats: Changes,
     /// Whether it waits until the other steps are done, because it seldom finds anything or needs their results.
     is_late: bool,
+    /// The changes after which a late step runs in its turn all the same. If it has any, so does its first run.
+    hurried_by: Changes,
     /// Whether it needs the module to have the int and float counterparts of its types.
     pub needs_bitcast_types: bool,
     /// A pass that it does the work of on the side, and the code that does that work alone.
@@ -58,6 +60,7 @@ const fn step(name: &'static str, scope: Scope, passes: &'static [PassId]) -> St
         needs,
         repeats,
         is_late: false,
+        hurried_by: Changes::empty(),
         needs_bitcast_types: false,
         fused,
     }
@@ -87,11 +90,13 @@ pub static STEPS: &[Step] = {
         step("unused loads", Function(|it| USES.when(dce::remove_unused_loads(it))), &[Dce]),
         Step {
             needs: &[CODE, USES, PHIS],
+            is_late: true,
+            hurried_by: TYPES,
             needs_bitcast_types: true,
             ..step("retype", Function(|it| TYPES.when(retype::run(it))), &[DxilCleanup, InstCombine])
         },
-        step("registers", Function(|it| CODE.when(cleanup::promote_registers(it))), &[DxilCleanup]),
-        Step { needs: &[CODE, USES], repeats: CODE, ..step("promote", Function(|it| CODE.when(sroa::run(it))), &[Sroa, Mem2Reg]) },
+        step("registers", Function(|it| CODE.union(TYPES).when(cleanup::promote_registers(it))), &[DxilCleanup]),
+        Step { needs: &[CODE, USES], repeats: CODE, ..step("promote", Function(|it| CODE.union(TYPES).when(sroa::run(it))), &[Sroa, Mem2Reg]) },
         Step {
             tidies: &[DxilLoopDeletion, LoopUnroll],
             needs: &[CODE, USES, TYPES, PHIS],
@@ -156,6 +161,8 @@ pub struct Schedule {
     pending: u32,
     on_functions: u32,
     late: u32,
+    /// The late steps that are not to wait this time.
+    hurried: u32,
     dce: u32,
     /// The row after the one that ran last.
     position: u32,
@@ -170,6 +177,7 @@ impl Schedule {
             pending,
             on_functions: steps_where(|step| matches!(step.scope, Scope::Function(_))),
             late: steps_where(|step| step.is_late),
+            hurried: steps_where(|step| !step.hurried_by.is_empty()),
             dce: steps_where(|step| step.name == DCE),
             position: 0,
         }
@@ -190,13 +198,15 @@ impl Schedule {
     /// Takes the next function step off the list.
     pub fn next_on_function(&mut self) -> Option<&'static Step> {
         let due = self.pending & self.on_functions;
-        self.take(if due & !self.late == 0 { due } else { due & !self.late })
+        let urgent = due & (!self.late | self.hurried);
+        self.take(if urgent == 0 { due } else { urgent })
     }
 
     fn take(&mut self, due: u32) -> Option<&'static Step> {
         let ahead = due & u32::MAX << self.position;
         let index = std::num::NonZero::new(if ahead == 0 { due } else { ahead })?.trailing_zeros();
         (self.pending, self.position) = (self.pending & !(1 << index), index + 1);
+        self.hurried &= self.pending;
         Some(&STEPS[index as usize])
     }
 
@@ -207,6 +217,7 @@ impl Schedule {
             false => other.needs.iter().any(|&kind| changes.contains(kind)),
         };
         self.pending |= self.enabled & steps_where(is_fed);
+        self.hurried |= self.pending & steps_where(|other| changes.intersects(other.hurried_by));
     }
 
     pub fn has_function_steps(self) -> bool {

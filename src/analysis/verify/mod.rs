@@ -14,6 +14,7 @@ use std::hint::select_unpredictable;
 use rayon::prelude::*;
 
 use super::{Cfg, Dominators};
+use crate::arena::List;
 use crate::error::{Error, Result};
 use crate::ir::{Block, Body, GlobalKind, Module, Op, Table, TypeId, Value, Values};
 
@@ -32,7 +33,7 @@ pub fn verify(module: &Module<'_>) -> Result<()> {
 
 /// [`verify`], which gives what it has found of each body. With `parallel`, the functions of a large module are shared
 /// out among threads.
-pub fn verify_with<'a>(module: &Module<'a>, parallel: bool) -> Result<Vec<Verified<'a>>> {
+pub fn verify_with<'a>(module: &Module<'a>, parallel: bool) -> Result<List<'a, Verified<'a>>> {
     let constants = &module.constants;
     check_constants(module, constants, constants.constants().iter().copied())
         .map_err(|(culprit, rule)| Error::damaged(format!("a constant {}: {rule}", constants.op(culprit).name())))?;
@@ -44,12 +45,16 @@ pub fn verify_with<'a>(module: &Module<'a>, parallel: bool) -> Result<Vec<Verifi
             return Err(Error::damaged(format!("@{} has an initializer of another type", global.name.escape_ascii())));
         }
     }
+    let mut verified = module.arena.list_for(module.bodies.len());
+    let add = |result: Result<_>| result.map(|body| verified.push(body));
     if parallel && module.is_worth_threads() {
         // The first fault is the one to name, whichever thread finds one first.
         let results: Vec<_> = module.bodies.par_iter().map(|body| verify_body(module, body)).collect();
-        return results.into_iter().collect();
+        results.into_iter().try_for_each(add)?;
+    } else {
+        module.bodies.iter().map(|body| verify_body(module, body)).try_for_each(add)?;
     }
-    module.bodies.iter().map(|body| verify_body(module, body)).collect()
+    Ok(verified)
 }
 
 /// Checks one function.

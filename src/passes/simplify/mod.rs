@@ -18,7 +18,7 @@ mod select;
 mod triage;
 mod vector;
 
-pub use phis::{changes_by_phi, remove_redundant_phis};
+pub use phis::{changes_by_phis, remove_redundant_phis};
 
 use self::cse::Available;
 use self::triage::{Classification, Traits, Triage};

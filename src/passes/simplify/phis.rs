@@ -2,7 +2,7 @@
 
 use super::Simplifier;
 use super::cse::merge_into;
-use crate::ir::{Block, Body, Op, Table, TypeId, Value};
+use crate::ir::{Block, Body, Op, Table, Value};
 use crate::passes::changes::Changes;
 use crate::passes::function::Function;
 
@@ -37,12 +37,16 @@ impl Simplifier<'_, '_> {
 /// Whether a test of `phi` may be a phi of tests: each input is an integer constant, or may be a choice between two.
 pub(super) fn may_carry_truth(body: &Body<'_>, phi: Value) -> bool {
     let may_be_choice = |&input: &Value| matches!(body.op(input), Op::Scalar | Op::Select | Op::ZExt | Op::SExt);
-    !body.ty(phi).is_float() && body.ty(phi) != TypeId::I1 && body.operands(phi).iter().all(may_be_choice)
+    !body.ty(phi).is_float() && body.operands(phi).iter().all(may_be_choice)
 }
 
-/// What it means for other steps that `phi` has been given other inputs.
-pub fn changes_by_phi(body: &Body<'_>, phi: Value) -> Changes {
-    Changes::PHIS | Changes::CODE.when(may_carry_truth(body, phi))
+/// What it means for other steps that each of `phis` has been given other inputs.
+pub fn changes_by_phis(body: &Body<'_>, phis: impl Iterator<Item = Value>) -> Changes {
+    let mut is_changed = body.side_table(false);
+    phis.for_each(|phi| is_changed[phi] = true);
+    let mut tested = body.rows_of(Op::ICmp).flat_map(|test| body.operands(test));
+    let has_work = tested.any(|&value| std::mem::take(&mut is_changed[value]) && may_carry_truth(body, value));
+    Changes::PHIS | Changes::CODE.when(has_work)
 }
 
 /// Whether a phi's input was replaced after the phi had been visited, by a constant or beside an `undef`. Only a

@@ -1,13 +1,13 @@
 //! Sends jumps past blocks that hold nothing but phis and a jump.
 
-use super::structure::{Pinned, is_header, marks_construct};
+use super::structure::{Pinned, marks_construct};
 use super::{jump_target, keep_blocks};
 use crate::analysis::Cfg;
 use crate::arena::List;
 use crate::ir::{Block, Body, Op, Table, Value};
 use crate::passes::changes::Changes;
 use crate::passes::function::Function;
-use crate::passes::simplify::changes_by_phi;
+use crate::passes::simplify::changes_by_phis;
 
 /// A block with more phis than this stays.
 const MAX_PHIS: usize = 64;
@@ -56,7 +56,7 @@ pub fn bypass(function: &mut Function<'_, '_>) -> Changes {
     empty.retain(|&block| {
         jump_target(body, block).is_some()
             && body.attachments(body.terminator(block)).is_empty()
-            && !is_header(cfg, block)
+            && !cfg.is_header(block)
     });
     empty.retain(|&block| !marks_construct(function, block));
     if empty.is_empty() {
@@ -70,17 +70,18 @@ pub fn bypass(function: &mut Function<'_, '_>) -> Changes {
     let mut bypasser =
         Bypasser { cfg, is_empty, shortcuts: body.block_table(Block::NONE), rows: body.block_table((Block::NONE, 0)) };
     // Later blocks first, so that a chain of empty blocks is taken in at once.
-    let mut changes = Changes::empty();
+    let mut joins = body.arena.list();
     for &block in cfg.order().iter().rev().filter(|&&block| is_target[block]) {
         let sources = cfg.predecessors(block);
         let is_join = sources.first() != sources.last();
         if is_join && bypasser.shortcuts[block] == Block::NONE && bypasser.gather_into(body, block) {
-            changes |= Changes::PHIS | body.phis(block).iter().map(|&phi| changes_by_phi(body, phi)).collect();
+            joins.push(block);
         }
     }
-    if changes.is_empty() {
-        return changes;
+    if joins.is_empty() {
+        return Changes::empty();
     }
+    let changes = changes_by_phis(body, joins.iter().flat_map(|&join| body.phis(join)).copied());
     let shortcuts = bypasser.shortcuts;
     for block in body.blocks() {
         let terminator = body.terminator(block);
@@ -103,7 +104,7 @@ impl<'a> Bypasser<'_, 'a> {
     /// Bypasses the empty blocks that lead to `join`. Since other blocks lead there too, an empty block dominates
     /// nothing, and only the phis of `join` can use its phis. Says whether any could be bypassed.
     fn gather_into(&mut self, body: &mut Body<'a>, join: Block) -> bool {
-        let is_loop = is_header(self.cfg, join);
+        let is_loop = self.cfg.is_header(join);
         let mut edges = Edges::of(body, self.cfg, join);
         edges.sources.iter().enumerate().for_each(|(row, &(from, _))| self.rows[from] = (join, row));
         let (mut row, mut has_changed) = (0, false);

@@ -17,13 +17,9 @@ pub fn marks_construct(function: &mut Function<'_, '_>, block: Block) -> bool {
     }
     let (cfg, dominators, loops, body) = (function.cfg(), function.dominators(), function.loops(), &*function.body);
     let is_left = |&from: &Block| loops.innermost(from).is_some_and(|id| !loops.contains(id, block));
-    body.successors(block).iter().any(|&next| is_header(cfg, next))
+    body.successors(block).iter().any(|&next| cfg.is_header(next))
         || cfg.predecessors(block).iter().any(is_left)
         || dominators.parent(block).is_some_and(|parent| is_switch(body, parent) || is_left(&parent))
-}
-
-pub fn is_header(cfg: &Cfg<'_>, block: Block) -> bool {
-    cfg.predecessors(block).iter().any(|&from| cfg.is_back_edge(from, block))
 }
 
 fn is_switch(body: &Body<'_>, block: Block) -> bool {

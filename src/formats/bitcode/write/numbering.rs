@@ -1,12 +1,10 @@
 //! Finds what is in use, and gives it the numbers that it has in the file. Nothing else is written.
 
-use std::hint::select_unpredictable;
-
 use super::constants::DxcOrder;
 use crate::arena::{List, Map};
 use crate::formats::data_layout;
 use crate::ir::{
-    Attachment, Attribute, Body, DxOp, GlobalId, GlobalKind, IdSet, MdId, MdKind, Module, Node, Op, PostOrder, Row, SHORT_LIST, Table,
+    Attachment, Attribute, Body, DxOp, GlobalId, GlobalKind, IdSet, MdId, MdKind, Module, Node, Op, PostOrder, Table,
     TypeId, Types, Value, Values,
 };
 
@@ -94,29 +92,20 @@ impl<'a> LocalNumbering<'a> {
             }
         }
         let mut order = DxcOrder::new(&module.types, body, &self.constants);
-        order.use_all(&self.operands_as_written(body));
-        self.constants = order.finish(&self.constants, &numbering.type_numbers);
-    }
-
-    /// The operands of all instructions in turn, as LLVM has them: a store's value comes first, and a DXIL operation has
-    /// its opcode.
-    fn operands_as_written(&self, body: &Body<'a>) -> List<'a, Value> {
-        let room = body.operand_bound() + body.inst_count() + SHORT_LIST;
-        let (mut operands, mut len) = (body.arena.filled(Value::NONE, room), 0);
         for block in body.blocks() {
             for &inst in body.insts(block) {
-                // The kind of the next instruction cannot be predicted, so each gets an opcode and only some keep it.
-                let (row, other) = (body.row(inst), Row::dx(DxOp::TEMP_REG_LOAD, TypeId::VOID));
-                operands[len] = self.opcodes[select_unpredictable(row.op == Op::Dx, row, other).dx_call().op];
-                len += usize::from(row.op == Op::Dx);
-                len += body.copy_operands(inst, &mut operands[len..]);
-                if row.op == Op::Store {
-                    operands.swap(len - 2, len - 1);
+                match (body.op(inst), body.operands(inst)) {
+                    (Op::Store, &[pointer, value]) => order.use_all(&[value, pointer]),
+                    (op, operands) => {
+                        if op == Op::Dx {
+                            order.use_all(&[self.opcodes[body.row(inst).dx_call().op]]);
+                        }
+                        order.use_all(operands);
+                    }
                 }
             }
         }
-        operands.truncate(len);
-        operands
+        self.constants = order.finish(&self.constants, &numbering.type_numbers);
     }
 
     fn find_metadata(&mut self, body: &Body<'a>, is_used: &mut Table<'a, Value, bool>) {

@@ -110,7 +110,7 @@ def make_inputs(root: Path, build: Path, dxbc: list[Path], dxil: list[Path]) -> 
     for kind, files in [("DXBC", dxbc), ("DXIL", dxil)]:
         fill(small / kind, files[: len(files) * 2 // 3])
         fill(large / kind, files[-len(files) // 10 :])
-    for folder, shader in [(small, CORPORA / "uber/fog.dxil"), (large, dxil[-1])]:
+    for folder, shader in [(small, CORPORA / "uber/fog.dxil"), (large, dxil[-len(dxil) // 20])]:
         wrap(folder / "DXIL")
         run(shaderkiln, "pack", folder / "DXIL", "-o", folder / "DXIL.kiln")
         fill(folder / "permutations", [shader] * PERMUTATIONS)
@@ -173,7 +173,7 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="target/release, with the examples `synth` and `cooker`")
     parser.add_argument("examples", type=Path, help="a build of tools/cook/cmake, with its target `unpack`")
     parser.add_argument("dxbc", type=Path, help="a tree of DXBC shaders")
-    parser.add_argument("dxil", type=Path, help="a tree of DXIL shaders, the largest of which reads a constant buffer")
+    parser.add_argument("dxil", type=Path, help="a tree of DXIL shaders; the large ones must read a constant buffer")
     parser.add_argument("--only", default="", help="time only the features whose title holds this")
     parser.add_argument("--runs", type=int, default=9)
     arguments = parser.parse_args()

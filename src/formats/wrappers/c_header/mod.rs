@@ -6,7 +6,6 @@
 mod scan;
 
 use std::borrow::Cow;
-use std::io::Write as _;
 use std::ops::Range;
 
 use self::scan::{Array, Scan};
@@ -49,7 +48,14 @@ impl<'a> Text<'a> {
         self.mark_len + range.start * self.width..self.mark_len + range.end * self.width
     }
 
+    fn in_text(&self, range: &Range<usize>) -> Range<usize> {
+        (range.start - self.mark_len) / self.width..(range.end - self.mark_len) / self.width
+    }
+
     fn encode(&self, ascii: &[u8], out: &mut Vec<u8>) {
+        if self.width == 1 {
+            return out.extend_from_slice(ascii);
+        }
         let start = out.len();
         out.resize(start + ascii.len() * self.width, 0);
         out[start..].chunks_exact_mut(self.width).zip(ascii).for_each(|(unit, &byte)| unit[self.lowest] = byte);
@@ -111,15 +117,18 @@ impl Wrapper for Header {
         }))
     }
 
-    fn rebuild(&self, file: &[u8], _: &Contents<'_>, new: &[&[u8]], out: &mut Vec<u8>) {
-        let text = Text::of(file).expect("the file has been opened");
-        let Scan { arrays, listings, .. } = Scan::of(&text.narrow);
-        let (array, bytes) = (&arrays[0], new[0]);
-        let mut edits: Vec<_> = listings.into_iter().map(|listing| (listing, Vec::new())).collect();
-        if !array.length.is_empty() {
-            edits.push((array.length.clone(), bytes.len().to_string().into_bytes()));
+    fn rebuild(&self, file: &[u8], contents: &Contents<'_>, new: &[&[u8]], out: &mut Vec<u8>) {
+        let (text, bytes) = (Text::of(file).expect("the file has been opened"), new[0]);
+        let [body, length] = [&contents.entries[0].place, &contents.entries[0].length].map(|range| text.in_text(range));
+        let listings_in = |part: Range<usize>| {
+            let listings = Scan::of(&text.narrow[part.clone()]).listings.into_iter();
+            listings.map(move |listing| (part.start + listing.start..part.start + listing.end, Vec::new()))
+        };
+        let mut edits: Vec<_> = listings_in(0..body.start).chain(listings_in(body.end..text.narrow.len())).collect();
+        if !length.is_empty() {
+            edits.push((length, bytes.len().to_string().into_bytes()));
         }
-        edits.push((array.body.clone(), spell(bytes, &text.narrow[array.body.clone()])));
+        edits.push((body.clone(), spell(bytes, &text.narrow[body])));
         edits.sort_by_key(|(range, _)| range.start);
         let mut copied = 0;
         for (range, replacement) in edits {
@@ -149,19 +158,19 @@ fn spell(bytes: &[u8], old: &[u8]) -> Vec<u8> {
         .into_iter()
         .find_map(|(is_it, manner)| is_it.then_some(manner))
         .unwrap_or((32, "    "));
-    let mut text = Vec::with_capacity(bytes.len() * 7);
-    for (index, byte) in bytes.iter().enumerate() {
-        text.extend_from_slice(if index > 0 { b"," } else { b"" });
-        if index % per_line == 0 {
-            text.extend_from_slice(newline.as_bytes());
-            text.extend_from_slice(indent.as_bytes());
-        }
-        let _ = match (is_hex, is_padded) {
-            (true, _) => write!(text, " {byte:#04x}"),
-            (false, true) => write!(text, "{byte:4}"),
-            (false, false) => write!(text, "{byte}"),
-        };
+    let spelled = |byte: usize| match (is_hex, is_padded) {
+        (true, _) => format!(" {byte:#04x},"),
+        (false, true) => format!("{byte:4},"),
+        (false, false) => format!("{byte},"),
+    };
+    let (spellings, mut text): ([_; 256], _) = (std::array::from_fn(spelled), Vec::with_capacity(bytes.len() * 7));
+    for line in bytes.chunks(per_line) {
+        text.extend_from_slice(newline.as_bytes());
+        text.extend_from_slice(indent.as_bytes());
+        line.iter().for_each(|&byte| text.extend_from_slice(spellings[usize::from(byte)].as_bytes()));
     }
+    // The last number has no comma.
+    text.pop();
     text.extend_from_slice(newline.as_bytes());
     text
 }

@@ -74,6 +74,14 @@ impl Array {
     fn read(tokens: &mut Tokens<'_>, name: Range<usize>, length: Range<usize>) -> Self {
         let (text, start, mut bytes, mut wants_number) = (tokens.text, tokens.at, Vec::new(), true);
         let (end, fault) = loop {
+            // Nearly all of dxc's numbers stand as ` 0x1f,`, and need no search for their ends.
+            while wants_number
+                && let Some(&[b' ', b'0', b'x', high, low, b',']) = text[tokens.at..].first_chunk()
+                && let Some(byte) = hex_pair(high, low)
+            {
+                bytes.push(byte);
+                tokens.at += 6;
+            }
             let Some(token) = tokens.next() else { break (text.len(), Some("the header ends before its array does")) };
             match (&text[token.clone()], wants_number) {
                 (b"}", _) => break (token.start, None),
@@ -163,6 +171,21 @@ fn number<T: TryFrom<usize>>(word: &[u8]) -> Option<T> {
         number.checked_mul(radix as usize)?.checked_add(char::from(digit).to_digit(radix)? as usize)
     };
     digits.iter().try_fold(0, add_digit)?.try_into().ok()
+}
+
+/// The byte that two hexadecimal digits spell. A table, since digits and letters come in no order that can be predicted.
+fn hex_pair(high: u8, low: u8) -> Option<u8> {
+    const VALUES: [u16; 256] = {
+        let (mut values, mut byte) = ([0x100; 256], 0);
+        while byte < 256 {
+            if let Some(value) = (byte as u8 as char).to_digit(16) {
+                values[byte] = value as u16;
+            }
+            byte += 1;
+        }
+        values
+    };
+    (VALUES[usize::from(high)] << 4 | VALUES[usize::from(low)]).try_into().ok()
 }
 
 fn is_word_byte(byte: u8) -> bool {

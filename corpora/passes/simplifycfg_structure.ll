@@ -246,6 +246,55 @@ end:
   ret void
 }
 
+; A loop that a `return` in an earlier loop jumps past keeps its header apart from its latch. After a `break` they merge.
+define void @a_loop_after_a_return_in_a_loop(i1 %leaves, i1 %again) {
+entry:
+  br label %first
+first:
+  br i1 %leaves, label %exit, label %first_latch
+exit:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %end
+first_latch:
+  br i1 %again, label %first, label %between
+between:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+merge:
+  br label %second
+second:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %second_latch
+second_latch:
+  br i1 %again, label %second, label %end
+end:
+  ret void
+}
+
+define void @a_loop_after_a_break(i1 %leaves, i1 %again) {
+entry:
+  br label %first
+first:
+  br i1 %leaves, label %exit, label %first_latch
+exit:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+first_latch:
+  br i1 %again, label %first, label %between
+between:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %merge
+merge:
+  br label %second
+second:
+  call void @dx.op.barrier(i32 80, i32 2)
+  br label %second_latch
+second_latch:
+  br i1 %again, label %second, label %end
+end:
+  ret void
+}
+
 ; expected:
 ; define void @the_merge_of_an_if(i1 %inner, i1 %outer) {
 ; entry:
@@ -364,6 +413,62 @@ end:
 ; header:
 ;   call void @dx.op.barrier(i32 80, i32 2)
 ;   br i1 true, label %header, label %end
+;
+; end:
+;   ret void
+; }
+; define void @a_loop_after_a_return_in_a_loop(i1 %leaves, i1 %again) {
+; entry:
+;   br label %first
+;
+; first:
+;   br i1 %leaves, label %exit, label %first_latch
+;
+; exit:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %end
+;
+; first_latch:
+;   br i1 %again, label %first, label %between
+;
+; between:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %second
+;
+; second:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %second_latch
+;
+; second_latch:
+;   br i1 %again, label %second, label %end
+;
+; end:
+;   ret void
+; }
+; define void @a_loop_after_a_break(i1 %leaves, i1 %again) {
+; entry:
+;   br label %first
+;
+; first:
+;   br i1 %leaves, label %exit, label %first_latch
+;
+; exit:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %merge
+;
+; first_latch:
+;   br i1 %again, label %first, label %between
+;
+; between:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br label %merge
+;
+; merge:
+;   br label %second
+;
+; second:
+;   call void @dx.op.barrier(i32 80, i32 2)
+;   br i1 %again, label %second, label %end
 ;
 ; end:
 ;   ret void

@@ -9,7 +9,7 @@ mod flatten;
 mod structure;
 
 pub use branches::{Verdict, drop_stale_inputs, prune_edges};
-pub use structure::Pinned;
+pub use structure::{Pinned, skipped_blocks, way_from};
 
 use super::changes::Changes;
 use super::function::Function;
@@ -55,12 +55,17 @@ fn jump_target(body: &Body<'_>, block: Block) -> Option<Block> {
 fn merge_chains(function: &mut Function<'_, '_>) -> bool {
     let cfg = function.cfg();
     let follower = |body: &Body<'_>, block| jump_target(body, block).filter(|&next| cfg.predecessors(next).len() == 1);
-    if !function.body.blocks().any(|block| follower(function.body, block).is_some()) {
+    let body = &*function.body;
+    let heads = body.arena.collect(body.blocks().filter(|&block| follower(body, block).is_some()));
+    if heads.is_empty() {
         return false;
     }
+    let must_ask = function.context.platform.needs_structured_flow && heads.iter().any(|&block| cfg.is_header(block));
+    let is_skipped = must_ask.then(|| function.loops()).map(|loops| skipped_blocks(function.body, cfg, loops));
     let (pinned, context, body) = (Pinned::of(function), function.context, &mut function.body.edit());
     let follower = |body: &Body<'_>, block| {
-        follower(body, block).filter(|&next| !pinned.contains(block) && !pinned.contains(next))
+        let is_skipped_header = cfg.is_header(block) && is_skipped.as_ref().is_some_and(|is_skipped| is_skipped[block]);
+        follower(body, block).filter(|&next| !pinned.contains(block) && !pinned.contains(next) && !is_skipped_header)
     };
     let mut merged_into = body.block_table(Block::NONE);
     for &block in cfg.order() {

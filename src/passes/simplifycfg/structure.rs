@@ -5,9 +5,12 @@
 
 use std::cmp::Reverse;
 
-use crate::analysis::{Cfg, Dominators};
+use crate::analysis::{Cfg, Dominators, Loops};
 use crate::ir::{Block, Body, Op, Table};
 use crate::passes::function::Function;
+
+/// How many blocks after each exit of a loop are searched for the place where the exits meet.
+const MAX_EXIT_BLOCKS: usize = 8;
 
 /// Whether `block`, though it is empty, marks a part of a loop or a switch: it is a preheader, a latch, an exit or the
 /// merge block of a loop, or a case or the merge block of a switch.
@@ -24,6 +27,38 @@ pub fn marks_construct(function: &mut Function<'_, '_>, block: Block) -> bool {
 
 fn is_switch(body: &Body<'_>, block: Block) -> bool {
     body.op(body.terminator(block)) == Op::Switch
+}
+
+/// The blocks from `exit` up to the first join or branch.
+pub fn way_from(body: &Body<'_>, cfg: &Cfg<'_>, exit: Block) -> impl Iterator<Item = Block> {
+    let next = move |&block: &Block| match (cfg.predecessors(block), body.successors(block)) {
+        ([_], &[next]) => Some(next),
+        _ => None,
+    };
+    std::iter::successors(Some(exit), next).take(MAX_EXIT_BLOCKS)
+}
+
+/// The blocks that an exit of some loop jumps past, as a `return` in a loop jumps past all that follows.
+///
+/// dxil-spirv must pass such a jump through each construct on the way. It can get that wrong once a loop there is gone,
+/// or its header has been merged with the next block.
+pub fn skipped_blocks<'a>(body: &Body<'a>, cfg: &Cfg<'_>, loops: &Loops<'_>) -> Table<'a, Block, bool> {
+    // For each place in reverse post-order, the end of the longest span that starts there.
+    let mut span_ends = body.arena.filled(0, cfg.order().len());
+    for id in loops.ids() {
+        let exits =
+            loops.own_blocks(id).flat_map(|block| body.successors(block)).filter(|&&to| !loops.contains(id, to));
+        let ends = exits.filter_map(|&exit| way_from(body, cfg, exit).last()).map(|end| cfg.rank(end));
+        if let Some((first, last)) = ends.clone().min().zip(ends.max()) {
+            span_ends[first as usize] = last.max(span_ends[first as usize]);
+        }
+    }
+    let (mut is_skipped, mut end) = (body.block_table(false), 0);
+    for (&block, own_end) in cfg.order().iter().zip(span_ends) {
+        end = end.max(own_end);
+        is_skipped[block] = cfg.rank(block) < end;
+    }
+    is_skipped
 }
 
 /// The blocks around a switch whose cases meet in more than one place, as after a `return` or a `continue` in it. They

@@ -72,7 +72,7 @@ fn choose<'a>(function: &mut Function<'_, 'a>) -> (List<'a, Verdict<'a>>, List<'
     let parents = LazyCell::new(|| body.parent_blocks());
     let escapes = LazyCell::new(|| loops.escapes(body, cfg, &parents, |_| true));
     let indexing_loops = LazyCell::new(|| arrays::indexing_loops(target.effects, body, loops, &parents));
-    let is_skipped = LazyCell::new(|| safety::skipped_blocks(body, cfg, loops));
+    let is_skipped = LazyCell::new(|| simplifycfg::skipped_blocks(body, cfg, loops));
     let (mut once, mut plans, mut growth) = (body.arena.list(), body.arena.list(), 0);
     let mut heights = Table::filled(body.arena, 0, loops.ids().len());
     for id in loops.ids() {

@@ -1,12 +1,10 @@
 //! Which loops may be unrolled.
 
 use super::Plan;
-use crate::analysis::{Cfg, Induction, Loops, TripCount};
-use crate::ir::{AttributeKind, Block, Body, DxOp, MdId, Module, Op, Table, Value};
+use crate::analysis::{Induction, TripCount};
+use crate::ir::{AttributeKind, Block, Body, DxOp, MdId, Module, Op, Value};
 use crate::passes::function::Context;
-
-/// How many blocks after each exit of a loop are searched for the place where the exits meet.
-const MAX_EXIT_BLOCKS: usize = 8;
+use crate::passes::simplifycfg::way_from;
 
 /// Whether the author has said no: `[loop]` in HLSL, `#pragma nounroll` in C.
 pub fn is_forbidden(induction: Induction<'_, '_>) -> bool {
@@ -115,35 +113,4 @@ fn exits_meet(induction: Induction<'_, '_>, main_exit: Block, is_avoided: impl F
     loops.exits(body, id).filter(|&(_, to)| to != main_exit).all(|(_, to)| {
         way_from(to).last() == merge && way_from(to).all(|block| Some(block) == merge || !is_avoided(block))
     })
-}
-
-/// The blocks from `exit` up to the first join or branch.
-fn way_from(body: &Body<'_>, cfg: &Cfg<'_>, exit: Block) -> impl Iterator<Item = Block> {
-    let next = move |&block: &Block| match (cfg.predecessors(block), body.successors(block)) {
-        ([_], &[next]) => Some(next),
-        _ => None,
-    };
-    std::iter::successors(Some(exit), next).take(MAX_EXIT_BLOCKS)
-}
-
-/// The blocks that an exit of some loop jumps past, as a `return` in a loop jumps past all that follows.
-///
-/// dxil-spirv must pass such a jump through each construct on the way. It can get that wrong once a loop there is gone.
-pub fn skipped_blocks<'a>(body: &Body<'a>, cfg: &Cfg<'_>, loops: &Loops<'_>) -> Table<'a, Block, bool> {
-    // For each place in reverse post-order, the end of the longest span that starts there.
-    let mut span_ends = body.arena.filled(0, cfg.order().len());
-    for id in loops.ids() {
-        let exits =
-            loops.own_blocks(id).flat_map(|block| body.successors(block)).filter(|&&to| !loops.contains(id, to));
-        let ends = exits.filter_map(|&exit| way_from(body, cfg, exit).last()).map(|end| cfg.rank(end));
-        if let Some((first, last)) = ends.clone().min().zip(ends.max()) {
-            span_ends[first as usize] = last.max(span_ends[first as usize]);
-        }
-    }
-    let (mut is_skipped, mut end) = (body.block_table(false), 0);
-    for (&block, own_end) in cfg.order().iter().zip(span_ends) {
-        end = end.max(own_end);
-        is_skipped[block] = cfg.rank(block) < end;
-    }
-    is_skipped
 }

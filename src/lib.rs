@@ -20,19 +20,35 @@
 // Some code serves only `batch` or the packer.
 #![cfg_attr(not(feature = "batch"), allow(dead_code, unused_imports))]
 
-/// Declares the modules that are no part of the interface. The feature `internals` opens them to this repository's
-/// tests, benchmarks and fuzzers.
-macro_rules! internal_modules {
+// These modules are no part of the interface.
+#[cfg(all(optimizer, not(feature = "internals")))]
+mod analysis;
+#[cfg(all(optimizer, not(feature = "internals")))]
+mod arena;
+#[cfg(all(optimizer, not(feature = "internals")))]
+mod dxil;
+#[cfg(all(optimizer, not(feature = "internals")))]
+mod eval;
+#[cfg(all(optimizer, not(feature = "internals")))]
+mod formats;
+#[cfg(all(optimizer, not(feature = "internals")))]
+mod ir;
+#[cfg(all(optimizer, not(feature = "internals")))]
+mod passes;
+#[cfg(all(optimizer, not(feature = "internals")))]
+mod semantics;
+
+/// The feature `internals` opens them to this repository's tests, benchmarks and fuzzers. Only this half is a macro,
+/// since rustfmt does not look for modules in one.
+macro_rules! open_modules {
     ($($name:ident),*) => {$(
         #[cfg(all(optimizer, feature = "internals"))]
         #[doc(hidden)]
         pub mod $name;
-        #[cfg(all(optimizer, not(feature = "internals")))]
-        mod $name;
     )*};
 }
 
-internal_modules!(analysis, arena, dxil, eval, formats, ir, passes, semantics);
+open_modules!(analysis, arena, dxil, eval, formats, ir, passes, semantics);
 
 #[cfg(feature = "batch")]
 pub mod batch;

@@ -76,7 +76,8 @@ impl<'a, T> List<'a, T> {
         unsafe { self.0.set_len(len) };
     }
 
-    /// Keeps the items that `keep` accepts. A branch on each would be mispredicted, so all are copied and only those counted.
+    /// Keeps the items that `keep` accepts. A branch on each would be mispredicted, so all are copied and only those
+    /// counted.
     #[inline(always)]
     pub fn retain_unpredictable(&mut self, keep: impl Fn(T) -> bool)
     where

@@ -80,7 +80,8 @@ impl<'a> Cache<'a> {
         Some((serde_json::from_slice(line).ok()?, len - output.len()..len))
     }
 
-    /// Keeps a result, in a file as private as its `input`. If that fails the run goes on, and [`Self::close`] tells why.
+    /// Keeps a result, in a file as private as its `input`. If that fails the run goes on, and [`Self::close`] tells
+    /// why.
     pub fn put(&self, contents: u128, facts: &Facts, output: &[u8], input: Option<&Metadata>) {
         if let Err(error) = self.store(contents, facts, output, input.map_or(Access::Default, Access::Like)) {
             self.first_error.get_or_init(|| error);

@@ -111,8 +111,8 @@ pub(super) fn function_flags<'a>(
         - F::SAMPLER_FEEDBACK.when(!marks_feedback)
 }
 
-/// The flags that follow from system values. Validators before 1.4 `overlook_patch_inputs`: they set no flag when a hull
-/// or domain shader reads a viewport or render-target index.
+/// The flags that follow from system values. Validators before 1.4 `overlook_patch_inputs`: they set no flag when a
+/// hull or domain shader reads a viewport or render-target index.
 fn signature_flags<'a>(module: &Module<'a>, entry: &Entry<'a>, overlook_patch_inputs: bool) -> ShaderFlags {
     use ShaderFlags as F;
     let is_patch_stage = matches!(entry.stage, Stage::Hull | Stage::Domain);

@@ -94,7 +94,8 @@ fn compare_all(before: &Module<'_>, after: &Module<'_>, seed: u64, effort: Effor
     if roots.is_empty() && !before.functions.is_empty() {
         return Comparison::NotJudged("none of its functions can be called from outside");
     }
-    let counterparts: HashMap<u64, Root<'_>> = after.roots().into_iter().map(|it| (after.keys[it.function], it)).collect();
+    let counterparts: HashMap<u64, Root<'_>> =
+        after.roots().into_iter().map(|it| (after.keys[it.function], it)).collect();
     let blocks = before.module.bodies.iter().map(|body| body.block_count()).sum();
     let mut pair = Pair { before: &before, after: &after, landmarks: &landmarks, given, reached: vec![false; blocks] };
     let mut verdict = Comparison::Same;

@@ -81,7 +81,10 @@ impl<'a> Body<'a> {
     }
 
     /// Moves the instructions of `block` from `position` on to a new block, which `block` then jumps to.
-    #[cfg_attr(not(feature = "internals"), allow(dead_code, reason = "a part of the kit for passes, which tests/files/editing.rs covers"))]
+    #[cfg_attr(
+        not(feature = "internals"),
+        allow(dead_code, reason = "a part of the kit for passes, which tests/files/editing.rs covers")
+    )]
     pub fn split_block(&mut self, block: Block, position: usize) -> Block {
         debug_assert!(position >= self.phis(block).len());
         let (rest, moved) = (self.add_block(), self.insts_mut(block).split_off(position));

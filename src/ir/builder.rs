@@ -8,7 +8,10 @@ pub struct Builder<'e, 'b, 'a> {
     pub(super) anchor: Value,
 }
 
-#[cfg_attr(not(feature = "internals"), allow(dead_code, reason = "a part of the kit for passes, which tests/files/editing.rs covers"))]
+#[cfg_attr(
+    not(feature = "internals"),
+    allow(dead_code, reason = "a part of the kit for passes, which tests/files/editing.rs covers")
+)]
 impl Builder<'_, '_, '_> {
     /// Any instruction.
     pub fn inst(&mut self, row: Row, operands: &[Value]) -> Value {

@@ -1,4 +1,5 @@
-//! How templates are stored. The same code writes and reads them: a writer passes in the values, and a reader gets them.
+//! How templates are stored. The same code writes and reads them: a writer passes in the values, and a reader gets
+//! them.
 //!
 //! A template that is referred to for the first time is stored in that place, where its parent says much about it. Each
 //! field is first predicted whole, from what followed the same fields before; most fields cost that one flag.

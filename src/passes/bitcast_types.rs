@@ -11,12 +11,12 @@ impl<'a> BitcastTypes<'a> {
         Self(Table::new(module.arena))
     }
 
-    /// Adds the counterparts of flat arrays, of pointers, and of what buffer loads give, if the module can have any cast.
+    /// Adds the counterparts of flat arrays, of pointers, and of what buffer loads give, if the module can have any
+    /// cast.
     pub fn add_to(module: &mut Module<'a>) -> Self {
         let mut table = Self::none(module);
         let is_untyped = |body: &crate::ir::Body<'_>| {
-            body.rows_of(Op::Bitcast).next().is_some()
-                || body.calls_of(&[DxOp::TEMP_REG_LOAD]).next().is_some()
+            body.rows_of(Op::Bitcast).next().is_some() || body.calls_of(&[DxOp::TEMP_REG_LOAD]).next().is_some()
         };
         if !module.bodies.iter().any(is_untyped) {
             return table;

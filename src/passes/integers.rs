@@ -35,6 +35,7 @@ pub fn must_keep_integers(module: &Module<'_>, has_vendor_extension: bool, funct
 pub fn is_unsafe_as_float(body: &Body<'_>, value: Value) -> bool {
     let ty = body.ty(value);
     body.bits(value).is_some_and(|bits| {
-        !ty.is_float() && ty.bitcast_type().and_then(|float| float.scalar()).is_some_and(|it| !semantics::is_portable(it, bits))
+        !ty.is_float()
+            && ty.bitcast_type().and_then(|float| float.scalar()).is_some_and(|it| !semantics::is_portable(it, bits))
     })
 }

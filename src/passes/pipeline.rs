@@ -204,7 +204,12 @@ fn broken_by(pass: Pass) -> impl Fn(Error) -> Error {
 
 /// Runs a function step, and tells the timer. The share of a pass that is fused into it is found by running that pass
 /// alone, on a copy.
-fn run_timed(timer: &mut dyn FnMut(StepTime), step: &Step, run: OnFunction, function: &mut Function<'_, '_>) -> Changes {
+fn run_timed(
+    timer: &mut dyn FnMut(StepTime),
+    step: &Step,
+    run: OnFunction,
+    function: &mut Function<'_, '_>,
+) -> Changes {
     let (group, size) = (function.context.pass, |function: &Function<'_, '_>| function.body.inst_count());
     let (pass, mut share) = (step.credited(group), (Duration::ZERO, 0));
     if let Some((id, run_alone)) = step.fused.filter(|&(id, _)| group.has(id) && !pass.has(id)) {

@@ -1,7 +1,7 @@
 //! SSA construction: turns variables into values. Registers and stack slots both come here.
 //!
-//! A variable is written by stores and read by loads. Each load is replaced by the value that was stored last, and where
-//! two paths that stored different values meet, a phi picks between them:
+//! A variable is written by stores and read by loads. Each load is replaced by the value that was stored last, and
+//! where two paths that stored different values meet, a phi picks between them:
 //!
 //! ```text
 //! entry:  store r0, %a                 entry:

@@ -95,8 +95,12 @@ pub static STEPS: &[Step] = {
             needs_bitcast_types: true,
             ..step("retype", Function(|it| TYPES.when(retype::run(it))), &[DxilCleanup, InstCombine])
         },
-        step("registers", Function(|it| CODE.union(TYPES).when(cleanup::promote_registers(it))), &[DxilCleanup]),
-        Step { needs: &[CODE, USES], repeats: CODE, ..step("promote", Function(|it| CODE.union(TYPES).when(sroa::run(it))), &[Sroa, Mem2Reg]) },
+        step("registers", Function(|it| (CODE | TYPES).when(cleanup::promote_registers(it))), &[DxilCleanup]),
+        Step {
+            needs: &[CODE, USES],
+            repeats: CODE,
+            ..step("promote", Function(|it| (CODE | TYPES).when(sroa::run(it))), &[Sroa, Mem2Reg])
+        },
         Step {
             tidies: &[DxilLoopDeletion, LoopUnroll],
             needs: &[CODE, USES, TYPES, PHIS],

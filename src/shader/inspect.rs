@@ -25,7 +25,8 @@ pub struct Info {
     pub counts: Counts,
     /// The parts, if the file is a container.
     pub parts: Vec<Part>,
-    /// The bytes that each choice of [`Strip`] saves, with no pass run. One that saves none, or would fail, is left out.
+    /// The bytes that each choice of [`Strip`] saves, with no pass run. One that saves none, or would fail, is left
+    /// out.
     pub savings: Vec<(Strip, u64)>,
 }
 

@@ -9,8 +9,8 @@ use super::{Digest, Pass, Reason, Signature, Specialized};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Optimized<'a> {
-    /// The output. If the outcome is [`Outcome::LeftOut`] it is empty, and otherwise, unless [`Outcome::Changed`], it is
-    /// the input itself.
+    /// The output. If the outcome is [`Outcome::LeftOut`] it is empty, and otherwise, unless [`Outcome::Changed`], it
+    /// is the input itself.
     pub bytes: &'a [u8],
     /// What was done.
     pub outcome: Outcome,

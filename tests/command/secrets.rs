@@ -13,7 +13,8 @@ fn site() -> Site {
     site
 }
 
-/// The files of a folder that hold `text`, in their bytes or in a module. Bitcode does not keep text on byte boundaries.
+/// The files of a folder that hold `text`, in their bytes or in a module. Bitcode does not keep text on byte
+/// boundaries.
 fn files_with(site: &Site, folder: &str, text: &str) -> Vec<String> {
     let holds = |bytes: &[u8]| {
         let shifted =

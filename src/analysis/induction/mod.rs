@@ -12,7 +12,8 @@
 //!
 //! The trip count is found as in this table: by running the few instructions that a test depends on, from the counters'
 //! first values ([`Iteration`]). That serves any step and any test that constant folding can compute, on integers and
-//! floats. Where the start or the bound is unknown, or the count is large, `termination` reasons about the step instead.
+//! floats. Where the start or the bound is unknown, or the count is large, `termination` reasons about the step
+//! instead.
 
 mod iteration;
 mod termination;

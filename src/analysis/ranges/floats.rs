@@ -101,8 +101,8 @@ impl Ranges<'_, '_> {
         limit.map_or(!bounds.may_be_nan, |limit| bounds.high < limit).then_some(false)
     }
 
-    /// What the conversion `cast` to an integer may take in place of its operand, if that is raised to a lower bound for
-    /// no gain.
+    /// What the conversion `cast` to an integer may take in place of its operand, if that is raised to a lower bound
+    /// for no gain.
     pub fn unguarded_input(&mut self, cast: Value, place: Place) -> Option<Value> {
         let (body, raised) = (self.body, self.body.operand(cast, 0));
         (self.target.effects.math(body, raised)? == Math::MaxNum).then_some(())?;

@@ -13,7 +13,8 @@ fn not_null() -> Range {
     Range::between(Scalar::Int(64), 1, u64::MAX)
 }
 
-/// Whether no object lies at the null of `pointer`'s type. In other address spaces one may: groupshared memory starts there.
+/// Whether no object lies at the null of `pointer`'s type. In other address spaces one may: groupshared memory starts
+/// there.
 fn null_is_invalid(target: &Target<'_, '_>, body: &Body<'_>, pointer: Value) -> bool {
     let module = target.module;
     module.types.space(body.ty(pointer)) == Some(0)

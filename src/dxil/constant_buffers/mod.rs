@@ -5,7 +5,7 @@
 mod contents;
 mod reflection;
 
-pub use contents::{Contents};
+pub use contents::Contents;
 pub use reflection::{Form, Number, NumberKind, Reflected, Structure, reflect};
 
 use super::resources::struct_words;

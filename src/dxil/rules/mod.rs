@@ -224,7 +224,13 @@ impl<'m, 'a> Context<'m, 'a> {
     }
 
     /// Adds the rules that `body` breaks to `faults`, unless they are there.
-    fn check_function(&self, body: &Body<'a>, cfg: &Cfg<'a>, dominators: &Dominators<'a>, faults: &mut List<'a, Fault>) {
+    fn check_function(
+        &self,
+        body: &Body<'a>,
+        cfg: &Cfg<'a>,
+        dominators: &Dominators<'a>,
+        faults: &mut List<'a, Fault>,
+    ) {
         let interface = self.limits.interfaces[body.function];
         let stage = interface.map_or(self.profile, |interface| interface.entry.stage);
         let mut checker = Checker { context: self, body, interface, stage, faults };

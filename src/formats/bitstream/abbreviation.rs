@@ -121,7 +121,8 @@ impl<'a> Abbreviation<'a> {
     }
 }
 
-/// Reads the elements of an array. `fields` has room for [`STRIDE`](super::cursor::STRIDE) more, which may be overwritten.
+/// Reads the elements of an array. `fields` has room for [`STRIDE`](super::cursor::STRIDE) more, which may be
+/// overwritten.
 #[inline(always)]
 pub fn read_array(cursor: &mut Cursor<'_>, element: Encoding, fields: &mut [u64], count: usize) {
     match element {

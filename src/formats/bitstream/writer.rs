@@ -39,7 +39,8 @@ pub struct Writer<'a> {
 const MAX_FIXED_WIDTH: u32 = 56;
 const MAX_ID_WIDTH: u32 = 8;
 
-/// For a number of up to three chunks whose highest bit is `top`: the bits that say that a chunk follows, and its length.
+/// For a number of up to three chunks whose highest bit is `top`: the bits that say that a chunk follows, and its
+/// length.
 #[inline(always)]
 const fn vbr_shape(top: u32, width: u32) -> (u32, u32) {
     let later_chunks = top / (width - 1);

@@ -1,8 +1,8 @@
 //! Which row fills a slot.
 //!
 //! Most results are used once and soon, so a row is named by its rank among the rows of its class that nothing has used
-//! yet. Code that was written for vectors repeats itself for each component, so a row can also be named as the target of
-//! a recent slot, or as the row after that. Indices here count tokens from the start of the file.
+//! yet. Code that was written for vectors repeats itself for each component, so a row can also be named as the target
+//! of a recent slot, or as the row after that. Indices here count tokens from the start of the file.
 
 use super::search::nth_back;
 use crate::pack::catalog::Slot;

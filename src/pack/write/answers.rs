@@ -32,7 +32,8 @@ impl Answer {
         statistics.distribution(&self.question, level).and_then(|shares| find(shares, self.number)).is_some()
     }
 
-    /// Hands `put` each narrowing of the range, from the distribution at `first_level` on, as `RangeEncoder::put` takes it.
+    /// Hands `put` each narrowing of the range, from the distribution at `first_level` on, as `RangeEncoder::put` takes
+    /// it.
     fn narrow(&self, statistics: &Statistics, first_level: usize, mut put: impl FnMut(u32, u32, u32)) {
         for level in first_level..LEVELS {
             let Some(shares) = statistics.distribution(&self.question, level) else { continue };

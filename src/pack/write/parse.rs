@@ -11,12 +11,13 @@ use crate::pack::coding::{Question, Statistics};
 use crate::pack::rows::{Copied, History, Pick, Progress, REACH, Residents, Slots, Source, Step, count};
 use crate::pack::template::Token;
 
-/// About what a copy saves on a row, and on a slot that points into it. That is less after its early rows, since another
-/// copy would probably take the later ones.
+/// About what a copy saves on a row, and on a slot that points into it. That is less after its early rows, since
+/// another copy would probably take the later ones.
 const ROW_WORTH: [Cost; 2] = [6 * BIT, 2 * BIT];
 const SLOT_WORTH: [Cost; 2] = [3 * BIT, BIT];
 const EARLY_ROWS: usize = 8;
-/// What a slot that points before the copy is worth, and what it costs if a guess from the source names it, or none does.
+/// What a slot that points before the copy is worth, and what it costs if a guess from the source names it, or none
+/// does.
 const FAR_SLOT_WORTH: Cost = 4 * BIT;
 const GUESS_COST: Cost = 2 * BIT;
 const RANK_COST: Cost = 8 * BIT;

@@ -44,7 +44,8 @@ pub fn lower_min_precision(module: &mut Module<'_>) -> Result<bool> {
     Ok(has_changed)
 }
 
-/// Whether `global` is a register, indexable or shared, that starts out undefined. One with an initializer stays as it is.
+/// Whether `global` is a register, indexable or shared, that starts out undefined. One with an initializer stays as it
+/// is.
 fn is_register(module: &Module<'_>, global: &Global<'_>) -> bool {
     let GlobalKind::Variable { initializer: Some(initializer), is_constant: false, .. } = global.kind else {
         return false;

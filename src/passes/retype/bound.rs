@@ -6,10 +6,11 @@ use super::web::{data_operands, source_of, untyped_access};
 use crate::ir::{Body, Op, Value};
 use crate::passes::function::Context;
 
-/// The casts that are needed whatever the choices are, for users that have no choice. Only the sources of `casts` count,
-/// and the other members of the buffer loads that they come from.
+/// The casts that are needed whatever the choices are, for users that have no choice. Only the sources of `casts`
+/// count, and the other members of the buffer loads that they come from.
 pub fn fewest_casts(context: &Context<'_, '_>, body: &Body<'_>, casts: &[Value]) -> usize {
-    // The instruction that has the say over the type of `value`: a buffer load for its members, or else the value's own.
+    // The instruction that has the say over the type of `value`: a buffer load for its members, or else the value's
+    // own.
     let chooser_of = |value| match body.op(value) {
         Op::ExtractValue if body.path(value)[0] < 4 => body.operand(value, 0),
         _ => value,

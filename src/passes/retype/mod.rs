@@ -45,7 +45,8 @@ fn choose_types(function: &mut Function<'_, '_>) -> bool {
     let casts = body.arena.collect(body.rows_of(Op::Bitcast).filter(|&cast| is_web_cast(body, cast)));
     let is_of_constant = |&cast: &Value| !body.is_constant(cast) && is_unsafe_as_float(body, body.operand(cast, 0));
     let constant_casts = body.arena.collect(body.rows_of(Op::Bitcast).filter(is_of_constant));
-    if constant_casts.is_empty() && (casts.is_empty() || bound::fewest_casts(function.context, body, &casts) >= casts.len()) {
+    let may_have_spare = !casts.is_empty() && bound::fewest_casts(function.context, body, &casts) < casts.len();
+    if constant_casts.is_empty() && !may_have_spare {
         return false;
     }
     let Some((web, problem)) = Web::of(function, &casts, &constant_casts) else { return false };
@@ -64,11 +65,13 @@ fn choose_types(function: &mut Function<'_, '_>) -> bool {
     for (inst, index) in flipped.iter().flat_map(|&inst| web::data_operands(body, inst).map(move |index| (inst, index)))
     {
         let operand = body.operand(inst, index);
-        changes.extend(body.ty(operand).bitcast_type().map(|wanted| (inst, index, web::source_of(body, operand), wanted)));
+        changes
+            .extend(body.ty(operand).bitcast_type().map(|wanted| (inst, index, web::source_of(body, operand), wanted)));
     }
     for (inst, index) in web.uses.iter().map(|it| (it.user, it.index as usize)) {
         let operand = body.operand(inst, index);
-        let loses_its_type = is_web_cast(body, operand) || (is_flipped(operand) && body.ty(operand).bitcast_type().is_some());
+        let loses_its_type =
+            is_web_cast(body, operand) || (is_flipped(operand) && body.ty(operand).bitcast_type().is_some());
         if loses_its_type
             && !is_web_cast(body, inst)
             && !(is_flipped(inst) && web::data_operands(body, inst).contains(&index))
@@ -99,7 +102,9 @@ fn choose_types(function: &mut Function<'_, '_>) -> bool {
 fn is_web_cast(body: &Body<'_>, value: Value) -> bool {
     body.op(value) == Op::Bitcast && {
         let source = body.operand(value, 0);
-        body.ty(source).bitcast_type() == Some(body.ty(value)) && body.op(source) != Op::Bitcast && !body.is_constant(source)
+        body.ty(source).bitcast_type() == Some(body.ty(value))
+            && body.op(source) != Op::Bitcast
+            && !body.is_constant(source)
     }
 }
 

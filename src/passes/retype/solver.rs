@@ -20,12 +20,12 @@
 //! 1. **Live ranges.** Union-find joins the choices that share a hyperedge. Each set is a live range in the sense of
 //!    register allocation, and is solved by itself. Most touch fixed instructions of one type only, and take that.
 //! 2. **Votes.** A hyperedge votes for a type with each of its open choices, if that type can still save its cast. The
-//!    vote is *sure* if the choice is the last open one, and else only *possible*. Above, P has two sure votes for float,
-//!    and one possible vote for int, from `%p`.
-//! 3. **The heap.** If a choice's sure votes for one type match all its possible votes for the other, some best solution
-//!    gives it that type. A priority heap hands out the choice with the widest such margin. Deciding it makes votes of
-//!    its neighbours sure, or void, and they move in the heap. Above, P becomes float, which gives Q two sure votes for
-//!    float against one for int.
+//!    vote is *sure* if the choice is the last open one, and else only *possible*. Above, P has two sure votes for
+//!    float, and one possible vote for int, from `%p`.
+//! 3. **The heap.** If a choice's sure votes for one type match all its possible votes for the other, some best
+//!    solution gives it that type. A priority heap hands out the choice with the widest such margin. Deciding it makes
+//!    votes of its neighbours sure, or void, and they move in the heap. Above, P becomes float, which gives Q two sure
+//!    votes for float against one for int.
 //! 4. **The cut.** What no margin proves is a minimum cut between float and int, which [`super::cut`] finds exactly. If
 //!    that runs out of its budget, the heap goes on, and takes the best margins though they prove nothing.
 

@@ -192,15 +192,17 @@ impl<'a> Web<'a> {
             Op::Alloca => {
                 let allocated = body.row(inst).allocation().ty;
                 let held = types.member(allocated, 0).unwrap_or(allocated);
-                let has_counterparts =
-                    counterparts.of(allocated).is_some() && (counterparts.of(ty).is_some() || types.pointee(ty).is_none());
+                let has_counterparts = counterparts.of(allocated).is_some()
+                    && (counterparts.of(ty).is_some() || types.pointee(ty).is_none());
                 if has_counterparts && held.bitcast_type().is_some() && types.struct_name(allocated).is_none() {
                     self.add_choice(inst, held);
                 }
             }
             // Groupshared memory of converted shaders is bytes, seen through a cast.
             Op::Bitcast => {
-                if let Some(held) = types.pointee(ty).filter(|held| held.bitcast_type().is_some() && counterparts.of(ty).is_some()) {
+                if let Some(held) =
+                    types.pointee(ty).filter(|held| held.bitcast_type().is_some() && counterparts.of(ty).is_some())
+                {
                     self.add_choice(inst, held);
                 }
             }
@@ -214,7 +216,10 @@ impl<'a> Web<'a> {
                 };
                 // With opaque pointers an access may have any type.
                 let element = if op == Op::Gep { types.member(held, 0).unwrap_or(held) } else { held };
-                if counterparts.of(held).is_some() && element.bitcast_type().is_some() && Domain::of(element) == self.current[choice] {
+                if counterparts.of(held).is_some()
+                    && element.bitcast_type().is_some()
+                    && Domain::of(element) == self.current[choice]
+                {
                     self.join(inst, choice);
                 }
             }

@@ -3,7 +3,8 @@
 //! Handles, constant buffers and read-only resources never change, so their loads are reused across anything. Other
 //! reads are good until something may have written. That is tracked as LLVM's EarlyCSE does: a generation counter
 //! (`now`) rises at each possible write, and an entry is good if it is no older than the last write that concerns it.
-//! The walk visits every block between two others before the second, except around a loop, whose header counts as a write.
+//! The walk visits every block between two others before the second, except around a loop, whose header counts as a
+//! write.
 
 use crate::analysis::{Cfg, Dominators, Memory, is_plain_access};
 use crate::arena::{List, Map};
@@ -30,7 +31,8 @@ const MAX_PROBES: usize = 64;
 #[derive(Clone, Copy)]
 struct Bucket {
     latest: u32,
-    /// A Bloom filter: one bit for the top five bits of each of their hashes. Most searches that would fail are skipped.
+    /// A Bloom filter: one bit for the top five bits of each of their hashes. Most searches that would fail are
+    /// skipped.
     filter: u32,
 }
 

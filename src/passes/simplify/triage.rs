@@ -1,8 +1,8 @@
 //! A filter before the rules: one table look-up and one pass over the operands tell whether any rule can apply to an
 //! instruction. To most, none can. Debug builds run the rules on what it skips, and fail if one applies.
 //!
-//! After the first run on a function, it also skips each instruction that is as it was then, with all that it is computed
-//! from.
+//! After the first run on a function, it also skips each instruction that is as it was then, with all that it is
+//! computed from.
 
 use std::hint::select_unpredictable;
 use std::sync::LazyLock;

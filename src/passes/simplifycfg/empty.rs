@@ -12,8 +12,8 @@ use crate::passes::simplify::changes_by_phis;
 /// A block with more phis than this stays.
 const MAX_PHIS: usize = 64;
 
-/// How many inputs the phis of a join may gain: to begin with, and for each block that is bypassed. N ways into an empty
-/// block before N phis would else give N squared.
+/// How many inputs the phis of a join may gain: to begin with, and for each block that is bypassed. N ways into an
+/// empty block before N phis would else give N squared.
 const SPARE_INPUTS: usize = 64;
 const INPUTS_PER_BLOCK: usize = 8;
 

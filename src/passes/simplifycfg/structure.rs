@@ -1,7 +1,7 @@
 //! The shapes of control flow that a structurizer relies on.
 //!
-//! Proton runs DXIL through dxil-spirv, which has to find the ifs, loops and switches again. It does so by heuristics that
-//! are tuned to what DXC writes. On other shapes it can crash, write invalid SPIR-V, or start a phi at `undef`.
+//! Proton runs DXIL through dxil-spirv, which has to find the ifs, loops and switches again. It does so by heuristics
+//! that are tuned to what DXC writes. On other shapes it can crash, write invalid SPIR-V, or start a phi at `undef`.
 
 use std::cmp::Reverse;
 
@@ -64,8 +64,8 @@ pub fn skipped_blocks<'a>(body: &Body<'a>, cfg: &Cfg<'_>, loops: &Loops<'_>) -> 
 /// The blocks around a switch whose cases meet in more than one place, as after a `return` or a `continue` in it. They
 /// keep their edges.
 ///
-/// The structurizer fails on some such shapes even as DXC writes them, and no rule tells on which. The input's own shape
-/// is the only one that is known to work.
+/// The structurizer fails on some such shapes even as DXC writes them, and no rule tells on which. The input's own
+/// shape is the only one that is known to work.
 pub struct Pinned<'a>(Option<Table<'a, Block, bool>>);
 
 impl<'a> Pinned<'a> {
@@ -157,8 +157,8 @@ impl Highest {
     }
 }
 
-/// The dominance frontier of each block, without back edges. Whole frontiers can take quadratic space. Their two highest
-/// blocks are enough here, since those are the last to drop out on the way up the tree.
+/// The dominance frontier of each block, without back edges. Whole frontiers can take quadratic space. Their two
+/// highest blocks are enough here, since those are the last to drop out on the way up the tree.
 fn frontiers<'a>(body: &Body<'a>, cfg: &Cfg<'_>, dominators: &Dominators<'_>) -> Table<'a, Block, Highest> {
     let mut frontiers = body.block_table(Highest::NONE);
     for &block in dominators.preorder().iter().rev() {

@@ -76,8 +76,8 @@ pub fn new_phis(induction: Induction<'_, '_>, plan: &Plan<'_>) -> Option<usize> 
 /// Whether the copies will have a shape that structurizers take, in which the same lanes meet at each wave operation,
 /// derivative and barrier.
 ///
-/// A loop tells a driver where lanes meet: at the end of each iteration, and after the last. The copies must tell it the
-/// same by their shape alone.
+/// A loop tells a driver where lanes meet: at the end of each iteration, and after the last. The copies must tell it
+/// the same by their shape alone.
 pub fn keeps_structure(context: &Context<'_, '_>, induction: Induction<'_, '_>, trips: TripCount) -> bool {
     let Induction { body, loops, id, .. } = induction;
     let is_convergent = |block| body.insts(block).iter().any(|&inst| context.is_convergent(body, inst));
@@ -101,8 +101,9 @@ fn is_top_level_exit(induction: Induction<'_, '_>, block: Block) -> bool {
     is_top_level(block) || is_kept_break() && matches!(*cfg.predecessors(block), [before] if is_top_level(before))
 }
 
-/// Whether all exits of the loop lead straight to one block, and `is_avoided` accepts no block on the way there, but for
-/// those after `main_exit`. All copies share these blocks, so lanes that left in different iterations might meet in them.
+/// Whether all exits of the loop lead straight to one block, and `is_avoided` accepts no block on the way there, but
+/// for those after `main_exit`. All copies share these blocks, so lanes that left in different iterations might meet in
+/// them.
 ///
 /// An exit that leads elsewhere, as a `return` does, would become a jump out of many nested ifs. dxil-spirv can compute
 /// wrong values for those.

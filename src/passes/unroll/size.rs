@@ -105,7 +105,8 @@ pub fn estimate<'a>(
     Some(Estimate { size_before, size, decisions })
 }
 
-/// If `inst` addresses, loads or stores an element of an array: the array, and whether the index is a constant within it.
+/// If `inst` addresses, loads or stores an element of an array: the array, and whether the index is a constant within
+/// it.
 fn array_access(induction: Induction<'_, '_>, iteration: &Iteration<'_, '_>, inst: Value) -> Option<(Value, bool)> {
     let body = induction.body;
     let address = if matches!(body.op(inst), Op::Load | Op::Store) { body.operand(inst, 0) } else { inst };

@@ -1,4 +1,5 @@
-//! Removes the names that reflection reads from a DXIL module. Mesa and DXC's `-Qkeep_reflect_in_dxil` leave them there.
+//! Removes the names that reflection reads from a DXIL module. Mesa and DXC's `-Qkeep_reflect_in_dxil` leave them
+//! there.
 //!
 //! A shader loses the names of its resources and the annotations of its structs. A library is linked by the first and
 //! laid out by the second, so it loses only the names of fields.

@@ -22,7 +22,8 @@ pub fn translate(container: &[u8], nvapi: Option<u32>) -> Result<Vec<Vec<u32>>> 
     let module = |index| {
         let (mut converter, mut name) = (ptr::null_mut(), ptr::null());
         let mut spirv = dxil_spv_compiled_spirv::default();
-        // SAFETY: each handle is checked before its use and never freed. The converter owns the words that it points to.
+        // SAFETY: each handle is checked before its use and never freed. The converter owns the words that it points
+        // to.
         unsafe {
             check(dxil_spv_create_converter(blob, &mut converter), "make a converter")?;
             if count > 1 {

@@ -169,8 +169,7 @@ impl ModuleWriter<'_, '_> {
                 constant::RESIZING_SHUFFLE
             }
             Op::ICmp | Op::FCmp => {
-                fields
-                    .extend(typed(operands[0]).into_iter().chain([number(operands[1]), row.predicate().code()]));
+                fields.extend(typed(operands[0]).into_iter().chain([number(operands[1]), row.predicate().code()]));
                 constant::COMPARE
             }
             op if op.is_cast() => {

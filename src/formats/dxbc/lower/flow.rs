@@ -1,8 +1,8 @@
 //! Structured control flow becomes blocks. Subroutines are inlined, since only an entry point may touch a signature.
 //!
-//! Vulkan drivers get the blocks through a structurizer, which has to find the constructs again, and often fails on a jump
-//! that leaves several at once. So a loop has one way in, one latch and one exit, and a jump that goes further leaves one
-//! construct at a time: it sets a flag and goes to the end of the first, where the flag sends it on.
+//! Vulkan drivers get the blocks through a structurizer, which has to find the constructs again, and often fails on a
+//! jump that leaves several at once. So a loop has one way in, one latch and one exit, and a jump that goes further
+//! leaves one construct at a time: it sets a flag and goes to the end of the first, where the flag sends it on.
 
 use super::Lowering;
 use super::varyings::shadow_rows;

@@ -173,7 +173,8 @@ fn number<T: TryFrom<usize>>(word: &[u8]) -> Option<T> {
     digits.iter().try_fold(0, add_digit)?.try_into().ok()
 }
 
-/// The byte that two hexadecimal digits spell. A table, since digits and letters come in no order that can be predicted.
+/// The byte that two hexadecimal digits spell. A table, since digits and letters come in no order that can be
+/// predicted.
 fn hex_pair(high: u8, low: u8) -> Option<u8> {
     const VALUES: [u16; 256] = {
         let (mut values, mut byte) = ([0x100; 256], 0);

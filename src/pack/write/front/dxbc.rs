@@ -52,7 +52,8 @@ pub fn convert_level_9(builder: &mut Builder, data: &[u8]) {
     /// Declarations, and definitions of integer and float constants.
     const NO_CODE: [u32; 4] = [COMMENT, 31, 48, 81];
     let words = words_of(data);
-    // The header has the size of the part, a version, and the size and the offset of the code. That starts with a version.
+    // The header has the size of the part, a version, and the size and the offset of the code. That starts with a
+    // version.
     let Some(mut at) = words.get(3).map(|&offset| offset as usize / 4 + 1).filter(|at| (5..words.len()).contains(at))
     else {
         return parts::opaque(builder, data);

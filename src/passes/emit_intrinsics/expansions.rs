@@ -156,6 +156,12 @@ impl<'e, 'b, 'a> Expansion<'e, 'b, 'a> {
             b"umax" => Predicate::UGT,
             _ => op.map(|_| Predicate::EQ)?,
         };
+        // The verifier does not know the signatures of intrinsics.
+        let fits = match op {
+            Some(Op::FAdd | Op::FMul) => element.is_float(),
+            _ => matches!(self.types[element], Type::Int(_)),
+        };
+        (fits && element == self.body.ty(self.inst)).then_some(())?;
         (0..len).fold(start, |sum, lane| {
             let index = self.body.int32(lane);
             let lane = self.body.insert_before(self.inst, Row::new(Op::ExtractElement, element), &[vector, index]);

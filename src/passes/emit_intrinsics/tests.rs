@@ -118,3 +118,17 @@ fn expansions_compute_what_they_replace() {
         check("i1", "i1", &code, &pairs, |[a, b, _]| semantics::compare(predicate, Scalar::Int(1), a, b).into());
     }
 }
+
+#[test]
+fn a_reduction_of_the_wrong_type_is_refused() {
+    let is_prepared = |result: &str, operation: &str, arguments: &str| {
+        let call = format!("call {result} @llvm.vector.reduce.{operation}.x({arguments})");
+        let source = format!("define spir_func {result} @f({arguments}) {{\n%r = {call}\nret {result} %r\n}}");
+        let arena = Arena::default();
+        text::read(source.as_bytes(), &arena).unwrap().with_bodies(prepare::run).is_ok()
+    };
+    assert!(is_prepared("float", "fadd", "float %s, <2 x float> %v"));
+    assert!(!is_prepared("float", "fadd", "float %s, <2 x double> %v"));
+    assert!(!is_prepared("i32", "fadd", "<2 x i32> %v"));
+    assert!(!is_prepared("float", "smax", "<2 x float> %v"));
+}

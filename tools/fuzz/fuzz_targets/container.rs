@@ -1,5 +1,5 @@
-//! DXIL containers, with all their parts. Each gets a right digest first, so its IR is trusted: broken IR may make a
-//! pass panic, which the library must catch and lay at the file's door.
+//! DXIL containers, with all their parts. Each gets a right digest first, so its IR is verified only on the way
+//! out. Broken IR may make a pass panic, which the library must catch and lay at the file's door.
 #![no_main]
 
 use shaderkiln::Passes;

@@ -18,7 +18,9 @@ pub fn exercise(input: &[u8], options: &Options) {
         let output = output.bytes.to_vec();
         let copy = Options { passes: Passes::List(Vec::new()), ..Options::default() };
         if let Err(error) = optimizer.optimize(&output, &copy) {
-            panic!("the output cannot be read back: {error}");
+            // Broken IR under a right digest can be listed as text, whose parser then refuses it.
+            let was_sound = optimizer.check(input).is_ok_and(|outcome| outcome == Outcome::Unchanged);
+            assert!(options.emit != Emit::Same && !was_sound, "the output cannot be read back: {error}");
         }
     });
 }

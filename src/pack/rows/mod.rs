@@ -16,7 +16,7 @@ mod slots;
 pub use progress::{Progress, Source, Step};
 pub use read::{Start, Window};
 #[cfg(feature = "batch")]
-pub use search::{REACH, count};
+pub use search::{REACH, count, nth};
 pub use slots::Slots;
 #[cfg(feature = "batch")]
 pub use slots::{Copied, Pick};

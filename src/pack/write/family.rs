@@ -14,7 +14,7 @@ use crate::pack::rows::{Residents, Slots};
 use crate::pack::template::Token;
 
 /// Choices are priced from a trial on about this many tokens, but on no fewer than one file in this many.
-const TRIAL_TOKENS: usize = 1 << 19;
+const TRIAL_TOKENS: usize = 1 << 18;
 const MAX_STRIDE: usize = 16;
 
 /// The files of a volume, and how they descend from one another.

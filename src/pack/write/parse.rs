@@ -8,7 +8,7 @@ use super::answers::{Answer, BIT, Cost, cost};
 use super::matches::{Chains, keys};
 use crate::pack::catalog::{Catalog, Item};
 use crate::pack::coding::{Question, Statistics};
-use crate::pack::rows::{Copied, History, Pick, Progress, REACH, Residents, Slots, Source, Step, count};
+use crate::pack::rows::{Copied, History, Pick, Progress, REACH, Residents, Slots, Source, Step, count, nth};
 use crate::pack::template::Token;
 
 /// About what a copy saves on a row, and on a slot that points into it. That is less after its early rows, since
@@ -24,6 +24,8 @@ const RANK_COST: Cost = 8 * BIT;
 /// A copy of fewer rows than this waits for one from the next row, if that saves this much more.
 const LONG_COPY: usize = 64;
 const WAITING_COST: Cost = 4 * BIT;
+/// How many tokens after the end of a copy are searched for a place to go on from.
+const MAX_SKIP: usize = 1 << 10;
 
 /// What all files of a layer are parsed with.
 #[derive(Clone, Copy)]
@@ -78,6 +80,8 @@ struct Parser<'a> {
     hits: u32,
     hits_answer: usize,
     tried: Vec<usize>,
+    /// A copy that was worth waiting for, and its index.
+    awaited: Option<(usize, Choice)>,
 }
 
 pub fn parse(shared: Shared, job: &Job, slots: &mut Slots) -> Parsed {
@@ -96,6 +100,7 @@ pub fn parse(shared: Shared, job: &Job, slots: &mut Slots) -> Parsed {
         hits: 0,
         hits_answer: 0,
         tried: Vec::new(),
+        awaited: None,
     };
     parser.answer(Slots::hits_question(0), 0);
     let mut index = 0;
@@ -134,15 +139,16 @@ impl<'a> Parser<'a> {
         if self.is_new(self.file[index]) {
             return None;
         }
-        self.chains.catch_up(self.history(index).local, &self.keys);
         let (progress, item) = (self.progress.clone(), self.shared.catalog.item(self.file[index]));
-        let choice = self.best_copy(index, &progress)?;
+        let awaited = self.awaited.take_if(|(at, _)| *at == index);
+        let choice = awaited.map(|(_, choice)| choice).or_else(|| self.best_copy(index, &progress))?;
         // A better copy may start at the next row.
         let (mut later, next) = (progress.clone(), index + item.len());
         later.after_literal(item);
         let may_wait = choice.rows < LONG_COPY && next < self.file.len();
         let better = may_wait.then(|| self.best_copy(next, &later)).flatten();
-        better.is_none_or(|better| better.saving - WAITING_COST <= choice.saving).then_some(choice)
+        self.awaited = better.filter(|better| better.saving - WAITING_COST > choice.saving).map(|it| (next, it));
+        self.awaited.is_none().then_some(choice)
     }
 
     /// The answers that name the template of `item`.
@@ -165,6 +171,7 @@ impl<'a> Parser<'a> {
 
     fn best_copy(&mut self, index: usize, progress: &Progress) -> Option<Choice> {
         let (history, row, catalog) = (self.history(index), self.file[index], self.shared.catalog);
+        self.chains.catch_up(history.local, &self.keys);
         let (item, keys) = (catalog.item(row), self.keys[self.job.first + index]);
         let naming = cost(&self.naming(progress, item), self.shared.prices);
         let as_literal = naming + self.price(progress.source(item), Source::Literal as u32);
@@ -174,8 +181,11 @@ impl<'a> Parser<'a> {
             .map(|step| (step, progress.resumed(step, history, catalog)));
         tried.extend(resumed.iter().filter_map(|(_, position)| *position));
         for cursor in [progress.parent_cursor, progress.cursor] {
-            let ahead = (cursor..).zip(history.from(cursor)).take(1 << 10);
-            tried.extend(ahead.filter(|(_, token)| **token == row).take(2).map(|(position, _)| position));
+            let ahead = history.from(cursor);
+            let next = |from: usize| Some(from + nth(&ahead[from..ahead.len().min(MAX_SKIP)], row, 0)?);
+            let first = next(0);
+            let found = [first, first.and_then(|first| next(first + 1))];
+            tried.extend(found.into_iter().flatten().map(|skipped| cursor + skipped));
         }
         tried.extend(self.chains.find(keys, None).map(|local| self.job.resident_len + local));
         let own_place =

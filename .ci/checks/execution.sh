@@ -53,7 +53,7 @@ for kind in dxil dxbc; do
 done
 compare "$SCRATCH/nvapi" 2 --nvapi 127
 
-# Fresh programs. About one in 200 fails from -Od, so the seed is fixed; set FLOW_SEED to try others.
+# Fresh programs. About one in 1,400 fails from -Od, so the seed is fixed; set FLOW_SEED to try others.
 seed=${FLOW_SEED:-310000}
 "$runner" generate dxbc "$SCRATCH/dxbc" --seed "$seed" --count 100
 compare "$SCRATCH/dxbc" 99 --execute --seconds 3

@@ -37,8 +37,23 @@ pub fn exercise_somehow(input: &[u8], passes: Passes) {
         }),
         1 => exercise(input, &Options { passes: plain, emit: Emit::Bitcode, ..options }),
         2 => exercise(input, &Options { passes: plain, emit: Emit::Text, ..options }),
+        3 => specialize(input, &options),
         _ => exercise(input, &options),
     }
+}
+
+/// Bakes numbers into most fields of `input`. Those that do not fit their field are refused, and it stays open.
+fn specialize(input: &[u8], options: &Options) {
+    const NUMBERS: [&str; 6] = ["0", "1", "2", "7", "-1", "4294967295"];
+    OPTIMIZER.with_borrow_mut(|optimizer| {
+        optimizer.set_parallel(false);
+        let Some(shader) = unless_refused(optimizer.prepare(input, options)) else { return };
+        let mut permutation = shader.permutation();
+        for (field, number) in shader.fields().iter().zip(NUMBERS.iter().cycle().skip(checksum(input) / 8 % 6)) {
+            unless_refused(permutation.set(&field.name, number));
+        }
+        unless_refused(optimizer.specialize(&permutation));
+    });
 }
 
 /// The default pipeline for half of all inputs, and a single pass for the others.

@@ -336,3 +336,24 @@ fn an_address_is_the_same_with_one_index_that_varies_and_with_two() {
     assert_same(source);
     assert_differs(&source.replace("and i32 %any, 0", "and i32 %any, 1"), "the word left");
 }
+
+#[test]
+fn words_left_before_an_unknown_call_are_apart_from_those_left_after_it() {
+    let moved = "define void @main(ptr %p) {
+        - store i32 100, ptr %p
+          call void @unknown()
+        + store i32 100, ptr %p
+          ret void
+        }
+        declare void @unknown()";
+    assert_differs(moved, "was the word left at byte 0 of a buffer and is now a call of @unknown");
+    assert_same(
+        "define void @main(ptr %p) {
+        - store i32 undef, ptr %p
+          call void @unknown()
+          store i32 100, ptr %p
+          ret void
+        }
+        declare void @unknown()",
+    );
+}

@@ -127,7 +127,15 @@ impl<'m> Machine<'m, '_> {
         self.inputs.choose(mix(lane as u64, self.lanes[lane].writes), 3) != 0
     }
 
-    /// Records what `lane` has changed in shared memory, and lets other threads change it too.
+    /// Whether an operand of `site` points to shared memory.
+    pub(super) fn is_given_shared(&self, frame: &Frame<'m>, site: Site<'m>, lane: usize) -> bool {
+        let (program, memory) = (self.program, &self.lanes[lane].memory);
+        let pointers = site.operands.iter().filter(|&&it| program.module.types.space(frame.code.body.ty(it)).is_some());
+        pointers.map(|&it| frame.one(it, lane)).any(|pointer| memory.size(program, pointer.object).is_none())
+    }
+
+    /// Records what `lane` has changed in shared memory, and lets other threads change it too. This goes before the
+    /// effect that causes it, which then keeps these words apart from later ones in the trace.
     pub(super) fn release(&mut self, lane: usize) -> Vec<Change> {
         let changes = self.lanes[lane].memory.release(self.tolerated);
         for &Change { place: (object, address), cell } in &changes {
@@ -154,7 +162,7 @@ impl<'m> Machine<'m, '_> {
     }
 
     /// An effect whose inside is not known. It is recorded with its operands and the variables that they point to,
-    /// which it then overwrites; its result is an input. Returns whether it was given a pointer to shared memory.
+    /// which it then overwrites; its result is an input.
     pub(super) fn opaque_effect(
         &mut self,
         frame: &mut Frame<'m>,
@@ -162,20 +170,16 @@ impl<'m> Machine<'m, '_> {
         lane: usize,
         action: Action<'m>,
         manner: u64,
-    ) -> Outcome<bool> {
+    ) -> Outcome {
         self.observe_site(frame, site, lane, action, manner);
         self.lanes[lane].writes += 1;
         let (program, key) = (self.program, mix(lane as u64, self.lanes[lane].writes));
-        let mut is_given_shared = false;
         for (index, &operand) in (0..).zip(site.operands) {
             let pointer = frame.one(operand, lane);
             if program.module.types.space(frame.code.body.ty(operand)).is_none() {
                 continue;
             }
-            let Some(size) = self.lanes[lane].memory.size(program, pointer.object) else {
-                is_given_shared = true;
-                continue;
-            };
+            let Some(size) = self.lanes[lane].memory.size(program, pointer.object) else { continue };
             for word in self.private_words(lane, pointer)? {
                 self.observe(lane, action, Aspect::Pointee(index), word);
             }
@@ -184,6 +188,6 @@ impl<'m> Machine<'m, '_> {
             }
         }
         self.draw(frame, site.inst, Lanes::only(lane), &Column::filled(Cell::new(key)));
-        Ok(is_given_shared)
+        Ok(())
     }
 }

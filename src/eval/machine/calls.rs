@@ -163,11 +163,10 @@ impl<'m> Machine<'m, '_> {
             if name.starts_with(b"dx.op.") { Default::default() } else { [declared, site.row.call().attributes] };
         let licence = Licence::of(module, lists);
         if licence.writes {
-            let is_given_shared = self.opaque_effect(frame, site, lane, Action::Call(name), 0)?;
-            if is_given_shared || licence.reaches_further {
+            if licence.reaches_further || self.is_given_shared(frame, site, lane) {
                 self.release(lane);
             }
-            return Ok(());
+            return self.opaque_effect(frame, site, lane, Action::Call(name), 0);
         }
         let mut key = self.keys(frame, site.operands, mix(mix_name(name), lane as u64)).get(lane);
         let pointers = site.operands.iter().filter(|&&it| licence.reads && module.types.space(body.ty(it)).is_some());

@@ -237,9 +237,10 @@ impl<'m> Machine<'m, '_> {
         let together = if op.effect().is_convergent() { site.lanes.0 } else { 0 };
         let handle = site.operands.first().map_or(0, |_| operand(0).bits);
         let manner = flavour(op, overload, handle) << 8 | u64::from(together);
-        if self.opaque_effect(frame, site, lane, Action::Dx(op), manner)? {
+        if self.is_given_shared(frame, site, lane) {
             self.release(lane);
         }
+        self.opaque_effect(frame, site, lane, Action::Dx(op), manner)?;
         if self.wins_race(lane) {
             frame.set(site.inst, lane, expected);
         }

@@ -274,6 +274,22 @@ fn a_constant_where_a_debug_record_needs_a_node_is_not_printed() {
 }
 
 #[test]
+fn an_attribute_on_a_metadata_argument_is_not_printed() {
+    let arena = Arena::default();
+    let source = b"define void @f(ptr %p) {\n call void @g(ptr nonnull %p)\n call void @h(metadata i8 0)\n ret void\n}
+        declare void @g(ptr)\n declare void @h(metadata)";
+    let mut module = text::read(source, &arena).unwrap();
+    text::write(&mut module, &mut Vec::new()).unwrap();
+    let body = &mut module.bodies[0];
+    let calls = Vec::from_iter(body.all_insts());
+    let (first, mut second) = (body.row(calls[0]).call(), body.row(calls[1]).call());
+    second.attributes = first.attributes;
+    body.set_detail(calls[1], second);
+    let error = text::write(&mut module, &mut Vec::new()).unwrap_err();
+    assert_eq!(error.cause(), "an attribute on a metadata argument, as text");
+}
+
+#[test]
 fn an_empty_module_is_still_known_for_one() {
     let printed = listing(b"!0 = !{}").unwrap();
     assert_eq!(listing(printed.as_bytes()).unwrap(), printed);

@@ -120,7 +120,11 @@ impl<'a> Printer<'_, 'a> {
     #[inline]
     fn arguments(&mut self, scope: Scope<'_, 'a>, arguments: &[Value], attributes: AttributeList, first_slot: u32) {
         self.list(arguments.iter().zip(first_slot..), |printer, (&argument, slot)| {
-            printer.ty(scope.values.ty(argument));
+            let ty = scope.values.ty(argument);
+            if ty == TypeId::METADATA && !printer.module.attributes.of_slot(attributes, slot).is_empty() {
+                printer.cannot_spell("an attribute on a metadata argument");
+            }
+            printer.ty(ty);
             printer.slot_attributes(attributes, slot);
             printer.out.text(" ");
             printer.value(scope, argument);

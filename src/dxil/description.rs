@@ -217,7 +217,7 @@ impl<'a> Entry<'a> {
     }
 
     /// The elements of one of its signatures, in the order of their ids.
-    pub fn signature(&self, module: &Module<'a>, side: Side) -> &'a [Element] {
+    pub fn signature(&self, module: &Module<'a>, side: SignatureKind) -> &'a [Element] {
         let elements = Record { module, items: self.signatures }.record(side as usize).records();
         module.arena.slice(elements.map(|element| Element {
             semantic: Semantic(element.number(3)),
@@ -239,7 +239,7 @@ pub(crate) fn vertices_of(primitive: u32) -> u32 {
 
 /// One of an entry point's three signatures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum SignatureKind {
     /// What it reads.
     Input,
     /// What it writes.

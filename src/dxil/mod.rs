@@ -18,11 +18,11 @@ mod survey;
 mod unused;
 mod usage;
 
-pub use description::{Description, Element, Entry, Semantic, Side, Stage, Version, set_flags};
+pub use description::{Description, Element, Entry, Semantic, SignatureKind, Stage, Version, set_flags};
 pub(crate) use description::{property, vertices_of};
 pub use flags::ShaderFlags;
 pub use hazards::{has_placeholders, newer_model, newer_version};
-pub use resources::{Properties, Resource, ResourceClass, Resources, Shape};
+pub use resources::{Properties, Resource, ResourceClass, ResourceShape, Resources};
 pub use rules::validate;
 pub use summary::Summary;
 pub use survey::Survey;

@@ -24,10 +24,10 @@ impl ResourceClass {
 
 /// The shape of a resource, by the number of DXIL's `ResourceKind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Shape(pub u8);
+pub struct ResourceShape(pub u8);
 
 #[allow(missing_docs, reason = "Direct3D's own names")]
-impl Shape {
+impl ResourceShape {
     pub const TEXTURE_1D: Self = Self(1);
     pub const TEXTURE_2D: Self = Self(2);
     pub const TEXTURE_2D_MS: Self = Self(3);
@@ -44,7 +44,7 @@ impl Shape {
     pub const TEXTURE_BUFFER: Self = Self(15);
 }
 
-impl Shape {
+impl ResourceShape {
     /// Whether this is a texture or a typed buffer.
     pub fn is_typed(self) -> bool {
         (1..=Self::TYPED_BUFFER.0).contains(&self.0)
@@ -68,7 +68,7 @@ pub struct Properties {
     /// Its class.
     pub class: ResourceClass,
     /// Its shape.
-    pub shape: Shape,
+    pub shape: ResourceShape,
     /// The components of a typed resource's element, or the bytes of a constant buffer.
     pub size: u32,
 }
@@ -77,10 +77,10 @@ impl Properties {
     /// Decodes the two words of an `annotateHandle`.
     fn from_annotation(basic: u64, extra: u64) -> Self {
         const IS_UAV: u64 = 1 << 12;
-        let shape = Shape(basic as u8);
+        let shape = ResourceShape(basic as u8);
         let class = match shape {
-            Shape::CONSTANT_BUFFER => ResourceClass::ConstantBuffer,
-            Shape::SAMPLER => ResourceClass::Sampler,
+            ResourceShape::CONSTANT_BUFFER => ResourceClass::ConstantBuffer,
+            ResourceShape::SAMPLER => ResourceClass::Sampler,
             _ if basic & IS_UAV != 0 => ResourceClass::Uav,
             _ => ResourceClass::Srv,
         };
@@ -121,9 +121,9 @@ impl Resource {
         let (module, constants) = (record.module, &record.module.constants);
         let symbol = module.metadata.constant(record.item(1));
         let shape = match class {
-            ResourceClass::ConstantBuffer => Shape::CONSTANT_BUFFER,
-            ResourceClass::Sampler => Shape::SAMPLER,
-            ResourceClass::Srv | ResourceClass::Uav => Shape(record.number(6) as u8),
+            ResourceClass::ConstantBuffer => ResourceShape::CONSTANT_BUFFER,
+            ResourceClass::Sampler => ResourceShape::SAMPLER,
+            ResourceClass::Srv | ResourceClass::Uav => ResourceShape(record.number(6) as u8),
         };
         let size = match class {
             ResourceClass::ConstantBuffer => record.number(6),

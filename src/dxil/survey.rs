@@ -3,7 +3,9 @@
 use std::cell::LazyCell;
 
 use super::usage::{Surveyor, Usage};
-use super::{Description, Entry, GROUPSHARED, ResourceClass, Semantic, ShaderFlags, Shape, Side, Stage};
+use super::{
+    Description, Entry, GROUPSHARED, ResourceClass, ResourceShape, Semantic, ShaderFlags, SignatureKind, Stage,
+};
 use crate::Result;
 use crate::ir::{GlobalId, GlobalKind, IdSet, Layout, Module, map_bodies};
 
@@ -119,17 +121,17 @@ fn signature_flags<'a>(module: &Module<'a>, entry: &Entry<'a>, overlook_patch_in
     let flags_of = |side, semantic| match (side, semantic) {
         (_, Semantic::RENDER_TARGET_ARRAY_INDEX | Semantic::VIEWPORT_ARRAY_INDEX) => F::ARRAY_INDEX_FROM_ANY_STAGE
             .when(match side {
-                Side::Input => entry.stage == Stage::Geometry || is_patch_stage && !overlook_patch_inputs,
+                SignatureKind::Input => entry.stage == Stage::Geometry || is_patch_stage && !overlook_patch_inputs,
                 _ => entry.stage == Stage::Vertex || is_patch_stage,
             }),
         (_, Semantic::SHADING_RATE) => F::SHADING_RATE,
-        (Side::Input, Semantic::BARYCENTRICS) => F::BARYCENTRICS,
-        (Side::Output, Semantic::STENCIL_REF) => F::STENCIL_REF.when(entry.stage == Stage::Pixel),
-        (Side::Output, Semantic::INNER_COVERAGE) => F::INNER_COVERAGE.when(entry.stage == Stage::Pixel),
+        (SignatureKind::Input, Semantic::BARYCENTRICS) => F::BARYCENTRICS,
+        (SignatureKind::Output, Semantic::STENCIL_REF) => F::STENCIL_REF.when(entry.stage == Stage::Pixel),
+        (SignatureKind::Output, Semantic::INNER_COVERAGE) => F::INNER_COVERAGE.when(entry.stage == Stage::Pixel),
         _ => F::empty(),
     };
     let of_side = |side| entry.signature(module, side).iter().map(move |element| flags_of(side, element.semantic));
-    of_side(Side::Input).chain(of_side(Side::Output)).collect()
+    of_side(SignatureKind::Input).chain(of_side(SignatureKind::Output)).collect()
 }
 
 /// The flags that follow from the declared resources.
@@ -147,7 +149,7 @@ fn binding_flags(description: &Description<'_>) -> ShaderFlags {
     ShaderFlags::MANY_UAVS.when(counted > FEW_UAVS)
         | ShaderFlags::UAVS_AT_EVERY_STAGE.when(slots > 0 && is_unusual_stage)
         | ShaderFlags::RAW_AND_STRUCTURED_BUFFERS
-            .when(shapes.any(|shape| matches!(shape, Shape::RAW_BUFFER | Shape::STRUCTURED_BUFFER)))
+            .when(shapes.any(|shape| matches!(shape, ResourceShape::RAW_BUFFER | ResourceShape::STRUCTURED_BUFFER)))
 }
 
 /// The bytes of groupshared memory among `globals`. Most shaders have none, and need no layout.

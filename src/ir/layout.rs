@@ -20,7 +20,7 @@ struct Rule {
 const DEFAULTS: &[u8] = b"i8:8-i16:16-i32:32-i64:32-p:64:64-a:0";
 
 #[derive(Clone, Copy)]
-struct Shape {
+struct TypeLayout {
     size: u64,
     align: u64,
     /// The least and the greatest alignment that the type may have on the real target.
@@ -29,7 +29,7 @@ struct Shape {
     first_offset: usize,
 }
 
-impl Shape {
+impl TypeLayout {
     const UNSIZED: Self = Self { size: 0, align: 1, bounds: [1, 1], is_known: false, first_offset: 0 };
 
     /// A type that holds `bytes`, and is padded to its alignment.
@@ -50,7 +50,7 @@ pub struct Layout<'a> {
     is_stated: bool,
     triple: Name<'a>,
     rules: List<'a, Rule>,
-    shapes: Table<'a, TypeId, Shape>,
+    shapes: Table<'a, TypeId, TypeLayout>,
     offsets: List<'a, u64>,
 }
 
@@ -72,7 +72,7 @@ impl<'a> Layout<'a> {
         let types = &module.types;
         let mut walk = PostOrder::new(arena, types.count());
         types.ids().for_each(|id| walk.visit(id, |id, n| types.child(id, n).filter(|_| types.space(id).is_none())));
-        layout.shapes.grow(types.count(), Shape::UNSIZED);
+        layout.shapes.grow(types.count(), TypeLayout::UNSIZED);
         for &id in &walk.order {
             layout.shapes[id] = layout.shape_of(types, id);
         }
@@ -130,23 +130,23 @@ impl<'a> Layout<'a> {
         self.rule(b'p', space.into()).or(self.rule(b'p', 0)).expect("the defaults have a rule for pointers")
     }
 
-    fn pointer(&self, space: u32) -> Shape {
+    fn pointer(&self, space: u32) -> TypeLayout {
         let rule = self.pointer_rule(space);
         // LLVM adds rules for these spaces as it reads bitcode, and not as it reads text.
         let may_gain_rule = matches!(space, 270..=272) || matches!(space, 7..=9) && self.triple.starts_with(b"amdgcn");
         let shape = self.number(rule.size * 8, rule.align, true);
-        Shape { is_known: self.is_stated && (rule.key == u64::from(space) || !may_gain_rule), ..shape }
+        TypeLayout { is_known: self.is_stated && (rule.key == u64::from(space) || !may_gain_rule), ..shape }
     }
 
     /// A type of `bits` without members. No target aligns one to more than its size, but DXIL may pad it to four bytes.
-    fn number(&self, bits: u64, align: u64, has_rule: bool) -> Shape {
+    fn number(&self, bits: u64, align: u64, has_rule: bool) -> TypeLayout {
         let bytes = bits.div_ceil(8);
         let greatest = bytes.next_power_of_two().max(if self.may_be_dxil { 4 } else { 1 }).max(align);
-        Shape::padded(bytes, align, if self.is_stated && has_rule { [align; 2] } else { [1, greatest] })
+        TypeLayout::padded(bytes, align, if self.is_stated && has_rule { [align; 2] } else { [1, greatest] })
     }
 
     /// An integer has the alignment of the next wider one with a rule, or else of the widest.
-    fn integer(&self, bits: u64) -> Shape {
+    fn integer(&self, bits: u64) -> TypeLayout {
         let widths = self.rules.iter().filter(|rule| rule.kind == b'i').map(|rule| rule.key);
         let wider = widths.clone().filter(|&width| width >= bits).min();
         let rule = wider.or(widths.max()).and_then(|width| self.rule(b'i', width));
@@ -155,16 +155,16 @@ impl<'a> Layout<'a> {
     }
 
     /// A float or vector, which is aligned to its size unless a rule names its width.
-    fn natural(&self, kind: u8, bits: u64) -> Shape {
+    fn natural(&self, kind: u8, bits: u64) -> TypeLayout {
         let align = self.rule(kind, bits).map_or(bits.div_ceil(8).next_power_of_two(), |rule| rule.align);
         self.number(bits, align, true)
     }
 
-    fn array(&self, element: TypeId, len: u64) -> Shape {
-        Shape { size: self.size(element).saturating_mul(len), ..self.shapes[element] }
+    fn array(&self, element: TypeId, len: u64) -> TypeLayout {
+        TypeLayout { size: self.size(element).saturating_mul(len), ..self.shapes[element] }
     }
 
-    fn vector(&self, types: &Types<'_>, element: TypeId, len: u64) -> Shape {
+    fn vector(&self, types: &Types<'_>, element: TypeId, len: u64) -> TypeLayout {
         // Lanes have no padding.
         let (lane_bits, is_lane_known) = match types[element] {
             Type::Int(bits) => (bits.into(), true),
@@ -174,11 +174,11 @@ impl<'a> Layout<'a> {
             _ => (self.size(element).saturating_mul(8), false),
         };
         let packed = self.natural(b'v', lane_bits.saturating_mul(len));
-        let packed = Shape { is_known: packed.is_known && is_lane_known, ..packed };
+        let packed = TypeLayout { is_known: packed.is_known && is_lane_known, ..packed };
         // DXC lays a vector out as an array.
         let array = self.array(element, len);
         match (self.may_be_dxil, self.may_be_llvm) {
-            (true, true) => Shape {
+            (true, true) => TypeLayout {
                 bounds: [packed.bounds[0].min(array.bounds[0]), packed.bounds[1].max(array.bounds[1])],
                 is_known: packed.is_known && array.is_known && packed.size == array.size,
                 ..packed
@@ -188,43 +188,43 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn structure(&mut self, fields: &[TypeId], is_packed: bool) -> Shape {
+    fn structure(&mut self, fields: &[TypeId], is_packed: bool) -> TypeLayout {
         let least = if is_packed { 1 } else { self.rule(b'a', 0).map_or(1, |rule| rule.align) };
         let (first_offset, mut is_known) = (self.offsets.len(), true);
         let (mut end, mut align, mut bounds) = (0, least, [least; 2]);
         for &field in fields {
             let own = self.shapes[field];
-            let own = if is_packed { Shape { align: 1, bounds: [1, 1], ..own } } else { own };
-            let gap = Shape::padded(end, own.align, own.bounds);
+            let own = if is_packed { TypeLayout { align: 1, bounds: [1, 1], ..own } } else { own };
+            let gap = TypeLayout::padded(end, own.align, own.bounds);
             self.offsets.push(gap.size);
             is_known &= own.is_known && gap.is_known;
             end = gap.size.saturating_add(own.size);
             (align, bounds) = (align.max(own.align), [0, 1].map(|side| bounds[side].max(own.bounds[side])));
         }
-        let whole = Shape::padded(end, align, bounds);
-        Shape { is_known: is_known && whole.is_known, first_offset, ..whole }
+        let whole = TypeLayout::padded(end, align, bounds);
+        TypeLayout { is_known: is_known && whole.is_known, first_offset, ..whole }
     }
 
-    fn shape_of(&mut self, types: &Types<'_>, ty: TypeId) -> Shape {
+    fn shape_of(&mut self, types: &Types<'_>, ty: TypeId) -> TypeLayout {
         match types[ty] {
             Type::Int(bits) => self.integer(bits.into()),
             Type::Half | Type::BFloat => self.natural(b'f', 16),
             Type::Float => self.natural(b'f', 32),
             Type::Double => self.natural(b'f', 64),
-            Type::WideFloat(_) => Shape { is_known: false, ..self.natural(b'f', 128) },
+            Type::WideFloat(_) => TypeLayout { is_known: false, ..self.natural(b'f', 128) },
             Type::Pointer { space, .. } => self.pointer(space),
             Type::Target { name: b"spirv.Padding" | b"dx.Padding", numbers: &[bytes], .. } => {
-                Shape::padded(bytes.into(), 1, [1, 1])
+                TypeLayout::padded(bytes.into(), 1, [1, 1])
             }
             // The handles of SPIR-V and DirectX are as large as pointers. Other target types have sizes of their own.
             Type::Target { name, .. } => {
                 let is_handle = name.starts_with(b"dx.") || name.starts_with(b"spirv.") && name != b"spirv.Type";
-                Shape { is_known: self.is_stated && is_handle, ..self.pointer(0) }
+                TypeLayout { is_known: self.is_stated && is_handle, ..self.pointer(0) }
             }
             Type::Vector { element, len } => self.vector(types, element, len.into()),
             Type::Array { element, len } => self.array(element, len),
             Type::Struct { fields, is_packed, .. } => self.structure(fields, is_packed),
-            _ => Shape::UNSIZED,
+            _ => TypeLayout::UNSIZED,
         }
     }
 }

@@ -8,7 +8,7 @@ use super::emit::{Emitter, Rows};
 use super::error::{Error, Result, ensure};
 use super::index::{Content, Index, Place};
 use super::sort::sort_by_key;
-use super::volume::{Lineage, Volume};
+use super::volume::{Ancestors, Volume};
 
 /// An archive with its patches, over bytes that the caller keeps. Threads can share it.
 pub struct Archive<'a> {
@@ -28,9 +28,9 @@ pub struct Entry<'a> {
 /// Decodes files. It holds the memory for that, so each thread needs its own.
 pub struct Decoder<'a> {
     archive: &'a Archive<'a>,
-    /// Which volume the lineage is of.
+    /// Which volume the ancestors is of.
     volume: u32,
-    lineage: Lineage,
+    ancestors: Ancestors,
     emitter: Emitter,
 }
 
@@ -102,7 +102,7 @@ impl<'a> Archive<'a> {
 
     /// A decoder for this archive.
     pub fn decoder(&self) -> Decoder<'_> {
-        Decoder { archive: self, volume: 0, lineage: Lineage::default(), emitter: Emitter::default() }
+        Decoder { archive: self, volume: 0, ancestors: Ancestors::default(), emitter: Emitter::default() }
     }
 }
 
@@ -150,12 +150,12 @@ impl Decoder<'_> {
             Place::Deflated(mut bytes) => ensure(inflate(&mut bytes, out)? == size),
             Place::Volume { volume, number } => {
                 if std::mem::replace(&mut self.volume, volume) != volume {
-                    self.lineage.clear();
+                    self.ancestors.clear();
                 }
                 let (layers, number) = (&self.archive.index.volumes[volume as usize], number as usize);
                 let volume = self.archive.volume(volume as usize)?;
                 let (tokens, own_bytes) =
-                    (volume.tokens(layers, number, &mut self.lineage)?, volume.own_bytes(layers, number));
+                    (volume.tokens(layers, number, &mut self.ancestors)?, volume.own_bytes(layers, number));
                 self.emitter.emit(&volume.programs, Rows { tokens, digest, own_bytes }, out)
             }
         }

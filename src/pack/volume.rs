@@ -91,12 +91,12 @@ pub struct Volume {
 
 /// The files whose tokens a window holds, each a child of the one before, and where each starts in it.
 #[derive(Default)]
-pub struct Lineage {
+pub struct Ancestors {
     window: Window,
     files: Vec<(usize, usize)>,
 }
 
-impl Lineage {
+impl Ancestors {
     /// Forgets the files, as is needed before a file of another volume is read.
     pub fn clear(&mut self) {
         self.files.clear();
@@ -189,14 +189,14 @@ impl Volume {
         &layers[file.layer].files[file.own_bytes.clone()]
     }
 
-    /// The tokens of file `number`. Those of its ancestors that `lineage` holds already are not decoded again.
-    pub fn tokens<'s>(&'s self, layers: &[Layer], number: usize, lineage: &'s mut Lineage) -> Result<&'s [Token]> {
+    /// The tokens of file `number`. Those of its ancestors that `ancestors` holds already are not decoded again.
+    pub fn tokens<'s>(&'s self, layers: &[Layer], number: usize, ancestors: &'s mut Ancestors) -> Result<&'s [Token]> {
         if let Some(span) = self.resident_spans.get(number) {
             return Ok(&self.residents.tokens[span.clone()]);
         }
         let (mut wanted, depth) = ([number; MAX_DEPTH + 1], self.files[number].depth);
         (0..depth).rev().for_each(|at| wanted[at] = self.files[wanted[at + 1]].parent.unwrap_or(0));
-        let Lineage { window, files } = lineage;
+        let Ancestors { window, files } = ancestors;
         let kept = files.iter().zip(&wanted[..=depth]).take_while(|(held, wanted)| held.0 == **wanted).count();
         if let Some(&(_, start)) = files.get(kept) {
             window.tokens.truncate(start);

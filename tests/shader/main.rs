@@ -1,9 +1,9 @@
 //! The one-shader interface: its policy, its upkeep of containers, its checks and its memory.
 
 mod allocations;
+mod fast_path;
 mod policy;
 mod rules;
-mod short_cut;
 mod specialize;
 mod strip;
 mod upkeep;

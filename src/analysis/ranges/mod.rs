@@ -265,7 +265,7 @@ impl<'r, 'a> Ranges<'r, 'a> {
     }
 }
 
-/// [`Range::compare`], with a short cut for the commonest case.
+/// [`Range::compare`], with a fast path for the commonest case.
 #[inline]
 fn compare(left: Range, predicate: Predicate, right: Range) -> Option<bool> {
     // Only the least or the greatest number, signed or not, can decide a comparison with any number at all.

@@ -1,7 +1,7 @@
 //! The rules that depend on the resource behind a handle: its class and shape, coordinates, offsets and masks.
 
 use super::{Checker, Rule};
-use crate::dxil::{Properties, ResourceClass, Shape};
+use crate::dxil::{Properties, ResourceClass, ResourceShape};
 use crate::ir::{DxOp, Op, Value};
 
 /// What an operation does with a resource, as far as the rules tell operations apart.
@@ -42,7 +42,7 @@ impl ResourceUse {
     fn accepts(self, Properties { class, shape, .. }: Properties) -> bool {
         let (is_srv, is_uav, is_texture) =
             (class == ResourceClass::Srv, class == ResourceClass::Uav, shape.texture_axes().is_some());
-        let is_flat = matches!(shape, Shape::TEXTURE_2D | Shape::TEXTURE_2D_ARRAY);
+        let is_flat = matches!(shape, ResourceShape::TEXTURE_2D | ResourceShape::TEXTURE_2D_ARRAY);
         match self {
             Self::Sample | Self::LevelOfDetail => is_srv && is_texture && !shape.is_multisampled(),
             Self::Gather => is_srv && (is_flat || is_cube(shape)),
@@ -56,12 +56,18 @@ impl ResourceUse {
     }
 }
 
-fn is_cube(shape: Shape) -> bool {
-    matches!(shape, Shape::TEXTURE_CUBE | Shape::TEXTURE_CUBE_ARRAY)
+fn is_cube(shape: ResourceShape) -> bool {
+    matches!(shape, ResourceShape::TEXTURE_CUBE | ResourceShape::TEXTURE_CUBE_ARRAY)
 }
 
-fn is_buffer(shape: Shape) -> bool {
-    matches!(shape, Shape::TYPED_BUFFER | Shape::RAW_BUFFER | Shape::STRUCTURED_BUFFER | Shape::TEXTURE_BUFFER)
+fn is_buffer(shape: ResourceShape) -> bool {
+    matches!(
+        shape,
+        ResourceShape::TYPED_BUFFER
+            | ResourceShape::RAW_BUFFER
+            | ResourceShape::STRUCTURED_BUFFER
+            | ResourceShape::TEXTURE_BUFFER
+    )
 }
 
 impl Checker<'_, '_> {
@@ -96,9 +102,9 @@ impl Checker<'_, '_> {
             }
             ResourceUse::TextureStore => self.check_mask(call, &arguments[4..8], arguments[8], true),
             ResourceUse::BufferLoad | ResourceUse::BufferStore | ResourceUse::VectorStore => {
-                self.check_slots(call, &arguments[2..3], usize::from(shape == Shape::STRUCTURED_BUFFER));
+                self.check_slots(call, &arguments[2..3], usize::from(shape == ResourceShape::STRUCTURED_BUFFER));
                 if resource_use == ResourceUse::BufferStore {
-                    self.check_mask(call, &arguments[3..7], arguments[7], shape == Shape::TYPED_BUFFER);
+                    self.check_mask(call, &arguments[3..7], arguments[7], shape == ResourceShape::TYPED_BUFFER);
                 }
             }
             ResourceUse::Dimensions if is_buffer(shape) => self.check_slots(call, &arguments[1..2], 0),
@@ -113,8 +119,13 @@ impl Checker<'_, '_> {
         let resource = call.and_then(|call| self.context.limits.resources.traced(body, body.operand(call, 0)));
         // Bit `n` says that member `n` means something. The last is the number of mip levels or samples.
         let members = match resource.map(|resource| resource.shape) {
-            Some(Shape::TEXTURE_1D) => 0b1001,
-            Some(Shape::TEXTURE_1D_ARRAY | Shape::TEXTURE_2D | Shape::TEXTURE_2D_MS | Shape::TEXTURE_CUBE) => 0b1011,
+            Some(ResourceShape::TEXTURE_1D) => 0b1001,
+            Some(
+                ResourceShape::TEXTURE_1D_ARRAY
+                | ResourceShape::TEXTURE_2D
+                | ResourceShape::TEXTURE_2D_MS
+                | ResourceShape::TEXTURE_CUBE,
+            ) => 0b1011,
             Some(shape) if is_buffer(shape) => 0b0001,
             _ => 0b1111,
         };

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::Rule;
 use super::signatures::side_of;
 use crate::dxil::resources::struct_words;
-use crate::dxil::{Description, Element, Entry, ResourceClass, Resources, Side};
+use crate::dxil::{Description, Element, Entry, ResourceClass, Resources, SignatureKind};
 use crate::ir::{Body, DxOp, GlobalId, Layout, Module, Op, Table, Type, TypeId, Value};
 
 const BIAS_RANGE: std::ops::RangeInclusive<f32> = -16.0..=15.99;
@@ -19,7 +19,7 @@ pub struct Limits<'m, 'a> {
     layout: OnceLock<Layout<'a>>,
 }
 
-/// The entry point that a function belongs to, and its signatures by [`Side`].
+/// The entry point that a function belongs to, and its signatures by [`SignatureKind`].
 #[derive(Clone, Copy)]
 pub(super) struct Interface<'a> {
     pub entry: &'a Entry<'a>,
@@ -31,7 +31,8 @@ impl<'m, 'a> Limits<'m, 'a> {
     pub fn new(module: &'m Module<'a>, description: Option<&Description<'a>>) -> Self {
         let mut interfaces = Table::filled(module.arena, None, module.globals.len());
         for entry in description.iter().flat_map(|description| description.entries) {
-            let signatures = [Side::Input, Side::Output, Side::Patch].map(|side| entry.signature(module, side));
+            let signatures = [SignatureKind::Input, SignatureKind::Output, SignatureKind::Patch]
+                .map(|side| entry.signature(module, side));
             let own = Some(Interface { entry, signatures: module.arena.keep(signatures) });
             entry.patch_function.into_iter().chain([entry.function]).for_each(|function| interfaces[function] = own);
         }

@@ -2,21 +2,21 @@
 
 use super::{Checker, Rule};
 use crate::arena::List;
-use crate::dxil::{Element, Semantic, Side, Stage};
+use crate::dxil::{Element, Semantic, SignatureKind, Stage};
 use crate::ir::{Block, DxOp, Value};
 
 /// The signature that `op` reaches into by element, row and column, and whether it stores. The validator does not
 /// check `loadPatchConstant`.
 #[inline]
-pub(super) fn side_of(op: DxOp) -> Option<(Side, bool)> {
+pub(super) fn side_of(op: DxOp) -> Option<(SignatureKind, bool)> {
     use DxOp as D;
     Some(match op {
         D::LOAD_INPUT | D::EVAL_SNAPPED | D::EVAL_SAMPLE_INDEX | D::EVAL_CENTROID | D::ATTRIBUTE_AT_VERTEX => {
-            (Side::Input, false)
+            (SignatureKind::Input, false)
         }
-        D::LOAD_OUTPUT_CONTROL_POINT => (Side::Output, false),
-        D::STORE_OUTPUT | D::STORE_VERTEX_OUTPUT => (Side::Output, true),
-        D::STORE_PATCH_CONSTANT | D::STORE_PRIMITIVE_OUTPUT => (Side::Patch, true),
+        D::LOAD_OUTPUT_CONTROL_POINT => (SignatureKind::Output, false),
+        D::STORE_OUTPUT | D::STORE_VERTEX_OUTPUT => (SignatureKind::Output, true),
+        D::STORE_PATCH_CONSTANT | D::STORE_PRIMITIVE_OUTPUT => (SignatureKind::Patch, true),
         _ => return None,
     })
 }
@@ -34,12 +34,12 @@ pub(super) fn needs_entry(op: DxOp) -> bool {
 impl<'a> Checker<'_, 'a> {
     /// The signature whose system values this function must write. A hull shader may pass its control points through,
     /// so only its patch constants count.
-    fn required_outputs(&self) -> Option<(Side, &'a [Element])> {
+    fn required_outputs(&self) -> Option<(SignatureKind, &'a [Element])> {
         let interface = self.interface?;
         let side = match interface.entry.stage {
             Stage::Hull if interface.entry.function == self.body.function => return None,
-            Stage::Hull => Side::Patch,
-            _ => Side::Output,
+            Stage::Hull => SignatureKind::Patch,
+            _ => SignatureKind::Output,
         };
         Some((side, interface.signatures[side as usize]))
     }
@@ -51,7 +51,12 @@ impl<'a> Checker<'_, 'a> {
 
     /// Checks a call that [`needs_entry`], and notes in `stored` what it writes.
     #[inline]
-    pub(super) fn check_signature_access(&mut self, call: Value, access: Option<(Side, bool)>, stored: &mut [u32]) {
+    pub(super) fn check_signature_access(
+        &mut self,
+        call: Value,
+        access: Option<(SignatureKind, bool)>,
+        stored: &mut [u32],
+    ) {
         let body = self.body;
         let Some(interface) = self.interface else {
             return self.require(Rule::OutsideEntry, call, self.context.is_fragment);

@@ -8,7 +8,7 @@ use super::signature;
 use super::tokens::{FILES, File, Instruction, Operand, Precision, Selection, Tokens, field, lanes};
 use crate::Result;
 use crate::arena::{Arena, append};
-use crate::dxil::Side;
+use crate::dxil::SignatureKind;
 use crate::formats::container::Container;
 use crate::formats::limits;
 
@@ -70,7 +70,9 @@ pub(super) fn has_condition(action: Action) -> bool {
 pub fn disassemble<'a>(container: &Container<'a>, arena: &'a Arena) -> Result<String> {
     let tokens = Tokens::of(container)?;
     let mut text = Vec::new();
-    for (side, word) in [(Side::Input, "input"), (Side::Output, "output"), (Side::Patch, "patch")] {
+    for (side, word) in
+        [(SignatureKind::Input, "input"), (SignatureKind::Output, "output"), (SignatureKind::Patch, "patch")]
+    {
         for entry in signature::entries(container, side, arena)? {
             let _ = write!(text, "// {word} {} {} {:?}", entry.name.escape_ascii(), entry.index, entry.component);
             if entry.register != u32::MAX {

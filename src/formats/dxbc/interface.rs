@@ -2,10 +2,10 @@
 
 use super::opcode::{Action, Addressing, Declaration, Section};
 use super::resources::Bindings;
-use super::signature::{self, IndexRange, Kind, ROWS, STREAMS, Signature};
+use super::signature::{self, IndexRange, ROWS, STREAMS, SemanticKind, Signature};
 use super::tokens::{Encoded, File, Instruction, Operand, Tokens, Words};
 use crate::arena::{Arena, List, Map};
-use crate::dxil::{ShaderFlags, Side, Stage, vertices_of};
+use crate::dxil::{ShaderFlags, SignatureKind, Stage, vertices_of};
 use crate::formats::container::Container;
 use crate::{Error, Result};
 
@@ -62,7 +62,7 @@ pub struct Interface<'a> {
     /// The flags that do not follow from the code.
     pub flags: ShaderFlags,
     pub pipeline: Pipeline,
-    /// By [`Side`].
+    /// By [`SignatureKind`].
     pub signatures: [Signature<'a>; 3],
     pub bindings: Bindings<'a>,
     pub shared: Map<'a, u32, Shared>,
@@ -104,8 +104,11 @@ impl<'a> Interface<'a> {
         tokens.each(|encoded| interface.note(encoded, &mut instruction, arena))?;
 
         let has_patches = matches!(tokens.stage, Stage::Hull | Stage::Domain);
-        for side in [Side::Input, Side::Output, Side::Patch].into_iter().take(2 + usize::from(has_patches)) {
-            let is_interpolated = (tokens.stage, side) == (Stage::Pixel, Side::Input);
+        for side in [SignatureKind::Input, SignatureKind::Output, SignatureKind::Patch]
+            .into_iter()
+            .take(2 + usize::from(has_patches))
+        {
+            let is_interpolated = (tokens.stage, side) == (Stage::Pixel, SignatureKind::Input);
             let modes = if is_interpolated { &interface.interpolation } else { &[0; ROWS] };
             let entries = signature::entries(container, side, arena)?;
             interface.signatures[side as usize].fill(&entries, tokens.stage, side, modes)?;
@@ -119,7 +122,7 @@ impl<'a> Interface<'a> {
         Ok(interface)
     }
 
-    pub fn signature(&self, side: Side) -> &Signature<'a> {
+    pub fn signature(&self, side: SignatureKind) -> &Signature<'a> {
         &self.signatures[side as usize]
     }
 
@@ -223,10 +226,10 @@ impl<'a> Interface<'a> {
 
     fn declare_range(&mut self, operand: &Operand<'_>, count: u32) -> Result<()> {
         let side = match operand.file {
-            File::Input | File::InputPoint => Side::Input,
-            File::Output if !self.phases.is_empty() => Side::Patch,
-            File::Output | File::OutputPoint => Side::Output,
-            File::PatchConstant => Side::Patch,
+            File::Input | File::InputPoint => SignatureKind::Input,
+            File::Output if !self.phases.is_empty() => SignatureKind::Patch,
+            File::Output | File::OutputPoint => SignatureKind::Output,
+            File::PatchConstant => SignatureKind::Patch,
             _ => return Err(Error::damaged("an index range of what is no input or output")),
         };
         let ranges = &mut self.signatures[side as usize].ranges;
@@ -240,8 +243,12 @@ impl<'a> Interface<'a> {
     /// Names what the validator would refuse in the state of the stage.
     fn check(&self) -> std::result::Result<(), &'static str> {
         let Pipeline { threads: [x, y, z], domain, .. } = self.pipeline;
-        let (pipeline, stage, inputs, outputs) =
-            (&self.pipeline, self.tokens.stage, self.signature(Side::Input), self.signature(Side::Output));
+        let (pipeline, stage, inputs, outputs) = (
+            &self.pipeline,
+            self.tokens.stage,
+            self.signature(SignatureKind::Input),
+            self.signature(SignatureKind::Output),
+        );
         let require = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
         let shared_bytes: u64 = self.shared.values().map(|shared| 4 * u64::from(shared.words)).sum();
         let shared_limit = if stage == Stage::Compute { MAX_SHARED_BYTES } else { 0 };
@@ -270,10 +277,11 @@ impl<'a> Interface<'a> {
                     _ => return Err("a tessellation shader without a domain"),
                 };
                 let is_complete = |(kind, rows)| {
-                    let found = self.signature(Side::Patch).elements.iter().find(|element| element.kind == kind);
+                    let found =
+                        self.signature(SignatureKind::Patch).elements.iter().find(|element| element.kind == kind);
                     found.map_or(rows == 0 || stage == Stage::Domain, |element| element.rows() == rows)
                 };
-                let factors = [(Kind::TessFactor, edges), (Kind::InsideTessFactor, insides)];
+                let factors = [(SemanticKind::TessFactor, edges), (SemanticKind::InsideTessFactor, insides)];
                 require(factors.into_iter().all(is_complete), "tessellation factors that do not fit the domain")?;
                 let is_output_known = match pipeline.tessellator_output {
                     1 => true,
@@ -290,9 +298,9 @@ impl<'a> Interface<'a> {
                 require(is_sound, "a tessellator state that DXIL does not allow")
             }
             _ => {
-                let is_conservative = outputs.has(|kind| kind.is_depth() && kind != Kind::Depth);
+                let is_conservative = outputs.has(|kind| kind.is_depth() && kind != SemanticKind::Depth);
                 let is_at_center = |element: &signature::Element<'_>| {
-                    element.kind == Kind::Position && !matches!(element.interpolation, 0 | 5 | 7)
+                    element.kind == SemanticKind::Position && !matches!(element.interpolation, 0 | 5 | 7)
                 };
                 let is_sound = !is_conservative || self.runs_per_sample() || !inputs.elements.iter().any(is_at_center);
                 require(is_sound, "conservative depth with a position at the pixel's center")
@@ -302,8 +310,8 @@ impl<'a> Interface<'a> {
 
     /// Whether this is a pixel shader that runs once for each sample.
     pub fn runs_per_sample(&self) -> bool {
-        let inputs = &self.signature(Side::Input).elements;
-        inputs.iter().any(|element| element.kind == Kind::SampleIndex || matches!(element.interpolation, 6 | 7))
+        let inputs = &self.signature(SignatureKind::Input).elements;
+        inputs.iter().any(|element| element.kind == SemanticKind::SampleIndex || matches!(element.interpolation, 6 | 7))
     }
 }
 

@@ -6,7 +6,7 @@ use super::interface::Interface;
 use super::resources::{Binding, UNBOUNDED};
 use super::signature::Element;
 use crate::arena::{Arena, List};
-use crate::dxil::{ResourceClass, Shape, Stage, Version, property};
+use crate::dxil::{ResourceClass, ResourceShape, Stage, Version, property};
 use crate::ir::{AttributeList, Dialect, GlobalId, MdId, Module, Name, Node, Table, Type, TypeId, Value};
 
 /// The shader model of the result.
@@ -219,8 +219,8 @@ impl<'m, 'a> Describer<'m, 'a> {
             }
         }
         fields.push(match binding.shape {
-            Shape::STRUCTURED_BUFFER => self.numbers(&[1, binding.size]),
-            Shape::RAW_BUFFER | Shape::SAMPLER | Shape::CONSTANT_BUFFER => MdId::NONE,
+            ResourceShape::STRUCTURED_BUFFER => self.numbers(&[1, binding.size]),
+            ResourceShape::RAW_BUFFER | ResourceShape::SAMPLER | ResourceShape::CONSTANT_BUFFER => MdId::NONE,
             _ => self.numbers(&[0, binding.component as u32]),
         });
         self.tuple(&fields)
@@ -231,7 +231,7 @@ impl<'m, 'a> Describer<'m, 'a> {
         let mut ty = binding.layout.unwrap_or_else(|| {
             let element = binding.component.ty();
             let content = self.module.types.intern(match binding.shape {
-                Shape::STRUCTURED_BUFFER => Type::Array { element, len: (binding.size / 4).into() },
+                ResourceShape::STRUCTURED_BUFFER => Type::Array { element, len: (binding.size / 4).into() },
                 shape if shape.is_typed() && binding.width > 1 => Type::Vector { element, len: binding.width },
                 _ => self.module.types[element],
             });

@@ -24,7 +24,7 @@ use self::tokens::Tokens;
 use super::container::{Container, ProgramVersion, Tag, tag};
 use crate::Result;
 use crate::arena::{Arena, List};
-use crate::dxil::{Side, Stage, Version};
+use crate::dxil::{SignatureKind, Stage, Version};
 use crate::ir::Module;
 
 /// A converted shader.
@@ -55,8 +55,10 @@ pub fn convert<'a>(container: &Container<'a>, arena: &'a Arena, keeps_reflection
         root_signature::check(part, &interface, arena)?;
         parts.push((part.tag, part.data));
     }
-    for (tag, side) in [(*b"ISG1", Side::Input), (*b"OSG1", Side::Output), (*b"PSG1", Side::Patch)] {
-        if side != Side::Patch || !interface.signature(side).elements.is_empty() {
+    for (tag, side) in
+        [(*b"ISG1", SignatureKind::Input), (*b"OSG1", SignatureKind::Output), (*b"PSG1", SignatureKind::Patch)]
+    {
+        if side != SignatureKind::Patch || !interface.signature(side).elements.is_empty() {
             parts.push((tag, parts::signature(&interface, side, arena)));
         }
     }

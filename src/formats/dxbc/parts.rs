@@ -2,9 +2,9 @@
 
 use super::interface::{ISOLINE, Interface, TRIANGLE};
 use super::resources::{Binding, Component};
-use super::signature::{Element, Kind, STREAMS, Signature};
+use super::signature::{Element, STREAMS, SemanticKind, Signature};
 use crate::arena::{Arena, List};
-use crate::dxil::{ResourceClass, Shape, Side, Stage};
+use crate::dxil::{ResourceClass, ResourceShape, SignatureKind, Stage};
 
 fn push_words(out: &mut List<'_, u8>, words: &[u32]) {
     words.iter().for_each(|word| out.extend_from_slice(&word.to_le_bytes()));
@@ -25,22 +25,23 @@ fn component_codes(component: Component) -> (u32, u32) {
 /// The number of the system value in one row of `element`.
 fn system_value(element: &Element<'_>, row: u32, domain: u32) -> u32 {
     match (element.kind, domain) {
-        (Kind::TessFactor, ISOLINE) => 16 - row.min(1),
-        (Kind::TessFactor | Kind::InsideTessFactor, TRIANGLE) => element.kind.code() + 2,
+        (SemanticKind::TessFactor, ISOLINE) => 16 - row.min(1),
+        (SemanticKind::TessFactor | SemanticKind::InsideTessFactor, TRIANGLE) => element.kind.code() + 2,
         (kind, _) => kind.code(),
     }
 }
 
 /// An `ISG1`, `OSG1` or `PSG1` part.
-pub fn signature<'a>(interface: &Interface<'_>, side: Side, arena: &'a Arena) -> &'a [u8] {
+pub fn signature<'a>(interface: &Interface<'_>, side: SignatureKind, arena: &'a Arena) -> &'a [u8] {
     const HEADER_BYTES: u32 = 8;
     const ENTRY_BYTES: u32 = 32;
     let elements = &interface.signature(side).elements;
-    let is_read = side == Side::Input || (interface.tokens.stage, side) == (Stage::Domain, Side::Patch);
+    let is_read =
+        side == SignatureKind::Input || (interface.tokens.stage, side) == (Stage::Domain, SignatureKind::Patch);
     let count: u32 = elements.iter().map(Element::rows).sum();
     let (mut entries, mut names) = (arena.list_for(count as usize), arena.list_for(16 * elements.len()));
     // The elements of one system value share a name. Others do not, even if theirs are equal.
-    let mut system_names = [None; Kind::InsideTessFactor as usize + 1];
+    let mut system_names = [None; SemanticKind::InsideTessFactor as usize + 1];
     for element in elements {
         let name = system_names[element.kind as usize].unwrap_or_else(|| {
             let offset = HEADER_BYTES + ENTRY_BYTES * count + names.len() as u32;
@@ -48,7 +49,7 @@ pub fn signature<'a>(interface: &Interface<'_>, side: Side, arena: &'a Arena) ->
             names.push(0);
             offset
         });
-        system_names[element.kind as usize] = (element.kind != Kind::Arbitrary).then_some(name);
+        system_names[element.kind as usize] = (element.kind != SemanticKind::Arbitrary).then_some(name);
         let shift = if element.is_packed { element.column } else { 0 };
         let (mask, used) = (element.mask() >> element.column << shift, element.used << shift);
         let masks = u32::from(mask) | u32::from(if is_read { used } else { !used & 15 }) << 8;
@@ -100,13 +101,15 @@ fn push_runtime_info(out: &mut List<'_, u8>, interface: &Interface<'_>) {
     const ANY_WAVE_SIZE: [u32; 2] = [0, u32::MAX];
     let (pipeline, stage, [inputs, outputs, patch]) =
         (&interface.pipeline, interface.tokens.stage, &interface.signatures);
-    let has_position = outputs.has(|kind| kind == Kind::Position).into();
+    let has_position = outputs.has(|kind| kind == SemanticKind::Position).into();
     let state = match stage {
         Stage::Vertex => [has_position, 0, 0, 0],
         Stage::Hull => [pipeline.input_points, pipeline.output_points, pipeline.domain, pipeline.tessellator_output],
         Stage::Domain => [pipeline.input_points, has_position, pipeline.domain, 0],
         Stage::Geometry => [pipeline.primitive, pipeline.topology, pipeline.streams, has_position],
-        Stage::Pixel => [u32::from(outputs.has(Kind::is_depth)) | u32::from(interface.runs_per_sample()) << 8, 0, 0, 0],
+        Stage::Pixel => {
+            [u32::from(outputs.has(SemanticKind::is_depth)) | u32::from(interface.runs_per_sample()) << 8, 0, 0, 0]
+        }
         _ => [0; 4],
     };
     let extent = if stage == Stage::Geometry { pipeline.max_vertices } else { patch.height(0) };
@@ -123,10 +126,10 @@ fn push_runtime_info(out: &mut List<'_, u8>, interface: &Interface<'_>) {
 fn binding_type(binding: &Binding<'_>) -> u32 {
     let first = if binding.class == ResourceClass::Uav { 6 } else { 3 };
     match binding.shape {
-        Shape::SAMPLER => 1,
-        Shape::CONSTANT_BUFFER => 2,
-        Shape::RAW_BUFFER => first + 1,
-        Shape::STRUCTURED_BUFFER => first + 2 + u32::from(binding.has_counter),
+        ResourceShape::SAMPLER => 1,
+        ResourceShape::CONSTANT_BUFFER => 2,
+        ResourceShape::RAW_BUFFER => first + 1,
+        ResourceShape::STRUCTURED_BUFFER => first + 2 + u32::from(binding.has_counter),
         _ => first,
     }
 }
@@ -138,7 +141,7 @@ fn push_elements(out: &mut List<'_, u8>, signatures: &[Signature<'_>; 3], arena:
     let (mut names, mut indices, mut records) = (arena.list_for(64), arena.list_for::<u32>(16), arena.list_for(128));
     names.push(0);
     for element in signatures.iter().flat_map(|signature| &signature.elements) {
-        let name = if element.kind == Kind::Arbitrary { names.len() } else { 0 };
+        let name = if element.kind == SemanticKind::Arbitrary { names.len() } else { 0 };
         if name != 0 {
             names.extend_from_slice(element.name);
             names.push(0);

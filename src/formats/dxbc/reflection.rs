@@ -7,14 +7,14 @@ use super::resources::{Binding, Component, UNBOUNDED};
 use super::tokens::field;
 use crate::Result;
 use crate::arena::{Arena, List, Map};
-use crate::dxil::{ResourceClass, Shape};
+use crate::dxil::{ResourceClass, ResourceShape};
 use crate::formats::container::Part;
 use crate::ir::{MdId, Module, Name, Type, TypeId};
 
 /// How deep structs may nest.
 const MAX_DEPTH: usize = 32;
 /// Reflection lists the variables of a resource of this shape as it does a constant buffer's.
-const TEXTURE_BUFFER: Shape = Shape(15);
+const TEXTURE_BUFFER: ResourceShape = ResourceShape(15);
 
 /// The tags of a field's annotation.
 mod annotation {
@@ -92,9 +92,9 @@ fn buffers_of<'a>(
     for (position, binding) in bindings.iter().enumerate() {
         // The kinds are those of `D3D_CBUFFER_TYPE`.
         let (kind, size) = match binding.shape {
-            Shape::CONSTANT_BUFFER => (0, declared.get(&(binding.space, binding.first)).copied().unwrap_or(0)),
+            ResourceShape::CONSTANT_BUFFER => (0, declared.get(&(binding.space, binding.first)).copied().unwrap_or(0)),
             TEXTURE_BUFFER => (1, 0),
-            Shape::STRUCTURED_BUFFER => (3, binding.size),
+            ResourceShape::STRUCTURED_BUFFER => (3, binding.size),
             _ => continue,
         };
         let mut name = binding.name;
@@ -124,24 +124,25 @@ fn binding(record: Record<'_>) -> Result<Binding<'_>> {
     // By the numbers of Direct3D's views, which are not those of the tokens.
     const SHAPES: [u8; 11] = [10, 10, 1, 6, 2, 7, 3, 8, 4, 5, 9];
     let (kind, samples, flags) = (record.number(1)?, record.number(4)?, record.number(7)?);
-    let typed = SHAPES.get(record.number(3)? as usize).map_or(Shape::TYPED_BUFFER, |&shape| Shape(shape));
+    let typed =
+        SHAPES.get(record.number(3)? as usize).map_or(ResourceShape::TYPED_BUFFER, |&shape| ResourceShape(shape));
     let (class, shape) = match kind {
-        0 => (ConstantBuffer, Shape::CONSTANT_BUFFER),
+        0 => (ConstantBuffer, ResourceShape::CONSTANT_BUFFER),
         1 => (Srv, TEXTURE_BUFFER),
         2 => (Srv, typed),
-        3 => (Sampler, Shape::SAMPLER),
+        3 => (Sampler, ResourceShape::SAMPLER),
         4 => (Uav, typed),
-        5 => (Srv, Shape::STRUCTURED_BUFFER),
-        6 | 9..=11 => (Uav, Shape::STRUCTURED_BUFFER),
-        7 => (Srv, Shape::RAW_BUFFER),
-        8 => (Uav, Shape::RAW_BUFFER),
+        5 => (Srv, ResourceShape::STRUCTURED_BUFFER),
+        6 | 9..=11 => (Uav, ResourceShape::STRUCTURED_BUFFER),
+        7 => (Srv, ResourceShape::RAW_BUFFER),
+        8 => (Uav, ResourceShape::RAW_BUFFER),
         _ => return Err(record.fault("a binding is of an unknown kind")),
     };
     Ok(Binding {
         name: record.name(0)?,
         count: Some(record.number(6)?).filter(|&count| count != 0).unwrap_or(UNBOUNDED),
         // A structured buffer has its stride where a texture has its samples.
-        size: if shape == Shape::STRUCTURED_BUFFER { samples } else { 0 },
+        size: if shape == ResourceShape::STRUCTURED_BUFFER { samples } else { 0 },
         samples: if shape.is_multisampled() { samples } else { 0 },
         component: Component::returned(record.number(2)?),
         width: field(flags, 2, 2) + 1,

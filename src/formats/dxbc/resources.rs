@@ -3,7 +3,7 @@
 use super::opcode::{Addressing, Declaration};
 use super::tokens::{File, Instruction, Tokens, field};
 use crate::arena::{Arena, List, Map};
-use crate::dxil::{ResourceClass, Shape, Stage};
+use crate::dxil::{ResourceClass, ResourceShape, Stage};
 use crate::ir::{Name, TypeId};
 use crate::{Error, Result};
 
@@ -56,7 +56,7 @@ impl Component {
 #[derive(Clone, Copy, Debug)]
 pub struct Binding<'a> {
     pub class: ResourceClass,
-    pub shape: Shape,
+    pub shape: ResourceShape,
     /// Only reflection has names.
     pub name: Name<'a>,
     pub space: u32,
@@ -82,7 +82,7 @@ pub struct Binding<'a> {
 
 impl Binding<'_> {
     /// A single register, with nothing else said.
-    pub fn new(class: ResourceClass, shape: Shape, first: u32) -> Self {
+    pub fn new(class: ResourceClass, shape: ResourceShape, first: u32) -> Self {
         Self {
             class,
             shape,
@@ -113,7 +113,7 @@ impl Binding<'_> {
     pub fn coordinates(&self) -> usize {
         match self.shape.texture_axes() {
             Some((coordinates, _)) => coordinates,
-            None => 1 + usize::from(self.shape == Shape::STRUCTURED_BUFFER),
+            None => 1 + usize::from(self.shape == ResourceShape::STRUCTURED_BUFFER),
         }
     }
 
@@ -134,14 +134,14 @@ impl Binding<'_> {
     /// How instructions address it, unless it is a sampler or a constant buffer.
     pub fn addressing(&self) -> Addressing {
         match self.shape {
-            Shape::RAW_BUFFER => Addressing::Raw,
-            Shape::STRUCTURED_BUFFER => Addressing::Structured,
+            ResourceShape::RAW_BUFFER => Addressing::Raw,
+            ResourceShape::STRUCTURED_BUFFER => Addressing::Structured,
             _ => Addressing::Typed,
         }
     }
 
     fn check(&self, stage: Stage) -> Result<()> {
-        let is_structured = self.shape == Shape::STRUCTURED_BUFFER;
+        let is_structured = self.shape == ResourceShape::STRUCTURED_BUFFER;
         let fault = if is_structured && (self.size > MAX_STRIDE || !self.size.is_multiple_of(4)) {
             "a structured buffer whose stride is over 2,048 or no multiple of 4"
         } else if self.has_counter && (self.is_coherent || !is_structured) {
@@ -179,22 +179,22 @@ impl<'a> Bindings<'a> {
         let is_view = matches!(class, ResourceClass::Srv | ResourceClass::Uav);
         let mut binding = match (what, class) {
             (Declaration::Sampler, ResourceClass::Sampler) => {
-                Binding { compares: instruction.controls(4) == 1, ..new(Shape::SAMPLER) }
+                Binding { compares: instruction.controls(4) == 1, ..new(ResourceShape::SAMPLER) }
             }
             (Declaration::ConstantBuffer, ResourceClass::ConstantBuffer) => {
                 // No size means that it is not known.
                 let rows = if tokens.has_ranges() { next() } else { operand.words[1] };
                 let rows = if rows == 0 { MAX_CONSTANT_ROWS } else { rows.min(MAX_CONSTANT_ROWS) };
-                Binding { size: 16 * rows, ..new(Shape::CONSTANT_BUFFER) }
+                Binding { size: 16 * rows, ..new(ResourceShape::CONSTANT_BUFFER) }
             }
-            (Declaration::View(Addressing::Raw), _) if is_view => new(Shape::RAW_BUFFER),
+            (Declaration::View(Addressing::Raw), _) if is_view => new(ResourceShape::RAW_BUFFER),
             (Declaration::View(Addressing::Structured), _) if is_view => {
-                Binding { size: next(), ..new(Shape::STRUCTURED_BUFFER) }
+                Binding { size: next(), ..new(ResourceShape::STRUCTURED_BUFFER) }
             }
             (Declaration::View(Addressing::Typed), _) if is_view => {
                 let shape = match instruction.controls(5) {
-                    1 => Shape::TYPED_BUFFER,
-                    dimension @ 2..=10 => Shape(dimension as u8 - 1),
+                    1 => ResourceShape::TYPED_BUFFER,
+                    dimension @ 2..=10 => ResourceShape(dimension as u8 - 1),
                     _ => return Err(Error::damaged("a resource of an unknown dimension")),
                 };
                 let samples = if shape.is_multisampled() { field(instruction.token, 16, 7) } else { 0 };

@@ -4,7 +4,7 @@ use super::record::Record;
 use super::resources::Component;
 use super::tokens::{Precision, lanes};
 use crate::arena::{Arena, List};
-use crate::dxil::{Side, Stage};
+use crate::dxil::{SignatureKind, Stage};
 use crate::formats::container::{Container, Tag};
 use crate::ir::Name;
 use crate::{Error, Result};
@@ -21,7 +21,7 @@ const MAX_NAME: usize = 64;
 
 /// What an element means to the pipeline, by DXIL's number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum SemanticKind {
     Arbitrary = 0,
     VertexId = 1,
     InstanceId = 2,
@@ -45,29 +45,29 @@ pub enum Kind {
 }
 
 /// Each system value with its name, and the numbers that signature parts have for it.
-const SYSTEM_VALUES: [(Kind, &str, &[u32]); 19] = [
-    (Kind::Position, "SV_Position", &[1]),
-    (Kind::Target, "SV_Target", &[64]),
-    (Kind::Clip, "SV_ClipDistance", &[2]),
-    (Kind::Cull, "SV_CullDistance", &[3]),
-    (Kind::TargetIndex, "SV_RenderTargetArrayIndex", &[4]),
-    (Kind::ViewportIndex, "SV_ViewportArrayIndex", &[5]),
-    (Kind::VertexId, "SV_VertexID", &[6]),
-    (Kind::PrimitiveId, "SV_PrimitiveID", &[7]),
-    (Kind::InstanceId, "SV_InstanceID", &[8]),
-    (Kind::IsFrontFace, "SV_IsFrontFace", &[9]),
-    (Kind::SampleIndex, "SV_SampleIndex", &[10]),
-    (Kind::TessFactor, "SV_TessFactor", &[11, 13, 15, 16]),
-    (Kind::InsideTessFactor, "SV_InsideTessFactor", &[12, 14]),
-    (Kind::Depth, "SV_Depth", &[65]),
-    (Kind::Coverage, "SV_Coverage", &[66]),
-    (Kind::DepthGreaterEqual, "SV_DepthGreaterEqual", &[67]),
-    (Kind::DepthLessEqual, "SV_DepthLessEqual", &[68]),
-    (Kind::StencilRef, "SV_StencilRef", &[69]),
-    (Kind::InnerCoverage, "SV_InnerCoverage", &[70]),
+const SYSTEM_VALUES: [(SemanticKind, &str, &[u32]); 19] = [
+    (SemanticKind::Position, "SV_Position", &[1]),
+    (SemanticKind::Target, "SV_Target", &[64]),
+    (SemanticKind::Clip, "SV_ClipDistance", &[2]),
+    (SemanticKind::Cull, "SV_CullDistance", &[3]),
+    (SemanticKind::TargetIndex, "SV_RenderTargetArrayIndex", &[4]),
+    (SemanticKind::ViewportIndex, "SV_ViewportArrayIndex", &[5]),
+    (SemanticKind::VertexId, "SV_VertexID", &[6]),
+    (SemanticKind::PrimitiveId, "SV_PrimitiveID", &[7]),
+    (SemanticKind::InstanceId, "SV_InstanceID", &[8]),
+    (SemanticKind::IsFrontFace, "SV_IsFrontFace", &[9]),
+    (SemanticKind::SampleIndex, "SV_SampleIndex", &[10]),
+    (SemanticKind::TessFactor, "SV_TessFactor", &[11, 13, 15, 16]),
+    (SemanticKind::InsideTessFactor, "SV_InsideTessFactor", &[12, 14]),
+    (SemanticKind::Depth, "SV_Depth", &[65]),
+    (SemanticKind::Coverage, "SV_Coverage", &[66]),
+    (SemanticKind::DepthGreaterEqual, "SV_DepthGreaterEqual", &[67]),
+    (SemanticKind::DepthLessEqual, "SV_DepthLessEqual", &[68]),
+    (SemanticKind::StencilRef, "SV_StencilRef", &[69]),
+    (SemanticKind::InnerCoverage, "SV_InnerCoverage", &[70]),
 ];
 
-impl Kind {
+impl SemanticKind {
     /// The first number that signature parts have for it.
     pub fn code(self) -> u32 {
         SYSTEM_VALUES.iter().find(|row| row.0 == self).map_or(0, |row| row.2[0])
@@ -95,8 +95,8 @@ impl Kind {
     }
 
     /// How DXIL treats the system value in one signature of a stage, if it allows it there.
-    fn role(self, stage: Stage, side: Side) -> Option<Role> {
-        use {Side::*, Stage::*};
+    fn role(self, stage: Stage, side: SignatureKind) -> Option<Role> {
+        use {SignatureKind::*, Stage::*};
         let is_attribute = (stage, side) == (Vertex, Input);
         Some(match (self, stage, side) {
             (Self::Target, Pixel, Output) => Role::Packed,
@@ -146,12 +146,12 @@ pub struct Entry<'a> {
 }
 
 /// The entries of one signature of `container`.
-pub fn entries<'a>(container: &Container<'a>, side: Side, arena: &'a Arena) -> Result<List<'a, Entry<'a>>> {
+pub fn entries<'a>(container: &Container<'a>, side: SignatureKind, arena: &'a Arena) -> Result<List<'a, Entry<'a>>> {
     // Each form adds a word to an entry: first the stream, then the precision.
     let forms: &[(&Tag, usize)] = match side {
-        Side::Input => &[(b"ISG1", 8), (b"ISGN", 6)],
-        Side::Output => &[(b"OSG1", 8), (b"OSG5", 7), (b"OSGN", 6)],
-        Side::Patch => &[(b"PSG1", 8), (b"PCSG", 6)],
+        SignatureKind::Input => &[(b"ISG1", 8), (b"ISGN", 6)],
+        SignatureKind::Output => &[(b"OSG1", 8), (b"OSG5", 7), (b"OSGN", 6)],
+        SignatureKind::Patch => &[(b"PSG1", 8), (b"PCSG", 6)],
     };
     let mut entries = arena.list();
     let Some((part, words)) = forms.iter().find_map(|&(tag, words)| Some((container.find(*tag)?, words))) else {
@@ -203,7 +203,7 @@ impl IndexRange {
 #[derive(Clone, Debug)]
 pub struct Element<'a> {
     pub name: Name<'a>,
-    pub kind: Kind,
+    pub kind: SemanticKind,
     pub component: Component,
     pub interpolation: u8,
     /// The semantic index of each row.
@@ -234,12 +234,14 @@ impl Element<'_> {
     fn is_well_formed(&self) -> bool {
         let (is_float, index) = (self.component.ty().is_float(), self.indices[0]);
         let fits_kind = match self.kind {
-            Kind::Arbitrary => true,
-            Kind::Target => self.column == 0 && self.row == index && index < 8,
-            Kind::Clip | Kind::Cull => is_float,
-            Kind::Position => is_float && self.columns == 4 && index == 0,
+            SemanticKind::Arbitrary => true,
+            SemanticKind::Target => self.column == 0 && self.row == index && index < 8,
+            SemanticKind::Clip | SemanticKind::Cull => is_float,
+            SemanticKind::Position => is_float && self.columns == 4 && index == 0,
             kind if kind.is_tess_factor() || kind.is_depth() => is_float && self.columns == 1 && index == 0,
-            Kind::IsFrontFace | Kind::Coverage => self.component == Component::U32 && self.columns == 1 && index == 0,
+            SemanticKind::IsFrontFace | SemanticKind::Coverage => {
+                self.component == Component::U32 && self.columns == 1 && index == 0
+            }
             _ => !is_float && self.columns == 1 && index == 0,
         };
         fits_kind && (is_float || self.interpolation <= CONSTANT) && (1..=MAX_NAME).contains(&self.name.len())
@@ -266,7 +268,7 @@ impl<'a> Signature<'a> {
         usize::from(self.owners[usize::from(stream)].get(row as usize)?[column]).checked_sub(1)
     }
 
-    pub fn has(&self, is_wanted: impl Fn(Kind) -> bool) -> bool {
+    pub fn has(&self, is_wanted: impl Fn(SemanticKind) -> bool) -> bool {
         self.elements.iter().any(|element| is_wanted(element.kind))
     }
 
@@ -277,7 +279,7 @@ impl<'a> Signature<'a> {
     }
 
     /// Makes the elements, once [`Self::ranges`] is complete. `modes` has the interpolation of each register.
-    pub fn fill(&mut self, entries: &[Entry<'a>], stage: Stage, side: Side, modes: &[u8; ROWS]) -> Result<()> {
+    pub fn fill(&mut self, entries: &[Entry<'a>], stage: Stage, side: SignatureKind, modes: &[u8; ROWS]) -> Result<()> {
         let arena = *self.elements.allocator();
         let mut singles = arena.list_for(entries.len());
         for entry in entries {
@@ -285,7 +287,8 @@ impl<'a> Signature<'a> {
         }
         // Direct3D 12 links two stages by comparing their elements one by one. So there, the order and the shape of the
         // elements may depend only on the registers, and not on which stage indexes them.
-        let is_linked = !matches!((stage, side), (Stage::Vertex, Side::Input) | (Stage::Pixel, Side::Output));
+        let is_linked =
+            !matches!((stage, side), (Stage::Vertex, SignatureKind::Input) | (Stage::Pixel, SignatureKind::Output));
         let place = |element: &Element<'_>| (element.stream, element.row, element.column);
         if is_linked && !singles.iter().filter(|element| element.is_packed).is_sorted_by_key(place) {
             singles.sort_by_key(place);
@@ -343,7 +346,9 @@ impl<'a> Signature<'a> {
         // An array may not share a register with a system value.
         let mut neighbours = singles.iter().filter(|it| rows.contains(&it.row));
         next.kind.is_tess_factor()
-            || !is_linked && self.ranges.iter().any(is_indexed) && neighbours.all(|it| it.kind == Kind::Arbitrary)
+            || !is_linked
+                && self.ranges.iter().any(is_indexed)
+                && neighbours.all(|it| it.kind == SemanticKind::Arbitrary)
     }
 
     /// Refuses what the validator would, since moving an element would change the layout between stages.
@@ -380,7 +385,7 @@ impl<'a> Signature<'a> {
 fn single<'a>(
     entry: &Entry<'a>,
     stage: Stage,
-    side: Side,
+    side: SignatureKind,
     modes: &[u8; ROWS],
     arena: &'a Arena,
 ) -> Result<Option<Element<'a>>> {
@@ -388,28 +393,30 @@ fn single<'a>(
     let is_reserved = entry.name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"SV_"));
     let known = match entry.system_value {
         0 if is_reserved => SYSTEM_VALUES.iter().find(|row| row.1.as_bytes().eq_ignore_ascii_case(entry.name)),
-        0 if (stage, side) == (Stage::Pixel, Side::Output) => SYSTEM_VALUES.iter().find(|row| row.0 == Kind::Target),
+        0 if (stage, side) == (Stage::Pixel, SignatureKind::Output) => {
+            SYSTEM_VALUES.iter().find(|row| row.0 == SemanticKind::Target)
+        }
         0 => None,
         code => Some(SYSTEM_VALUES.iter().find(|row| row.2.contains(&code)).ok_or_else(misplaced)?),
     };
     let (kind, name) = match known {
         Some(&(kind, name, _)) => (kind, name.as_bytes()),
         None if is_reserved => return Err(misplaced()),
-        None => (Kind::Arbitrary, entry.name),
+        None => (SemanticKind::Arbitrary, entry.name),
     };
     let role = kind.role(stage, side).filter(|_| stage != Stage::Compute).ok_or_else(misplaced)?;
     let (kind, name) = match role {
         Role::Implicit => return Ok(None),
-        Role::Plain if is_reserved => (Kind::Arbitrary, entry.name),
-        Role::Plain => (Kind::Arbitrary, name),
+        Role::Plain if is_reserved => (SemanticKind::Arbitrary, entry.name),
+        Role::Plain => (SemanticKind::Arbitrary, name),
         Role::Packed | Role::Unpacked => (kind, name),
     };
     let is_packed = role != Role::Unpacked;
-    let streams = if (stage, side) == (Stage::Geometry, Side::Output) { STREAMS } else { 1 };
+    let streams = if (stage, side) == (Stage::Geometry, SignatureKind::Output) { STREAMS } else { 1 };
     if entry.mask == 0 || entry.stream as usize >= streams || is_packed && entry.register as usize >= ROWS {
         return Err(Error::damaged("an entry of a signature lies outside the registers"));
     }
-    let is_count = !matches!(kind, Kind::Arbitrary | Kind::Target);
+    let is_count = !matches!(kind, SemanticKind::Arbitrary | SemanticKind::Target);
     let column = entry.mask.trailing_zeros() as u8;
     Ok(Some(Element {
         name,

@@ -43,9 +43,9 @@ impl<'a> Family<'a> {
     fn job(&self, turn: usize) -> Job {
         let (file, parents) = (self.plan.order[turn], &self.plan.parents);
         let local_parent = |&file: &usize| parents[file].filter(|&parent| self.resident_spans[parent].is_none());
-        let lineage =
+        let ancestors =
             Vec::from_iter(std::iter::successors(Some(file), local_parent).map(|file| self.files[file].as_slice()));
-        let local = Vec::from_iter(lineage.iter().rev().copied()).concat();
+        let local = Vec::from_iter(ancestors.iter().rev().copied()).concat();
         let first = local.len() - self.files[file].len();
         let resident_len = self.resident_spans[file].as_ref().map_or(self.residents.tokens.len(), |span| span.start);
         let parent = parents[file].map_or(0..0, |parent| {

@@ -16,7 +16,7 @@ use crate::pack::coding::range::RangeEncoder;
 use crate::pack::error::{Allowance, Result};
 use crate::pack::table::{Given, SIZE_BITS, TableCoder};
 use crate::pack::template::{Table, Token};
-use crate::pack::volume::{FILE_BYTES, Header, Layer, Lineage, RESIDENT_TOKEN_BYTES, Volume, code_count};
+use crate::pack::volume::{Ancestors, FILE_BYTES, Header, Layer, RESIDENT_TOKEN_BYTES, Volume, code_count};
 
 /// A layer is full at any of these. They bound the writer's memory, and the reader's time to load a volume.
 const MAX_TOKENS: usize = 1 << 25;
@@ -57,9 +57,10 @@ impl Filling {
     /// A further layer for a volume.
     pub fn after(layers: &[Layer]) -> Result<Self> {
         let (mut volume, coder) = Volume::load(layers)?;
-        let tokens = |lineage: &mut Lineage, number| volume.tokens(layers, number, lineage).map(<[Token]>::to_vec);
+        let tokens =
+            |ancestors: &mut Ancestors, number| volume.tokens(layers, number, ancestors).map(<[Token]>::to_vec);
         let files =
-            (0..volume.files.len()).into_par_iter().map_init(Lineage::default, tokens).collect::<Result<_>>()?;
+            (0..volume.files.len()).into_par_iter().map_init(Ancestors::default, tokens).collect::<Result<_>>()?;
         let mut interner = Interner::default();
         for (id, template) in (0..).zip(&coder.table.templates) {
             interner.push(template.kind, template.class, coder.table.fields(id));

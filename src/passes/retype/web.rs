@@ -11,7 +11,7 @@ use super::partition::{Choice, Partition};
 use super::solver::{Domain, DomainSet, Problem};
 use crate::analysis::{Use, is_plain_access};
 use crate::arena::List;
-use crate::dxil::Shape;
+use crate::dxil::ResourceShape;
 use crate::ir::{Body, DxOp, Op, Operand, Table, TypeId, Value};
 use crate::passes::function::{Context, Function};
 use crate::passes::integers::is_unsafe_as_float;
@@ -285,7 +285,7 @@ fn depths_of<'a>(function: &mut Function<'_, 'a>, is_involved: &Table<'_, Value,
 pub fn untyped_access(context: &Context<'_, '_>, body: &Body<'_>, call: Value) -> Option<TypeId> {
     let is_untyped = || {
         let shape = context.resource(body, call).map(|resource| resource.shape);
-        matches!(shape, Some(Shape::RAW_BUFFER | Shape::STRUCTURED_BUFFER))
+        matches!(shape, Some(ResourceShape::RAW_BUFFER | ResourceShape::STRUCTURED_BUFFER))
     };
     let ty = match body.row(call).dx_call().op {
         DxOp::CBUFFER_LOAD | DxOp::CBUFFER_LOAD_LEGACY => body.ty(call),

@@ -2,10 +2,10 @@
 
 mod attributes;
 mod bodies;
-mod common;
 mod constants;
 mod debug;
 mod envelope;
+mod fast_path;
 mod fields;
 mod forms;
 mod function;

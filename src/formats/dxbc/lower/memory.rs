@@ -6,7 +6,7 @@ use super::Lowering;
 use super::operands::narrowed;
 use super::textures::{require_fit, sources};
 use crate::dxil::ResourceClass::{Srv, Uav};
-use crate::dxil::{GROUPSHARED, Shape, Stage};
+use crate::dxil::{GROUPSHARED, ResourceShape, Stage};
 use crate::formats::dxbc::opcode::Addressing;
 use crate::formats::dxbc::resources::Binding;
 use crate::formats::dxbc::tokens::{File, Instruction, Operand, Selection, lanes};
@@ -189,7 +189,7 @@ impl Lowering<'_, '_> {
     /// Moves the counter of a UAV by `step`.
     pub(super) fn count(&mut self, it: &Instruction<'_>, step: i8) -> Result<()> {
         let (handle, binding) = self.resource(&it.operands[1], &[Uav])?;
-        require_fit(binding.shape == Shape::STRUCTURED_BUFFER)?;
+        require_fit(binding.shape == ResourceShape::STRUCTURED_BUFFER)?;
         if binding.counter_step == -step {
             return Err(Error::unsupported("a counter that is both incremented and decremented"));
         }

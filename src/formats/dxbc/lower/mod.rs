@@ -18,7 +18,7 @@ use super::metadata::{MAIN, PATCH_MAIN, new_module};
 use super::opcode::{Action, Declaration, Domain};
 use super::tokens::{Instruction, field};
 use crate::arena::{Arena, List, Map};
-use crate::dxil::{ShaderFlags, Side, Stage};
+use crate::dxil::{ShaderFlags, SignatureKind, Stage};
 use crate::formats::container::{Container, tag, word};
 use crate::ir::{Body, DxOp, GlobalId, Module, Value};
 use crate::{Error, Result};
@@ -60,7 +60,7 @@ struct Lowering<'m, 'a> {
     /// Where the next instruction lies.
     position: usize,
     /// The signature that output registers belong to.
-    outputs: Side,
+    outputs: SignatureKind,
     /// Which instance of a fork or join phase this is.
     instance: u32,
     /// Whether the flag of `continue`, and that of `return`, is set anywhere.
@@ -113,7 +113,7 @@ impl<'m, 'a> Lowering<'m, 'a> {
             scopes: arena.list(),
             cases: arena.list(),
             position: 0,
-            outputs: if function == MAIN { Side::Output } else { Side::Patch },
+            outputs: if function == MAIN { SignatureKind::Output } else { SignatureKind::Patch },
             instance: 0,
             uses_flag: [false; 2],
             interface,

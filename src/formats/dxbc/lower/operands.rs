@@ -2,9 +2,9 @@
 
 use super::emit::{is_narrow, wide};
 use super::{Lanes, Lowering, NO_LANES};
-use crate::dxil::{ResourceClass, Side};
+use crate::dxil::{ResourceClass, SignatureKind};
 use crate::formats::dxbc::resources::{Binding, MAX_CONSTANT_ROWS};
-use crate::formats::dxbc::signature::Kind;
+use crate::formats::dxbc::signature::SemanticKind;
 use crate::formats::dxbc::tokens::{File, Instruction, Operand, Precision, Selection, lanes};
 use crate::ir::{DxOp, Op, Predicate, TypeId, Value};
 use crate::{Error, Result};
@@ -173,9 +173,9 @@ impl<'a> Lowering<'_, 'a> {
                 Some(row) => lanes(components).for_each(|lane| values[lane] = self.code.member(row, lane)),
                 None => values.fill(self.code.scalar(ty, 0)),
             },
-            File::Input | File::InputPoint => values = self.read_varying(Side::Input, operand, components)?,
-            File::OutputPoint => values = self.read_varying(Side::Output, operand, components)?,
-            File::PatchConstant => values = self.read_varying(Side::Patch, operand, components)?,
+            File::Input | File::InputPoint => values = self.read_varying(SignatureKind::Input, operand, components)?,
+            File::OutputPoint => values = self.read_varying(SignatureKind::Output, operand, components)?,
+            File::PatchConstant => values = self.read_varying(SignatureKind::Patch, operand, components)?,
             File::Array => values = self.read_array(operand, components)?,
             File::Table => values = self.read_table(operand, components)?,
             _ => values = self.read_system_value(operand.file, components)?,
@@ -301,11 +301,11 @@ impl<'a> Lowering<'_, 'a> {
             }
             File::Array => self.write_array(operand, values),
             File::Output => self.write_output(operand, values),
-            File::Depth => self.write_unpacked(Kind::Depth, values[first]),
-            File::DepthGreaterEqual => self.write_unpacked(Kind::DepthGreaterEqual, values[first]),
-            File::DepthLessEqual => self.write_unpacked(Kind::DepthLessEqual, values[first]),
-            File::OutputCoverage => self.write_unpacked(Kind::Coverage, values[first]),
-            File::StencilRef => self.write_unpacked(Kind::StencilRef, values[first]),
+            File::Depth => self.write_unpacked(SemanticKind::Depth, values[first]),
+            File::DepthGreaterEqual => self.write_unpacked(SemanticKind::DepthGreaterEqual, values[first]),
+            File::DepthLessEqual => self.write_unpacked(SemanticKind::DepthLessEqual, values[first]),
+            File::OutputCoverage => self.write_unpacked(SemanticKind::Coverage, values[first]),
+            File::StencilRef => self.write_unpacked(SemanticKind::StencilRef, values[first]),
             _ => Err(Error::damaged("a destination that cannot be written")),
         }
     }

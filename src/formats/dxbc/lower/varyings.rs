@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::emit::wide;
 use super::operands::narrowed;
 use super::{Lanes, Lowering, NO_LANES};
-use crate::dxil::{Side, Stage};
+use crate::dxil::{SignatureKind, Stage};
 use crate::formats::dxbc::interface::{Interface, TRIANGLE};
 use crate::formats::dxbc::resources::Component;
-use crate::formats::dxbc::signature::{CONSTANT, Kind, ROWS};
+use crate::formats::dxbc::signature::{CONSTANT, ROWS, SemanticKind};
 use crate::formats::dxbc::tokens::{File, Instruction, Operand, Precision, lanes};
 use crate::ir::{Block, DxOp, Op, Predicate, Row, TypeId, Value};
 use crate::{Error, Result};
@@ -22,7 +22,7 @@ pub fn shadow_rows(interface: &Interface<'_>) -> u32 {
 /// One component of a signature.
 #[derive(Clone, Copy)]
 struct Cell {
-    side: Side,
+    side: SignatureKind,
     id: usize,
     /// The row within the element.
     row: Value,
@@ -39,14 +39,14 @@ enum Location {
 
 impl Lowering<'_, '_> {
     /// The cell at a known register.
-    fn cell(&mut self, side: Side, stream: u8, register: u32, column: usize) -> Option<Cell> {
+    fn cell(&mut self, side: SignatureKind, stream: u8, register: u32, column: usize) -> Option<Cell> {
         let signature = self.interface.signature(side);
         let id = signature.owner(stream, register, column)?;
         Some(Cell { side, id, row: self.code.int32(register - signature.elements[id].row), column })
     }
 
     /// The registers that the variable index of `operand` can name. The ranges of different phases may overlap.
-    fn reach(&self, side: Side, operand: &Operand<'_>, column: usize) -> Range<u32> {
+    fn reach(&self, side: SignatureKind, operand: &Operand<'_>, column: usize) -> Range<u32> {
         let base = operand.words[operand.last()];
         let ranges = self.interface.signature(side).ranges.iter().filter(|range| range.holds(base, 1 << column));
         let bounds = ranges.map(|range| (range.first, range.first.saturating_add(range.count)));
@@ -55,7 +55,7 @@ impl Lowering<'_, '_> {
     }
 
     #[inline]
-    fn find(&mut self, side: Side, operand: &Operand<'_>, index: Value, column: usize) -> Location {
+    fn find(&mut self, side: SignatureKind, operand: &Operand<'_>, index: Value, column: usize) -> Location {
         if let Some(register) = self.code.bits(index) {
             return self.cell(side, 0, register as u32, column).map_or(Location::Among(0..0), Location::In);
         }
@@ -82,15 +82,20 @@ impl Lowering<'_, '_> {
 
     /// Loads `cell`, of one vertex if its signature has several.
     fn load_cell(&mut self, cell: Cell, vertex: Value) -> Value {
-        let is_input = cell.side == Side::Input || self.interface.tokens.stage == Stage::Domain;
+        let is_input = cell.side == SignatureKind::Input || self.interface.tokens.stage == Stage::Domain;
         let ([id, row, column], component) = self.address(cell, is_input);
         match cell.side {
-            Side::Input if self.interface.signature(Side::Input).elements[cell.id].kind == Kind::SampleIndex => {
+            SignatureKind::Input
+                if self.interface.signature(SignatureKind::Input).elements[cell.id].kind
+                    == SemanticKind::SampleIndex =>
+            {
                 self.code.call(DxOp::SAMPLE_INDEX, TypeId::I32, &[])
             }
-            Side::Input => self.code.read(DxOp::LOAD_INPUT, component.ty(), &[id, row, column, vertex]),
-            Side::Output => self.code.call(DxOp::LOAD_OUTPUT_CONTROL_POINT, component.ty(), &[id, row, column, vertex]),
-            Side::Patch => self.code.call(DxOp::LOAD_PATCH_CONSTANT, component.ty(), &[id, row, column]),
+            SignatureKind::Input => self.code.read(DxOp::LOAD_INPUT, component.ty(), &[id, row, column, vertex]),
+            SignatureKind::Output => {
+                self.code.call(DxOp::LOAD_OUTPUT_CONTROL_POINT, component.ty(), &[id, row, column, vertex])
+            }
+            SignatureKind::Patch => self.code.call(DxOp::LOAD_PATCH_CONSTANT, component.ty(), &[id, row, column]),
         }
     }
 
@@ -104,7 +109,7 @@ impl Lowering<'_, '_> {
     #[inline]
     fn load_indexed(
         &mut self,
-        side: Side,
+        side: SignatureKind,
         operand: &Operand<'_>,
         components: u8,
         mut load: impl FnMut(&mut Self, Cell) -> Result<Value>,
@@ -134,12 +139,14 @@ impl Lowering<'_, '_> {
         Ok(values)
     }
 
-    pub(super) fn read_varying(&mut self, side: Side, operand: &Operand<'_>, components: u8) -> Result<Lanes> {
+    pub(super) fn read_varying(&mut self, side: SignatureKind, operand: &Operand<'_>, components: u8) -> Result<Lanes> {
         let vertices = match side {
-            Side::Input => self.interface.input_vertices(),
-            Side::Output if self.outputs == Side::Patch => self.interface.pipeline.output_points,
-            Side::Output => return Err(Error::damaged("an output control point is read outside a fork or join phase")),
-            Side::Patch => 0,
+            SignatureKind::Input => self.interface.input_vertices(),
+            SignatureKind::Output if self.outputs == SignatureKind::Patch => self.interface.pipeline.output_points,
+            SignatureKind::Output => {
+                return Err(Error::damaged("an output control point is read outside a fork or join phase"));
+            }
+            SignatureKind::Patch => 0,
         };
         let vertex = if vertices == 0 { self.code.undef(TypeId::I32) } else { self.index(operand, 0)? };
         if self.code.bits(vertex) >= Some(vertices.into()) {
@@ -158,9 +165,9 @@ impl Lowering<'_, '_> {
         let [u, v, ..] = if count == 0 { NO_LANES } else { self.read_first(place, count, TypeId::I32)? };
         let ty = narrowed(TypeId::F32, destination.precision);
         let components = lanes(destination.mask).fold(0, |components, lane| components | 1 << input.swizzle[lane]);
-        let values = self.load_indexed(Side::Input, input, components, |this, cell| {
-            let element = &this.interface.signature(Side::Input).elements[cell.id];
-            if element.kind == Kind::Position {
+        let values = self.load_indexed(SignatureKind::Input, input, components, |this, cell| {
+            let element = &this.interface.signature(SignatureKind::Input).elements[cell.id];
+            if element.kind == SemanticKind::Position {
                 return Err(Error::unsupported("the position evaluated at another place in the pixel"));
             }
             if element.interpolation <= CONSTANT {
@@ -190,7 +197,7 @@ impl Lowering<'_, '_> {
             File::GeometryInstance => scalar(DxOp::GS_INSTANCE_ID),
             File::Coverage => scalar(DxOp::COVERAGE),
             File::InnerCoverage => scalar(DxOp::INNER_COVERAGE),
-            File::ControlPointId if self.outputs == Side::Output => scalar(DxOp::OUTPUT_CONTROL_POINT_ID),
+            File::ControlPointId if self.outputs == SignatureKind::Output => scalar(DxOp::OUTPUT_CONTROL_POINT_ID),
             File::ForkInstance | File::JoinInstance => return Ok([self.code.int32(self.instance); 4]),
             File::CycleCounter => {
                 let (count, zero) = (self.code.call(DxOp::CYCLE_COUNTER_LEGACY, TypeId::VOID, &[]), self.code.int32(0));
@@ -253,7 +260,7 @@ impl Lowering<'_, '_> {
             }
             Some(_) => {}
             None => {
-                let outputs = &self.interface.signature(Side::Output).elements;
+                let outputs = &self.interface.signature(SignatureKind::Output).elements;
                 for register in 0..outputs.iter().map(|element| element.row + element.rows()).max().unwrap_or(0) {
                     let old = self.registers.read(&mut self.code, first + register, column, ty);
                     let old = self.code.retype(old, ty, false);
@@ -265,20 +272,21 @@ impl Lowering<'_, '_> {
     }
 
     /// Writes an output of a pixel shader that has no register.
-    pub(super) fn write_unpacked(&mut self, kind: Kind, value: Value) -> Result<()> {
-        let elements = &self.interface.signature(Side::Output).elements;
+    pub(super) fn write_unpacked(&mut self, kind: SemanticKind, value: Value) -> Result<()> {
+        let elements = &self.interface.signature(SignatureKind::Output).elements;
         let id = elements.iter().position(|element| element.kind == kind);
         let id = id.ok_or_else(|| Error::damaged("an output is not in the signature"))?;
-        let cell = Cell { side: Side::Output, id, row: self.code.int32(0), column: elements[id].column.into() };
+        let cell =
+            Cell { side: SignatureKind::Output, id, row: self.code.int32(0), column: elements[id].column.into() };
         self.store_cell(cell, value, false);
         Ok(())
     }
 
     /// Calls `visit` with each cell of the outputs of `stream`, and its register.
     fn each_output(&mut self, stream: u8, mut visit: impl FnMut(&mut Self, Cell, u32)) {
-        for register in 0..self.interface.signature(Side::Output).height(stream) {
+        for register in 0..self.interface.signature(SignatureKind::Output).height(stream) {
             for column in 0..4 {
-                if let Some(cell) = self.cell(Side::Output, stream, register, column) {
+                if let Some(cell) = self.cell(SignatureKind::Output, stream, register, column) {
                     visit(self, cell, register);
                 }
             }
@@ -293,7 +301,7 @@ impl Lowering<'_, '_> {
         }
         if op != DxOp::CUT_STREAM && shadow_rows(self.interface) > 0 {
             self.each_output(stream as u8, |this, cell, register| {
-                let ty = wide(this.interface.signature(Side::Output).elements[cell.id].component.ty());
+                let ty = wide(this.interface.signature(SignatureKind::Output).elements[cell.id].component.ty());
                 let value = this.registers.read(&mut this.code, this.interface.temporaries + register, cell.column, ty);
                 this.store_cell(cell, value, false);
             });
@@ -307,9 +315,9 @@ impl Lowering<'_, '_> {
     pub(super) fn pass_control_point_on(&mut self) {
         let point = self.code.call(DxOp::OUTPUT_CONTROL_POINT_ID, TypeId::I32, &[]);
         self.each_output(0, |this, output, register| {
-            if let Some(input) = this.cell(Side::Input, 0, register, output.column) {
+            if let Some(input) = this.cell(SignatureKind::Input, 0, register, output.column) {
                 let value = this.load_cell(input, point);
-                let component = this.interface.signature(Side::Input).elements[input.id].component;
+                let component = this.interface.signature(SignatureKind::Input).elements[input.id].component;
                 this.store_cell(output, value, component == Component::I16);
             }
         });
@@ -319,7 +327,7 @@ impl Lowering<'_, '_> {
     pub(super) fn complete_outputs(&mut self) {
         let (side, code) = (self.outputs, &mut self.code);
         for (id, element) in (0..).zip(&mut self.interface.signatures[side as usize].elements) {
-            if !matches!(element.kind, Kind::Arbitrary | Kind::Target) {
+            if !matches!(element.kind, SemanticKind::Arbitrary | SemanticKind::Target) {
                 let all = element.mask() >> element.column;
                 for column in lanes(all & !std::mem::replace(&mut element.used, all)) {
                     let zero = code.scalar(element.component.ty(), 0);
@@ -331,6 +339,6 @@ impl Lowering<'_, '_> {
     }
 }
 
-fn store_op(side: Side) -> DxOp {
-    if side == Side::Patch { DxOp::STORE_PATCH_CONSTANT } else { DxOp::STORE_OUTPUT }
+fn store_op(side: SignatureKind) -> DxOp {
+    if side == SignatureKind::Patch { DxOp::STORE_PATCH_CONSTANT } else { DxOp::STORE_OUTPUT }
 }

@@ -6,11 +6,11 @@ use super::assemble::{assemble, bytes_of};
 use super::{converted_text, text_of, try_convert};
 use crate::ErrorKind;
 use crate::arena::Arena;
-use crate::dxil::Side;
+use crate::dxil::SignatureKind;
 use crate::formats::container::{Container, Writer, tag};
 
 /// The name, index, register and mask of each entry that the converted shader has on one side.
-fn layout(listing: &str, side: Side) -> Vec<(String, u32, u32, u8)> {
+fn layout(listing: &str, side: SignatureKind) -> Vec<(String, u32, u32, u8)> {
     let (arena, mut bytes) = (Arena::default(), Vec::new());
     let converted = try_convert(&assemble(listing, &[]), &arena).unwrap();
     let mut writer = Writer::new(&mut bytes, converted.parts.len());
@@ -24,7 +24,7 @@ fn layout(listing: &str, side: Side) -> Vec<(String, u32, u32, u8)> {
 fn registers_stay_and_only_system_values_are_renamed() {
     let listing = "// input sv_position 0 F32 0.xyzw\n // input uv 0 F32 3.xy\n // input uv 1 F32 3.zw\n ps_4_0";
     let expected = [("SV_Position".into(), 0, 0, 15), ("uv".into(), 0, 3, 3), ("uv".into(), 1, 3, 12)];
-    assert_eq!(layout(listing, Side::Input), expected);
+    assert_eq!(layout(listing, SignatureKind::Input), expected);
 }
 
 #[test]
@@ -34,7 +34,10 @@ fn tessellation_factors_move_only_if_something_is_packed_after_them() {
             "// patch SV_TessFactor 0 F32 0.x\n // patch SV_TessFactor 1 F32 1.x\n // patch A 0 F32 {place}
              ds_5_0\n dcl_tessellator_domain domain_isoline"
         );
-        layout(&listing, Side::Patch).into_iter().map(|(name, _, register, _)| format!("{name} {register}")).collect()
+        layout(&listing, SignatureKind::Patch)
+            .into_iter()
+            .map(|(name, _, register, _)| format!("{name} {register}"))
+            .collect()
     };
     let (moved, kept): (Vec<_>, Vec<_>) = (registers("0.yz"), registers("2.xy"));
     assert_eq!(moved, ["A 0", "SV_TessFactor 2", "SV_TessFactor 3"]);
@@ -50,11 +53,14 @@ fn stages_have_the_same_elements_whichever_indexes_them() {
     };
     let inputs = "// input T 0 F32 0.xy\n // input T 1 F32 1.xy\n // input U 0 F32 0.z\n";
     let (outputs, rows) = (inputs.replace("input", "output"), [(0, 1, 3), (0, 1, 4), (1, 1, 3)]);
-    assert_eq!(elements(format!("{outputs} vs_5_0"), Side::Output), rows);
-    assert_eq!(elements(format!("{outputs} vs_5_0\n dcl_indexrange o0.xy, 2"), Side::Output), rows);
-    assert_eq!(elements(format!("{inputs} ps_5_0\n dcl_indexrange v0.xy, 2"), Side::Input), rows);
+    assert_eq!(elements(format!("{outputs} vs_5_0"), SignatureKind::Output), rows);
+    assert_eq!(elements(format!("{outputs} vs_5_0\n dcl_indexrange o0.xy, 2"), SignatureKind::Output), rows);
+    assert_eq!(elements(format!("{inputs} ps_5_0\n dcl_indexrange v0.xy, 2"), SignatureKind::Input), rows);
     // No stage comes before a vertex shader.
-    assert_eq!(elements(format!("{inputs} vs_5_0\n dcl_indexrange v0.xy, 2"), Side::Input), [(0, 2, 3), (0, 1, 4)]);
+    assert_eq!(
+        elements(format!("{inputs} vs_5_0\n dcl_indexrange v0.xy, 2"), SignatureKind::Input),
+        [(0, 2, 3), (0, 1, 4)]
+    );
 }
 
 #[test]

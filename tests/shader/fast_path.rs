@@ -1,11 +1,11 @@
-//! The reader's short cut for common records gives what its general path does.
+//! The reader's fast path for common records gives what its general path does.
 
 use shaderkiln::arena::Arena;
 use shaderkiln::formats::bitstream::{self, BLOCK_INFO, BlockInfo, Entry, SubBlock, top_level_blocks};
 use shaderkiln::formats::{bitcode, text};
 use shaderkiln::synth::Recipe;
 
-/// The same records, unabbreviated in blocks too wide for the short cut.
+/// The same records, unabbreviated in blocks too wide for the fast path.
 fn spelled_out(bytes: &[u8], arena: &Arena) -> Vec<u8> {
     fn copy<'a>(block: &SubBlock<'a>, info: &BlockInfo<'a>, arena: &'a Arena, out: &mut bitstream::Writer<'_>) {
         let open = out.begin_block(block.id, 6);
@@ -28,7 +28,7 @@ fn spelled_out(bytes: &[u8], arena: &Arena) -> Vec<u8> {
 }
 
 #[test]
-fn a_module_is_the_same_by_the_short_cut_and_without() {
+fn a_module_is_the_same_by_the_fast_path_and_without() {
     let recipes = (0..60).map(Recipe::random).chain([Recipe::engine(1, 3000)]);
     for recipe in recipes {
         let (arena, mut bytes) = (Arena::default(), Vec::new());

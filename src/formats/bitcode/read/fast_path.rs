@@ -1,4 +1,4 @@
-//! A short cut for the kinds of record that make most of a shader: binary operations, casts, loads, `extractvalue`
+//! A fast path for the kinds of record that make most of a shader: binary operations, casts, loads, `extractvalue`
 //! and DXIL's operations.
 //!
 //! It takes their fields straight from a word of the stream. It only takes the usual forms, whose operands are

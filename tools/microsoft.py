@@ -55,6 +55,8 @@ def run_in_order(jobs: Sequence[Job]) -> list[Answer]:
 
 def run(jobs: Iterable[Job]) -> list[Answer]:
     """The answer to each job. DXC_JOBS limits the processes that run at once."""
+    if "DXC_DRIVER" not in os.environ:
+        sys.exit("DXC_DRIVER is not set: run `. .ci/microsoft.sh && use_dxc` first")
     waiting = list(jobs)
     groups = [waiting[start : start + JOBS_PER_PROCESS] for start in range(0, len(waiting), JOBS_PER_PROCESS)]
     with ThreadPoolExecutor(int(os.environ.get("DXC_JOBS", len(os.sched_getaffinity(0))))) as pool:

@@ -21,8 +21,8 @@ SUFFIXES = {".dxil", ".dxbc", ".spv"}
 
 def build_timer() -> Path:
     folder = ROOT / "target" / "time_pack"
-    subprocess.run(["cmake", "-S", ROOT / "tools/pack", "-B", folder], check=True, capture_output=True)
-    subprocess.run(["cmake", "--build", folder, "--target", "time_reader"], check=True, capture_output=True)
+    subprocess.run(["cmake", "-S", ROOT / "tools/pack", "-B", folder], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(["cmake", "--build", folder, "--target", "time_reader"], check=True, stdout=subprocess.DEVNULL)
     return folder / "time_reader"
 
 

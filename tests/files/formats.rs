@@ -316,6 +316,17 @@ fn constants_and_variables_of_impossible_types_are_refused() {
 }
 
 #[test]
+fn only_an_intrinsic_must_be_called_with_its_own_type() {
+    let source = b"declare void @g(ptr)\ndefine i32 @f() {\n %x = call i32 @g()\n ret i32 %x\n}";
+    let arena = Arena::default();
+    let mut module = text::read(source, &arena).unwrap();
+    assert!(shaderkiln::analysis::verify(&module).is_ok());
+    module.globals[GlobalId(0)].name = b"llvm.va_end";
+    let error = shaderkiln::analysis::verify(&module).unwrap_err();
+    assert_eq!(error.cause(), "in @f, instruction 0 (call): an intrinsic is called with another type than it has");
+}
+
+#[test]
 fn bitcode_that_llvm_would_refuse_is_refused() {
     type Damage = for<'a> fn(&mut Module<'a>);
     let cases: [(Damage, &str); 6] = [

@@ -48,6 +48,11 @@ pub fn check_instruction(module: &Module<'_>, body: &Body<'_>, inst: Value) -> C
         (Op::Call, [arguments @ .., callee]) => {
             let signature = body.row(inst).call().signature;
             let Type::Function { result, parameters, is_variadic } = types[signature] else { return Err(MISMATCH) };
+            // Through an opaque pointer any other function may be called as any type.
+            let declared = body.as_global(*callee).map(|global| &module.globals[global]);
+            if declared.is_some_and(|global| global.ty != signature && global.name.starts_with(b"llvm.")) {
+                return Err("an intrinsic is called with another type than it has");
+            }
             let fixed = arguments.iter().take(if is_variadic { parameters.len() } else { usize::MAX });
             result == ty && points_to(callee, signature) && fixed.map(of).eq(parameters.iter().copied())
         }

@@ -63,8 +63,13 @@ fn validate<'a>(
     declared: Option<Summary<'a>>,
     parallel: bool,
 ) -> Result<()> {
-    let declared = declared.unwrap_or_else(|| Summary { flags: survey.flags(module), ..Summary::default() });
-    dxil::validate(module, verified, survey, &declared, parallel)
+    let summary = declared.unwrap_or_else(|| Summary { flags: survey.flags(module), ..Summary::default() });
+    dxil::validate(module, verified, survey, &summary, parallel)?;
+    // Microsoft's converter leaves the triple out. Its code can be sound, but the validator refuses the file.
+    if declared.is_some() && module.triple != b"dxil-ms-dx" {
+        return Err(Error::damaged("the target triple is not dxil-ms-dx"));
+    }
+    Ok(())
 }
 
 impl<'a> Job<'_, 'a> {

@@ -87,7 +87,8 @@ fn signing_or_stripping_alone_leaves_a_bare_module_as_it_is() {
 fn signing_fails_what_breaks_a_rule_or_cannot_be_checked() {
     let invalid = compute("!unknown = !{}", "%dead = mul i32 %id, %id", 0);
     let newer = wasteful().replace("i32 6, i32 0}", "i32 6, i32 10}");
-    for (text, cause) in [(&invalid, "named metadata"), (&newer, "cannot be checked")] {
+    let no_triple = wasteful().replace("target triple = \"dxil-ms-dx\"", "");
+    for (text, cause) in [(&invalid, "named metadata"), (&newer, "cannot be checked"), (&no_triple, "triple")] {
         let mut input = container(text, &[]);
         set_digest(&mut input, Digest([0; 16]));
         for passes in ["none", "dce"] {
@@ -101,6 +102,17 @@ fn signing_fails_what_breaks_a_rule_or_cannot_be_checked() {
     for options in [with_passes("dce"), with_passes("none"), stripping(Strip::PRIVATE, "none")] {
         assert_eq!(optimize(&signed, &options).unwrap_err().kind(), ErrorKind::Damaged);
     }
+}
+
+#[test]
+fn a_zero_divisor_is_guarded_in_a_module_without_a_triple_too() {
+    let text = compute("", "%one = add i32 0, 1\n%zero = sub i32 %one, 1\n%quotient = udiv i32 %id, %zero", 0)
+        .replace("i32 %id, i8 15", "i32 %quotient, i8 15")
+        .replace("target triple = \"dxil-ms-dx\"", "");
+    let (outcome, output, _) = optimize(text.as_bytes(), &Options::default()).unwrap();
+    let output = listing(&output);
+    assert_eq!(outcome, Outcome::Changed);
+    assert!(output.contains("udiv i32 %id, %") && !output.contains("%one"), "{output}");
 }
 
 #[test]

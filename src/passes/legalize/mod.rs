@@ -67,8 +67,6 @@ impl<'a> Legalizer<'a> {
         if self.debts.iter().all(is_settled) || !Platform::of(module).is_validated {
             return;
         }
-        // Microsoft's converter leaves the triple out, and the validator refuses such a shader in any case.
-        let can_be_valid = self.description.is_none() || !module.triple.is_empty();
         let resources = self.description.map(|description| description.resources).unwrap_or_default();
         let functions = module.arena.collect(module.bodies.iter().map(|body| body.function));
         module.with_bodies(|module, bodies| {
@@ -81,7 +79,7 @@ impl<'a> Legalizer<'a> {
                 |(), body| {
                     let debt = self.debts[functions.partition_point(|&function| function < body.function)];
                     handles::make_absolute(&resources, body, debt.relative_ranges);
-                    if debt.has_changed && can_be_valid {
+                    if debt.has_changed {
                         records::separate_completions(body);
                         constants::add_guards(&limits, body);
                     }

@@ -3,8 +3,8 @@
 use shaderkiln::arena::Arena;
 use shaderkiln::formats::{bitcode, text};
 use shaderkiln::ir::{
-    Access, Align, Attribute, AttributeGroup, AttributeKind, Block, Comdat, Dialect, GlobalId, Layout, Linkage, MdId,
-    Module, Node, Op, Row, Type, TypeId,
+    Access, Align, Attribute, AttributeGroup, AttributeKind, Block, Comdat, Dialect, GlobalId, GlobalKind, Layout,
+    Linkage, MdId, Module, Node, Op, Row, Type, TypeId,
 };
 use shaderkiln::{Emit, ErrorKind, Passes, Place};
 
@@ -313,6 +313,18 @@ fn constants_and_variables_of_impossible_types_are_refused() {
     let nested =
         "define void @f([1 x i32]* %p) {\n store [1 x i32] [i32 trunc (i8 1 to i32)], [1 x i32]* %p\n ret void\n}";
     assert_eq!(error_of(nested).cause(), "in @f: its operands or result have the wrong types");
+}
+
+#[test]
+fn a_vector_constant_that_lacks_its_lanes_can_be_listed() {
+    let arena = Arena::default();
+    let mut module = text::read(b"@g = global <2 x i32> splat (i32 1)", &arena).unwrap();
+    let empty = module.constants.constant(Row::new(Op::Aggregate, module.globals[GlobalId(0)].ty), &[]);
+    let GlobalKind::Variable { initializer, .. } = &mut module.globals[GlobalId(0)].kind else { panic!() };
+    (*initializer, module.dialect) = (Some(empty), Dialect::Llvm(22));
+    let mut printed = Vec::new();
+    text::write(&mut module, &mut printed).unwrap();
+    assert!(String::from_utf8(printed).unwrap().contains("<2 x i32> <>"));
 }
 
 #[test]

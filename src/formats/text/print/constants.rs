@@ -94,6 +94,7 @@ impl<'m, 'a> Printer<'m, 'a> {
     fn aggregate(&mut self, scope: Scope<'_, 'a>, value: Value) {
         let (values, members) = (scope.values, scope.values.operands(value));
         let are_scalars = || members.iter().all(|&member| values.op(member) == Op::Scalar);
+        let is_one_repeated = || members.first().is_some_and(|first| members.iter().all(|member| member == first));
         let (open, members, close) = match self.module.types[values.ty(value)] {
             Type::Array { element: TypeId::I8, .. } if are_scalars() => {
                 self.scratch.clear();
@@ -103,7 +104,7 @@ impl<'m, 'a> Printer<'m, 'a> {
             }
             Type::Array { .. } => ("[", members, "]"),
             Type::Vector { len: 1..=words::MAX_SPLAT_LANES, .. }
-                if self.version >= 20 && are_scalars() && members.iter().all(|&member| member == members[0]) =>
+                if self.version >= 20 && are_scalars() && is_one_repeated() =>
             {
                 ("splat (", &members[..1], ")")
             }

@@ -47,12 +47,15 @@ fn check_file<'a>(arena: &'a Arena, input: Input<'a>) -> Result<Outcome> {
 /// Checks the IR and DXIL's rules. If the module's `file` is given, what that declares must follow from the code too.
 fn check_module<'a>(module: &mut Module<'a>, file: Option<&Input<'a>>, parallel: bool) -> Result<()> {
     let verified = analysis::verify_with(module, parallel)?;
-    if !module.is_dxil() {
-        return Ok(());
+    if module.is_dxil() {
+        let survey = Survey::with(module, parallel)?;
+        let declared = file.zip(survey.description).map(|(file, description)| file.summary(&description));
+        validate(module, &verified, &survey, declared, parallel)?;
     }
-    let survey = Survey::with(module, parallel)?;
-    let declared = file.zip(survey.description).map(|(file, description)| file.summary(&description));
-    validate(module, &verified, &survey, declared, parallel)
+    if file.is_some_and(|file| file.container.is_some()) {
+        check_target(module, Description::of(module).as_ref())?;
+    }
+    Ok(())
 }
 
 /// With nothing `declared`, only the code is judged.
@@ -63,13 +66,17 @@ fn validate<'a>(
     declared: Option<Summary<'a>>,
     parallel: bool,
 ) -> Result<()> {
-    let summary = declared.unwrap_or_else(|| Summary { flags: survey.flags(module), ..Summary::default() });
-    dxil::validate(module, verified, survey, &summary, parallel)?;
-    // Microsoft's converter leaves the triple out. Its code can be sound, but the validator refuses the file.
-    if declared.is_some() && module.triple != b"dxil-ms-dx" {
+    let declared = declared.unwrap_or_else(|| Summary { flags: survey.flags(module), ..Summary::default() });
+    dxil::validate(module, verified, survey, &declared, parallel)
+}
+
+/// A container's module must be a whole shader. Microsoft's converter leaves the triple out, so the validator refuses
+/// its output even where the code is sound.
+fn check_target(module: &Module<'_>, description: Option<&Description<'_>>) -> Result<()> {
+    if module.triple != b"dxil-ms-dx" {
         return Err(Error::damaged("the target triple is not dxil-ms-dx"));
     }
-    Ok(())
+    description.map(drop).ok_or_else(|| Error::damaged("the module names no known shader model"))
 }
 
 impl<'a> Job<'_, 'a> {
@@ -87,7 +94,8 @@ impl<'a> Job<'_, 'a> {
         let signs = plan.signing != Signing::None;
         let declared = signs.then_some(upkept.summary);
         let checked = analysis::verify_with(module, self.parallel)
-            .and_then(|verified| validate(module, &verified, &upkept.survey, declared, self.parallel));
+            .and_then(|verified| validate(module, &verified, &upkept.survey, declared, self.parallel))
+            .and_then(|()| if signs { check_target(module, upkept.survey.description.as_ref()) } else { Ok(()) });
         self.slot.clock.lap(Step::Check);
         let Err(fault) = checked else { return Ok(()) };
         if fault.kind() == ErrorKind::Unsupported {

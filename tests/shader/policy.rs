@@ -88,7 +88,13 @@ fn signing_fails_what_breaks_a_rule_or_cannot_be_checked() {
     let invalid = compute("!unknown = !{}", "%dead = mul i32 %id, %id", 0);
     let newer = wasteful().replace("i32 6, i32 0}", "i32 6, i32 10}");
     let no_triple = wasteful().replace("target triple = \"dxil-ms-dx\"", "");
-    for (text, cause) in [(&invalid, "named metadata"), (&newer, "cannot be checked"), (&no_triple, "triple")] {
+    let no_model = wasteful().replace("!\"cs\"", "!\"xs\"");
+    for (text, cause) in [
+        (&invalid, "named metadata"),
+        (&newer, "cannot be checked"),
+        (&no_triple, "triple"),
+        (&no_model, "no known shader model"),
+    ] {
         let mut input = container(text, &[]);
         set_digest(&mut input, Digest([0; 16]));
         for passes in ["none", "dce"] {

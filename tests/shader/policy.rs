@@ -111,14 +111,17 @@ fn signing_fails_what_breaks_a_rule_or_cannot_be_checked() {
 }
 
 #[test]
-fn a_zero_divisor_is_guarded_in_a_module_without_a_triple_too() {
-    let text = compute("", "%one = add i32 0, 1\n%zero = sub i32 %one, 1\n%quotient = udiv i32 %id, %zero", 0)
-        .replace("i32 %id, i8 15", "i32 %quotient, i8 15")
-        .replace("target triple = \"dxil-ms-dx\"", "");
-    let (outcome, output, _) = optimize(text.as_bytes(), &Options::default()).unwrap();
-    let output = listing(&output);
-    assert_eq!(outcome, Outcome::Changed);
-    assert!(output.contains("udiv i32 %id, %") && !output.contains("%one"), "{output}");
+fn a_module_without_a_triple_gets_guards_only_for_constants_that_the_passes_make() {
+    for (divisor, result) in [("%zero", "udiv i32 %id, %"), ("0", "udiv i32 %id, 0")] {
+        let code = format!("%one = add i32 0, 1\n%zero = sub i32 %one, 1\n%quotient = udiv i32 %id, {divisor}");
+        let text = compute("", &code, 0)
+            .replace("i32 %id, i8 15", "i32 %quotient, i8 15")
+            .replace("target triple = \"dxil-ms-dx\"", "");
+        let (outcome, output, _) = optimize(text.as_bytes(), &Options::default()).unwrap();
+        let output = listing(&output);
+        assert_eq!(outcome, Outcome::Changed);
+        assert!(output.contains(result) && !output.contains("%one"), "{output}");
+    }
 }
 
 #[test]

@@ -21,8 +21,13 @@ fn inspected<'a>(body: &Body<'a>, is_wanted: impl Fn(Value) -> bool) -> List<'a,
     found
 }
 
+/// The instructions that have a constant which the validator refuses.
+pub fn refused<'a>(limits: &Limits<'_, '_>, body: &Body<'a>) -> List<'a, Value> {
+    inspected(body, |inst| limits.refused(body, inst).is_some())
+}
+
 pub fn add_guards(limits: &Limits<'_, '_>, body: &mut Body<'_>) {
-    let (refused, first) = (inspected(body, |inst| limits.refused(body, inst).is_some()), body.insts(Block::ENTRY)[0]);
+    let (refused, first) = (refused(limits, body), body.insts(Block::ENTRY)[0]);
     let (mut guards, mut body) = (body.arena.map(), body.edit());
     for inst in refused {
         while let Some((index, _)) = limits.refused(&body, inst) {

@@ -36,6 +36,8 @@ struct Debt<'a> {
     /// The ranges of resources whose handles have indices that count from the range's start for now.
     relative_ranges: &'a [ResourceRange],
     has_changed: bool,
+    /// Whether it came with a refused constant, in a shader that no guard can make valid.
+    is_invalid: bool,
 }
 
 impl<'a> Legalizer<'a> {
@@ -43,10 +45,13 @@ impl<'a> Legalizer<'a> {
     pub fn start(module: &mut Module<'a>, description: Option<Description<'a>>) -> Self {
         let mut debts = module.arena.list();
         if Platform::of(module).is_validated {
+            // Microsoft's converter leaves the triple out, and the validator refuses such a shader in any case.
+            let lacks_triple = description.is_some() && module.triple.is_empty();
             let resources = description.map(|description| description.resources).unwrap_or_default();
             module.with_bodies(|module, bodies| {
                 let limits = std::cell::LazyCell::new(|| Limits::new(module, description.as_ref()));
                 debts.extend(bodies.iter_mut().map(|body| Debt {
+                    is_invalid: lacks_triple && !constants::refused(&limits, body).is_empty(),
                     has_changed: constants::has_guard(body) && constants::remove_guards(&limits, body),
                     relative_ranges: handles::make_relative(&resources, body),
                 }));
@@ -79,7 +84,7 @@ impl<'a> Legalizer<'a> {
                 |(), body| {
                     let debt = self.debts[functions.partition_point(|&function| function < body.function)];
                     handles::make_absolute(&resources, body, debt.relative_ranges);
-                    if debt.has_changed {
+                    if debt.has_changed && !debt.is_invalid {
                         records::separate_completions(body);
                         constants::add_guards(&limits, body);
                     }

@@ -35,6 +35,9 @@ capped 1024 below -j 1
 capped 1024 below -j 2
 ! grep -v "needs more memory" log && [ "$(ls out)" = "$(ls below)" ] || fail "running out of memory cost a file"
 echo "$(ls below | wc -l) files below the limits fit on one thread; on two, $(wc -l <log) found no memory and were copied"
+{ echo "declare void @f()" && head -c 120M /dev/zero; } >large.ll
+capped 120 large.ll -j 1
+grep -q "reading the file needs more memory" log && cmp large.ll out/large.ll || fail "a file with no room to be read was lost"
 for megabytes in 400 500 600 700 800; do capped $megabytes below/more-metadata-nodes.bc -j 1 --emit ll; done
 
 "$SYNTH" shapes dxil --count 20000

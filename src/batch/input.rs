@@ -52,6 +52,8 @@ enum Contents {
     /// The same, for a PDB that is too large to be a shader's.
     Pdb(File),
     TooLarge(File),
+    /// The system refused the memory to read it. It can still be copied.
+    NoMemory(File),
 }
 
 /// What there is of an input.
@@ -60,6 +62,7 @@ pub(super) enum View<'g> {
     NotAShader,
     Pdb,
     TooLarge,
+    NoMemory,
     /// The walk's entry says why.
     Nothing,
 }
@@ -125,7 +128,8 @@ impl<'a> Group<'a> {
             // Room for the fullest group, so that it never moves. Pages that are not reached cost nothing.
             match self.buffer.try_reserve_exact(BUFFER_BYTES.max(range.end) - self.buffer.len()) {
                 Err(_) if len > MAX_SHADER_BYTES as u64 => return Ok((metadata, Contents::TooLarge(file))),
-                reserved => reserved?,
+                Err(_) => return Ok((metadata, Contents::NoMemory(file))),
+                Ok(()) => {}
             }
             self.buffer.resize(range.end, 0);
         }
@@ -157,6 +161,7 @@ impl<'a> Group<'a> {
             (Contents::NotAShader(_), _) => View::NotAShader,
             (Contents::Pdb(_), _) => View::Pdb,
             (Contents::TooLarge(_), _) => View::TooLarge,
+            (Contents::NoMemory(_), _) => View::NoMemory,
             (Contents::Nothing, Entry::Bytes(bytes)) => View::Bytes(bytes),
             (Contents::Nothing, _) => View::Nothing,
         }
@@ -166,7 +171,11 @@ impl<'a> Group<'a> {
     pub fn original<'g>(&'g self, input: &'g Input) -> Option<Body<'g>> {
         match (&*input.contents, self.view(input)) {
             (
-                Contents::Mapped(file, _) | Contents::NotAShader(file) | Contents::Pdb(file) | Contents::TooLarge(file),
+                Contents::Mapped(file, _)
+                | Contents::NotAShader(file)
+                | Contents::Pdb(file)
+                | Contents::TooLarge(file)
+                | Contents::NoMemory(file),
                 _,
             ) => Some(Body::File(file, input.len())),
             (_, View::Bytes(bytes)) => Some(Body::Bytes(bytes)),

@@ -193,6 +193,7 @@ impl Record {
                 let limit = MAX_SHADER_BYTES >> 20;
                 record.fail(format!("the file has {} bytes, past the size limit of {limit} MiB", input.len()));
             }
+            (_, View::NoMemory) => record.fail("reading the file needs more memory than there is".to_owned()),
             _ => {}
         }
         Some(record)

@@ -10,12 +10,16 @@ use std::io::{self, Read, Seek, Write};
 #[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use super::{CHANGED_WHILE_READ, fingerprint, is_device};
 
 const STAGING: &str = ".shaderkiln-tmp";
 /// Each other run that ends can cost one attempt.
 const ATTEMPTS: usize = 100;
+/// The pauses for a file that is in use double up to this, and so add up to about a second.
+const LONGEST_PAUSE: Duration = Duration::from_millis(512);
 const CHUNK_BYTES: u64 = 256 << 10;
 
 pub(super) fn is_staging(name: &OsStr) -> bool {
@@ -159,10 +163,15 @@ impl Staging {
         access: Access,
         fill: &mut dyn FnMut(&mut File) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut attempts = 1;
+        let (mut attempts, mut pause) = (1, Duration::from_millis(1));
         loop {
             match self.attempt(path, access, fill) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound && attempts < ATTEMPTS => attempts += 1,
+                Err(error) if may_be_in_use(&error) && pause <= LONGEST_PAUSE => {
+                    thread::sleep(pause);
+                    pause *= 2;
+                    continue;
+                }
                 // Part of the tree is another file system.
                 Err(error) if error.kind() == io::ErrorKind::CrossesDevices && self.folder.ends_with(STAGING) => {
                     return Self::beside(path).publish(path, access, fill);
@@ -203,6 +212,14 @@ impl Staging {
         temporary.disable_cleanup(true);
         Ok(())
     }
+}
+
+/// Windows refuses to move or replace a file while another run, or a virus scanner, has it open. It often reports
+/// that as a lack of permission.
+fn may_be_in_use(error: &io::Error) -> bool {
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    let is_refused = error.kind() == io::ErrorKind::PermissionDenied;
+    cfg!(windows) && (is_refused || error.raw_os_error() == Some(ERROR_SHARING_VIOLATION))
 }
 
 /// Moves a file over another, which may be read-only. On Windows the standard library's rename, unlike `tempfile`'s,
@@ -263,6 +280,27 @@ mod tests {
         Staging::within(folder.path()).publish(&path, Access::Default, &mut fill).unwrap();
         assert_eq!((writes, fs::read(&path).unwrap()), (3, b"whole".to_vec()));
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    #[cfg(windows)]
+    fn a_file_that_is_open_is_waited_for_but_not_forever() {
+        use std::os::windows::fs::OpenOptionsExt;
+        const FILE_SHARE_READ: u32 = 1;
+        for (closed_at, expected) in [(3, "new"), (usize::MAX, "old")] {
+            let folder = tempfile::tempdir().unwrap();
+            let (path, mut writes) = (folder.path().join("a"), 0);
+            fs::write(&path, "old").unwrap();
+            let mut reader = Some(File::options().read(true).share_mode(FILE_SHARE_READ).open(&path).unwrap());
+            let mut fill = |file: &mut File| {
+                writes += 1;
+                reader.take_if(|_| writes == closed_at);
+                file.write_all(b"new")
+            };
+            let result = Staging::within(folder.path()).publish(&path, Access::Default, &mut fill);
+            assert_eq!(result.is_ok(), expected == "new", "{result:?}");
+            assert_eq!(fs::read_to_string(&path).unwrap(), expected);
+        }
     }
 
     #[test]
